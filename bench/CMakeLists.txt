@@ -1,0 +1,1 @@
+# clblas-bench

@@ -1,0 +1,15 @@
+/* Marks the functions and classes that the shared library exports. */
+#ifndef CLGEMM_EXPORT_H
+#define CLGEMM_EXPORT_H
+
+#if defined(CLGEMM_STATIC)
+#define CLGEMM_API
+#elif defined(_WIN32) && defined(CLGEMM_BUILDING)
+#define CLGEMM_API __declspec(dllexport)
+#elif defined(_WIN32)
+#define CLGEMM_API __declspec(dllimport)
+#else
+#define CLGEMM_API __attribute__((visibility("default")))
+#endif
+
+#endif
