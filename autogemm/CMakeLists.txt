@@ -1,0 +1,14 @@
+# The generator: families -> parts -> emit -> model. No OpenCL calls and no files.
+
+clgemm_add_layer(clgemm_model
+  SOURCES model/data_type.cpp model/kernel_spec.cpp model/parameter_space.cpp model/problem.cpp)
+
+clgemm_add_layer(clgemm_emit SOURCES emit/source.cpp DEPENDS clgemm_model clgemm_fmt)
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl)
+clgemm_embed(clgemm_emit EmbeddedKernelFiles "${CMAKE_CURRENT_SOURCE_DIR}" ${kernel_files})
+
+file(GLOB_RECURSE part_sources CONFIGURE_DEPENDS parts/*.cpp)
+clgemm_add_layer(clgemm_parts SOURCES ${part_sources} DEPENDS clgemm_emit)
+
+file(GLOB_RECURSE family_sources CONFIGURE_DEPENDS families/*.cpp)
+clgemm_add_layer(clgemm_autogemm SOURCES ${family_sources} DEPENDS clgemm_parts)

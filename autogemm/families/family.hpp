@@ -1,0 +1,56 @@
+// The one interface of a kernel family. Nothing outside a family switches on its name.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "autogemm/model/device_traits.hpp"
+#include "autogemm/model/parameter_space.hpp"
+#include "autogemm/model/plan.hpp"
+
+namespace clgemm::autogemm {
+
+/// Why something cannot run; empty if it can.
+using Refusal = std::optional<std::string>;
+
+/// How much a family asks of a driver. The ladder only ever steps to the same tier or a lower one.
+enum class Tier { kReference, kPortable, kInlinePtx, kEditedPtx };
+
+class Family {
+ public:
+  virtual ~Family() = default;
+
+  virtual std::string_view Name() const = 0;
+  virtual Tier GetTier() const = 0;
+  virtual const ParameterSpace& Space() const = 0;
+
+  /// `config` holds values of Space(). The functions below take only what this has accepted.
+  virtual Refusal Check(const DeviceTraits& device, const Problem& problem,
+                        const Config& config) const = 0;
+
+  /// Configurations worth trying for the problem's types on this device, the most widely useful
+  /// first; none if the family does not suit the device. Check may refuse some.
+  virtual std::vector<Config> Seeds(const DeviceTraits& device, const Problem& problem) const = 0;
+
+  /// A configuration that asks little of a device and no scratch, for the ladder's lower rungs.
+  virtual std::optional<Config> Conservative(const DeviceTraits& /*device*/,
+                                             const Problem& /*problem*/) const {
+    return std::nullopt;
+  }
+
+  /// A model of the whole call's time: tile waste, waves, alignment, memory traffic and launches.
+  /// It ranks seeds, and carries a measured time from one shape to another.
+  virtual double EstimateSeconds(const DeviceTraits& device, const Problem& problem,
+                                 const Config& config) const = 0;
+
+  /// The m and n of one tile, and the k after which every buffer of its pipeline has been used.
+  virtual Shape Footprint(const Problem& problem, const Config& config) const = 0;
+
+  /// Choices of kernel that depend on size must be made from Problem::DecidingShape().
+  virtual Plan MakePlan(const DeviceTraits& device, const Problem& problem,
+                        const Config& config) const = 0;
+};
+
+}  // namespace clgemm::autogemm

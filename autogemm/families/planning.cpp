@@ -1,0 +1,104 @@
+#include "autogemm/families/planning.hpp"
+
+#include <algorithm>
+
+namespace clgemm::autogemm {
+namespace {
+
+// Blocks start at multiples of this, which keeps the operands' alignment and so their kernels.
+constexpr std::int64_t kBlockGranule = 64;
+constexpr std::int64_t kMaxBlocks = 4096;
+
+struct BlockOrigin {
+  std::int64_t row = 0;
+  std::int64_t column = 0;
+  std::int64_t item = 0;
+};
+
+Problem BlockOf(const Problem& whole, const Shape& size, const BlockOrigin& origin) {
+  Problem block = whole;
+  block.shape.m = std::min(size.m, whole.shape.m - origin.row);
+  block.shape.n = std::min(size.n, whole.shape.n - origin.column);
+  block.shape.batch = std::min(size.batch, whole.shape.batch - origin.item);
+  block.a.offset += origin.row * (IsKMajor(whole, Side::kA) ? whole.a.ld : 1);
+  block.b.offset += origin.column * (IsKMajor(whole, Side::kB) ? whole.b.ld : 1);
+  block.c.offset += origin.row + origin.column * whole.c.ld;
+  for (Operand* operand : {&block.a, &block.b, &block.c}) {
+    operand->offset += origin.item * operand->stride;
+  }
+  if (whole.bias == Bias::kPerRow) block.bias_offset += origin.row;
+  if (whole.bias == Bias::kPerColumn) block.bias_offset += origin.column;
+  return block;
+}
+
+// Empty if some block is refused or does not fit.
+std::vector<Plan> PlanBlocksOfSize(const DeviceTraits& device, const Problem& problem,
+                                   const Variant& variant, const Shape& size) {
+  std::vector<Plan> plans;
+  for (std::int64_t item = 0; item < problem.shape.batch; item += size.batch) {
+    for (std::int64_t column = 0; column < problem.shape.n; column += size.n) {
+      for (std::int64_t row = 0; row < problem.shape.m; row += size.m) {
+        const Problem block = BlockOf(problem, size, {row, column, item});
+        if (variant.Check(device, block)) return {};
+        plans.push_back(variant.MakePlan(device, block));
+        if (plans.back().scratch_bytes > problem.scratch_limit) return {};
+      }
+    }
+  }
+  return plans;
+}
+
+bool HalveBlock(const Problem& problem, Shape& size) {
+  // A list's items are found by their index in it, so it cannot be cut.
+  if (size.batch > 1 && !problem.listed) {
+    size.batch = CeilDiv(size.batch, 2);
+    return true;
+  }
+  std::int64_t& longer = size.m > size.n ? size.m : size.n;
+  if (longer <= kBlockGranule) return false;
+  longer = RoundUp(CeilDiv(longer, 2), kBlockGranule);
+  return CeilDiv(problem.shape.m, size.m) * CeilDiv(problem.shape.n, size.n) <= kMaxBlocks;
+}
+
+// The least value from `minimum` on that is aligned exactly as `original` is.
+std::int64_t AlignedLike(std::int64_t original, std::int64_t minimum) {
+  return RoundUp(minimum, kMaxAlignment) + original % kMaxAlignment;
+}
+
+void ShrinkOperand(Operand& operand, std::int64_t rows, std::int64_t columns, bool batched) {
+  operand.ld = AlignedLike(operand.ld, rows + 1);
+  operand.offset = AlignedLike(operand.offset, 1);
+  if (batched) operand.stride = AlignedLike(operand.stride, operand.ld * columns);
+}
+
+}  // namespace
+
+std::vector<Plan> PlanInBlocks(const DeviceTraits& device, const Problem& problem,
+                               const Variant& variant) {
+  Shape size = problem.shape;
+  std::vector<Plan> plans;
+  do {
+    plans = PlanBlocksOfSize(device, problem, variant, size);
+  } while (plans.empty() && problem.scratch_limit > 0 && HalveBlock(problem, size));
+  return plans;
+}
+
+Problem ProofProblem(const Problem& problem, const Variant& variant) {
+  const Shape footprint = variant.family->Footprint(problem, variant.config);
+  const Shape& shape = problem.shape;
+  Problem proof = problem;
+  proof.stands_for = problem.DecidingShape();
+  proof.shape = {.m = AlignedLike(shape.m, footprint.m + 1),
+                 .n = AlignedLike(shape.n, footprint.n + 1),
+                 .k = shape.k == 0 ? 0 : AlignedLike(shape.k, 2 * footprint.k + 1),
+                 .batch = std::min<std::int64_t>(shape.batch, 2)};
+  const bool batched = shape.batch > 1 || problem.listed;
+  for (const Side side : kSides) {
+    ShrinkOperand(proof.Input(side), StoredRows(proof, side), StoredColumns(proof, side), batched);
+  }
+  ShrinkOperand(proof.c, proof.shape.m, proof.shape.n, batched);
+  proof.bias_offset = problem.bias_offset % kMaxAlignment;
+  return proof;
+}
+
+}  // namespace clgemm::autogemm

@@ -1,0 +1,21 @@
+// Planning that is the same for every family: fitting a scratch limit, and posing a proof.
+#pragma once
+
+#include <vector>
+
+#include "autogemm/families/variant.hpp"
+
+namespace clgemm::autogemm {
+
+/// Plans that together compute the problem, each within Problem::scratch_limit: one if it fits,
+/// else one for each block of C. They run in order and reuse the same scratch. Empty if the variant
+/// cannot keep to the limit with blocks of a useful size.
+std::vector<Plan> PlanInBlocks(const DeviceTraits& device, const Problem& problem,
+                               const Variant& variant);
+
+/// A small problem for which the variant plans the same kernels as for `problem`, and which covers
+/// whole tiles, edges and the wrap-around of its pipeline. It has at most two items; if it is
+/// listed, item i lies at i times each operand's stride.
+Problem ProofProblem(const Problem& problem, const Variant& variant);
+
+}  // namespace clgemm::autogemm

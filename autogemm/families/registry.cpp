@@ -1,0 +1,42 @@
+#include "autogemm/families/registry.hpp"
+
+#include <array>
+#include <map>
+
+#include "autogemm/families/reference/reference.hpp"
+
+namespace clgemm::autogemm {
+
+std::span<const Family* const> Families() {
+  static const std::array families = {
+      &ReferenceFamily(),
+  };
+  return families;
+}
+
+const Family* FindFamily(std::string_view name) {
+  for (const Family* family : Families()) {
+    if (family->Name() == name) return family;
+  }
+  return nullptr;
+}
+
+Variant ReferenceVariant() { return {&ReferenceFamily(), {}}; }
+
+std::vector<Variant> RankedSeeds(const DeviceTraits& device, const Problem& problem) {
+  std::multimap<double, Variant> by_estimate;
+  for (const Family* family : Families()) {
+    for (Config& config : family->Seeds(device, problem)) {
+      Variant variant{family, std::move(config)};
+      if (variant.Check(device, problem)) continue;
+      const double seconds = variant.EstimateSeconds(device, problem);
+      by_estimate.emplace(seconds, std::move(variant));
+    }
+  }
+  std::vector<Variant> ranked;
+  ranked.reserve(by_estimate.size());
+  for (auto& [seconds, variant] : by_estimate) ranked.push_back(std::move(variant));
+  return ranked;
+}
+
+}  // namespace clgemm::autogemm

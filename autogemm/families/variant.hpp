@@ -1,0 +1,42 @@
+// A family with a configuration: what the tuner picks, the database stores and the runtime runs.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "autogemm/families/family.hpp"
+
+namespace clgemm::autogemm {
+
+struct Variant {
+  const Family* family = nullptr;
+  Config config;
+
+  /// Also refuses what no family but the reference takes: k of 0, and extents past kMaxExtent.
+  Refusal Check(const DeviceTraits& device, const Problem& problem) const;
+  double EstimateSeconds(const DeviceTraits& device, const Problem& problem) const {
+    return family->EstimateSeconds(device, problem, config);
+  }
+  Plan MakePlan(const DeviceTraits& device, const Problem& problem) const {
+    return family->MakePlan(device, problem, config);
+  }
+  bool operator==(const Variant&) const = default;
+};
+
+/// Up to here, kernels may hold m, n, k and the batch count in an int. Addresses are always 64-bit.
+inline constexpr std::int64_t kMaxExtent = (std::int64_t{1} << 31) - (1 << 20);
+
+/// Parameters left out take their defaults. Throws std::invalid_argument, naming what is allowed,
+/// for an unknown family, parameter or value.
+Variant MakeVariant(std::string_view family,
+                    const std::vector<std::pair<std::string, int>>& parameters);
+
+/// "tiled tile_m=128 tile_n=64 ...".
+std::string ToString(const Variant& variant);
+
+/// Reads what ToString writes; throws as MakeVariant does.
+Variant ParseVariant(std::string_view text);
+
+}  // namespace clgemm::autogemm

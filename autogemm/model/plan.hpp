@@ -1,0 +1,57 @@
+// What a family asks the executor to do: plain data.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "autogemm/model/arithmetic.hpp"
+#include "autogemm/model/kernel_spec.hpp"
+#include "autogemm/model/problem.hpp"
+
+namespace clgemm::autogemm {
+
+struct Argument {
+  enum class Kind {
+    kBuffer,  ///< `value` is a Slot.
+    kInt,     ///< `value` as cl_int.
+    kLong,    ///< `value` as cl_long.
+    // The rest have the type AccumulatorOf(the call's input).
+    kAlpha,
+    kBeta,
+    kScalar,  ///< `value`, converted.
+  };
+
+  Kind kind = Kind::kLong;
+  std::int64_t value = 0;
+
+  static Argument Buffer(Slot slot) { return {Kind::kBuffer, static_cast<std::int64_t>(slot)}; }
+  static Argument Int(std::int64_t value) { return {Kind::kInt, value}; }
+  static Argument Long(std::int64_t value) { return {Kind::kLong, value}; }
+  static Argument Scalar(std::int64_t value) { return {Kind::kScalar, value}; }
+  bool operator==(const Argument&) const = default;
+};
+
+/// Launches have one dimension, because some devices keep the others small.
+struct Launch {
+  KernelSpec kernel;
+  std::int64_t work_items = 0;
+  int group_size = 0;  ///< Divides work_items; 0 leaves it to the driver.
+  std::vector<Argument> arguments;
+};
+
+/// Each launch waits for the one before. Only the last writes C, so a plan that is refused midway
+/// can be replaced by another without beta being applied twice. Scratch starts out as garbage.
+struct Plan {
+  std::vector<Launch> launches;
+  std::int64_t scratch_bytes = 0;
+
+  /// Reserves a region of scratch and returns its offset, in elements.
+  std::int64_t ReserveScratch(std::int64_t elements, int element_size) {
+    constexpr std::int64_t kRegionAlignment = 256;
+    const std::int64_t start = RoundUp(scratch_bytes, kRegionAlignment);
+    scratch_bytes = start + elements * element_size;
+    return start / element_size;
+  }
+};
+
+}  // namespace clgemm::autogemm

@@ -1,0 +1,62 @@
+#include "autogemm/model/problem.hpp"
+
+#include <numeric>
+
+namespace clgemm::autogemm {
+
+static_assert(sizeof(ListedItem) == 64, "parts/call.cl reads an item as eight longs");
+
+Problem DenseProblem(DataType input, MathMode mode, Transpose transpose_a, Transpose transpose_b,
+                     const Shape& shape) {
+  Problem problem{.input = input, .output = DefaultOutputOf(input), .mode = mode, .shape = shape};
+  problem.a.transpose = transpose_a;
+  problem.b.transpose = transpose_b;
+  const bool batched = shape.batch > 1;
+  for (const Side side : kSides) {
+    Operand& operand = problem.Input(side);
+    if (operand.transpose == Transpose::kConjugate && !IsComplex(input)) {
+      operand.transpose = Transpose::kYes;
+    }
+    operand.ld = StoredRows(problem, side);
+    operand.stride = batched ? shape.Outer(side) * shape.k : 0;
+  }
+  problem.c.ld = shape.m;
+  problem.c.stride = batched ? shape.m * shape.n : 0;
+  return problem;
+}
+
+bool IsKMajor(const Problem& problem, Side side) {
+  return (problem.Input(side).transpose == Transpose::kNo) == (side == Side::kB);
+}
+
+std::int64_t StoredRows(const Problem& problem, Side side) {
+  return IsKMajor(problem, side) ? problem.shape.k : problem.shape.Outer(side);
+}
+
+std::int64_t StoredColumns(const Problem& problem, Side side) {
+  return IsKMajor(problem, side) ? problem.shape.Outer(side) : problem.shape.k;
+}
+
+int ColumnAlignment(const Operand& operand, DataType type) {
+  const std::int64_t elements = std::gcd(std::gcd(operand.ld, operand.offset),
+                                         std::gcd(operand.stride, std::int64_t{kMaxAlignment}));
+  return std::gcd(static_cast<int>(elements) * SizeOf(type),
+                  std::gcd(operand.base_alignment, kMaxAlignment));
+}
+
+double FlopCount(const Problem& problem) {
+  const Shape& shape = problem.shape;
+  return (IsComplex(problem.input) ? 8.0 : 2.0) * static_cast<double>(shape.m) *
+         static_cast<double>(shape.n) * static_cast<double>(shape.k) *
+         static_cast<double>(shape.batch);
+}
+
+double ByteCount(const Problem& problem) {
+  const auto m = static_cast<double>(problem.shape.m);
+  const auto n = static_cast<double>(problem.shape.n);
+  const auto k = static_cast<double>(problem.shape.k);
+  return ((m + n) * k * SizeOf(problem.input) + m * n * SizeOf(problem.output)) *
+         static_cast<double>(problem.shape.batch);
+}
+
+}  // namespace clgemm::autogemm

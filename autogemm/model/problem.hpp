@@ -1,0 +1,108 @@
+// A GEMM in canonical form: column-major, validated, without handles or scalar values.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+
+#include "autogemm/model/data_type.hpp"
+
+namespace clgemm::autogemm {
+
+/// The buffers of a call. The executor binds each to a handle, or to null if the call has none.
+enum class Slot { kA, kB, kC, kBias, kItems, kScratch };
+
+/// A and B share code through this index. A side's "outer" extent is m for A and n for B.
+enum class Side { kA, kB };
+inline constexpr std::array kSides = {Side::kA, Side::kB};
+
+/// No kernel relies on a wider alignment than this.
+inline constexpr int kMaxAlignment = 16;
+
+struct Shape {
+  std::int64_t m = 0;
+  std::int64_t n = 0;
+  std::int64_t k = 0;
+  std::int64_t batch = 1;
+
+  std::int64_t Outer(Side side) const { return side == Side::kA ? m : n; }
+  bool operator==(const Shape&) const = default;
+};
+
+/// Where a matrix lies, in elements.
+struct Operand {
+  Slot slot = Slot::kA;
+  Transpose transpose = Transpose::kNo;  ///< kConjugate only for complex types; kNo for C.
+  std::int64_t ld = 0;
+  std::int64_t offset = 0;
+  /// Between the items of a strided batch. In a listed batch, a number that divides every item's
+  /// offset, which is all that planning needs to know of them. 0 outside batches.
+  std::int64_t stride = 0;
+  /// Bytes to which the buffer's start is aligned; less only for CL_MEM_USE_HOST_PTR.
+  int base_alignment = kMaxAlignment;
+
+  bool operator==(const Operand&) const = default;
+};
+
+/// One entry of the buffer in Slot::kItems, as parts/call.cl reads it. The scalars have the
+/// accumulator's type and start at their arrays' first bytes.
+struct ListedItem {
+  std::int64_t a_offset = 0;
+  std::int64_t b_offset = 0;
+  std::int64_t c_offset = 0;
+  std::int64_t padding = 0;
+  std::array<std::byte, 16> alpha{};
+  std::array<std::byte, 16> beta{};
+};
+
+struct Problem {
+  DataType input = DataType::kFloat;
+  DataType output = DataType::kFloat;
+  MathMode mode = MathMode::kFp32;  ///< Never kDefault; kFp32 unless the input is float.
+  /// m, n and batch are at least 1. k is 0 for a call that only scales C (also when alpha is 0),
+  /// and then A and B are not read.
+  Shape shape;
+  Operand a{.slot = Slot::kA};
+  Operand b{.slot = Slot::kB};
+  Operand c{.slot = Slot::kC};
+  bool listed = false;  ///< Each item has its own offsets and scalars, in Slot::kItems.
+
+  Bias bias = Bias::kNone;
+  std::int64_t bias_offset = 0;
+  Activation activation = Activation::kNone;
+
+  /// A family leaves out optional uses of scratch that would pass this; see PlanInBlocks.
+  std::int64_t scratch_limit = std::numeric_limits<std::int64_t>::max();
+  /// Set on a small problem that stands in for a large one: choices that depend on size are made
+  /// as for this shape, so that both get the same kernels.
+  std::optional<Shape> stands_for{};
+
+  const Operand& Input(Side side) const { return side == Side::kA ? a : b; }
+  Operand& Input(Side side) { return side == Side::kA ? a : b; }
+  const Shape& DecidingShape() const { return stands_for ? *stands_for : shape; }
+  bool operator==(const Problem&) const = default;
+};
+
+/// A problem with the tightest leading dimensions and strides, no offsets and no epilogue.
+Problem DenseProblem(DataType input, MathMode mode, Transpose transpose_a, Transpose transpose_b,
+                     const Shape& shape);
+
+/// Whether neighbours along k are neighbours in memory: a transposed A, or a B that is not.
+bool IsKMajor(const Problem& problem, Side side);
+
+/// Rows and columns of an input as it is stored.
+std::int64_t StoredRows(const Problem& problem, Side side);
+std::int64_t StoredColumns(const Problem& problem, Side side);
+
+/// The power of two, in bytes and at most kMaxAlignment, that divides the address of each column.
+int ColumnAlignment(const Operand& operand, DataType type);
+
+/// Real operations, counting a complex multiply-add as eight.
+double FlopCount(const Problem& problem);
+
+/// Bytes of A, B and C, each counted once.
+double ByteCount(const Problem& problem);
+
+}  // namespace clgemm::autogemm

@@ -1,0 +1,45 @@
+#include "autogemm/parts/call.hpp"
+
+namespace clgemm::autogemm {
+
+std::vector<Constant> TypeConstants(DataType input, DataType output, bool use_ptx) {
+  return {{"INPUT_TYPE", static_cast<int>(input)},
+          {"OUTPUT_TYPE", static_cast<int>(output)},
+          {"USE_PTX", use_ptx}};
+}
+
+KernelSpec GemmKernel(const KernelTemplate& source, const Problem& problem,
+                      std::initializer_list<Constant> own, bool use_ptx) {
+  KernelSpec spec{&source, TypeConstants(problem.input, problem.output, use_ptx)};
+  spec.constants.insert(spec.constants.end(),
+                        {{"A_K_MAJOR", IsKMajor(problem, Side::kA)},
+                         {"B_K_MAJOR", IsKMajor(problem, Side::kB)},
+                         {"A_CONJUGATE", problem.a.transpose == Transpose::kConjugate},
+                         {"B_CONJUGATE", problem.b.transpose == Transpose::kConjugate},
+                         {"LISTED", problem.listed},
+                         {"BIAS", static_cast<int>(problem.bias)},
+                         {"ACTIVATION", static_cast<int>(problem.activation)}});
+  spec.constants.insert(spec.constants.end(), own);
+  return spec;
+}
+
+std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_list<Argument> own) {
+  const bool plain_sums = problem.c.slot == Slot::kScratch;
+  std::vector<Argument> arguments = {
+      Argument::Long(problem.shape.m), Argument::Long(problem.shape.n),
+      Argument::Long(problem.shape.k),
+      plain_sums ? Argument::Scalar(1) : Argument{Argument::Kind::kAlpha},
+      plain_sums ? Argument::Scalar(0) : Argument{Argument::Kind::kBeta}};
+  for (const Operand& operand : {problem.a, problem.b, problem.c}) {
+    arguments.insert(arguments.end(),
+                     {Argument::Buffer(operand.slot), Argument::Long(operand.offset),
+                      Argument::Long(operand.ld), Argument::Long(operand.stride)});
+  }
+  arguments.insert(arguments.end(),
+                   {Argument::Buffer(Slot::kBias), Argument::Long(problem.bias_offset),
+                    Argument::Buffer(Slot::kItems)});
+  arguments.insert(arguments.end(), own);
+  return arguments;
+}
+
+}  // namespace clgemm::autogemm

@@ -1,0 +1,21 @@
+// The host's half of call.cl and epilogue.cl: the constants and arguments that they expect.
+#pragma once
+
+#include <initializer_list>
+#include <vector>
+
+#include "autogemm/model/plan.hpp"
+
+namespace clgemm::autogemm {
+
+/// The constants of types.cl. `use_ptx` allows inline PTX, on devices that take it.
+std::vector<Constant> TypeConstants(DataType input, DataType output, bool use_ptx = false);
+
+/// A product kernel for this problem, with the constants of call.cl and epilogue.cl and `own`.
+KernelSpec GemmKernel(const KernelTemplate& source, const Problem& problem,
+                      std::initializer_list<Constant> own, bool use_ptx = false);
+
+/// GEMM_PARAMETERS, then `own`. If C lies in scratch it holds plain sums: alpha is 1 and beta 0.
+std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_list<Argument> own);
+
+}  // namespace clgemm::autogemm

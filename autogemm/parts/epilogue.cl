@@ -1,0 +1,53 @@
+// From a sum of products to an element of C: alpha, beta, bias and activation. The macros expect
+// GEMM_PARAMETERS in scope, after SELECT_ITEM.
+
+#include "parts/call.cl"
+
+// The values of clgemm::Bias and clgemm::Activation.
+#define BIAS_NONE 0
+#define BIAS_PER_ROW 1
+#define BIAS_PER_COLUMN 2
+#define ACTIVATION_NONE 0
+#define ACTIVATION_RELU 1
+#define ACTIVATION_GELU 2
+#define ACTIVATION_SILU 3
+
+acc_t Activate(const acc_t x) {
+#if ACTIVATION == ACTIVATION_NONE
+  return x;
+#elif IS_INTEGER
+  return (uint)max((int)x, 0);
+#elif ACTIVATION == ACTIVATION_RELU
+  return x < ZERO ? ZERO : x;  // Unlike fmax, keeps a NaN.
+#elif ACTIVATION == ACTIVATION_GELU && IS_DOUBLE
+  return 0.5 * x * (1.0 + erf(x * 0.70710678118654752440));
+#elif ACTIVATION == ACTIVATION_GELU
+  return 0.5f * x * (1.0f + erf(x * 0.70710678f));
+#else
+  return x / ((real_t)1 + exp(-x));
+#endif
+}
+
+// alpha * sum. The host drops the product when alpha is 0, but cannot for one item of a list.
+acc_t ScaleSum(const acc_t alpha, const acc_t sum) {
+  return LISTED && IsZero(alpha) ? ZERO : Scale(alpha, sum);
+}
+
+#if BIAS == BIAS_NONE
+#define ADD_BIAS(value, row, column) (value)
+#else
+#define ADD_BIAS(value, row, column) \
+  ((value) + OutputToAcc(bias[bias_offset + (BIAS == BIAS_PER_ROW ? (row) : (column))]))
+#endif
+
+// The output at (row, column) for `value`, which is alpha * sum + beta * C.
+#define FINISH(value, row, column) AccToOutput(Activate(ADD_BIAS(value, row, column)))
+
+// Writes the element of C at (row, column), which must exist. With beta 0 it is not read.
+#define STORE_RESULT(sum, row, column)                               \
+  do {                                                               \
+    __global output_t* element = c + (row) + ldc * (long)(column);   \
+    acc_t result = ScaleSum(alpha, sum);                             \
+    if (!IsZero(beta)) result += Scale(beta, OutputToAcc(*element)); \
+    *element = FINISH(result, row, column);                          \
+  } while (0)

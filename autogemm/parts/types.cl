@@ -1,0 +1,128 @@
+// Element types and their arithmetic, in plain OpenCL C 1.1.
+//
+// Given INPUT_TYPE and OUTPUT_TYPE, defines input_t and output_t (as stored) and acc_t (as summed).
+// Helpers are neither `static` nor `inline`, because some compilers reject each.
+
+// The values of clgemm::DataType.
+#define TYPE_FLOAT 0
+#define TYPE_DOUBLE 1
+#define TYPE_COMPLEX_FLOAT 2
+#define TYPE_COMPLEX_DOUBLE 3
+#define TYPE_HALF 4
+#define TYPE_BFLOAT16 5
+#define TYPE_INT8 6
+#define TYPE_INT32 7
+
+#define IS_COMPLEX (INPUT_TYPE == TYPE_COMPLEX_FLOAT || INPUT_TYPE == TYPE_COMPLEX_DOUBLE)
+#define IS_DOUBLE (INPUT_TYPE == TYPE_DOUBLE || INPUT_TYPE == TYPE_COMPLEX_DOUBLE)
+#define IS_16_BIT (INPUT_TYPE == TYPE_HALF || INPUT_TYPE == TYPE_BFLOAT16)
+#define IS_INTEGER (INPUT_TYPE == TYPE_INT8 || INPUT_TYPE == TYPE_INT32)
+
+#define UNROLL _Pragma("unroll")
+#define NO_UNROLL _Pragma("unroll 1")
+#define JOIN_EXPANDED(x, y) x##y
+#define JOIN(x, y) JOIN_EXPANDED(x, y)
+
+// REAL is a macro so that vector types can be spelled from it. Integers are summed unsigned, where
+// overflow wraps instead of being undefined.
+#if IS_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define REAL double
+#define REAL_SIZE 8
+#elif IS_INTEGER
+#define REAL uint
+#define REAL_SIZE 4
+#else
+#define REAL float
+#define REAL_SIZE 4
+#endif
+typedef REAL real_t;
+
+#if IS_COMPLEX
+typedef JOIN(REAL, 2) acc_t;
+#define ACC_SIZE (2 * REAL_SIZE)
+#else
+typedef REAL acc_t;
+#define ACC_SIZE REAL_SIZE
+#endif
+#define ZERO ((acc_t)((real_t)0))
+
+#include "parts/narrow_floats.cl"
+
+#if IS_16_BIT
+typedef ushort input_t;
+#define INPUT_SIZE 2
+#elif INPUT_TYPE == TYPE_INT8
+typedef char input_t;
+#define INPUT_SIZE 1
+#else
+typedef acc_t input_t;
+#define INPUT_SIZE ACC_SIZE
+#endif
+
+acc_t InputToAcc(const input_t x) {
+#if INPUT_TYPE == TYPE_HALF
+  return HalfToFloat(x);
+#elif INPUT_TYPE == TYPE_BFLOAT16
+  return BFloat16ToFloat(x);
+#elif INPUT_TYPE == TYPE_INT8
+  return (uint)(int)x;
+#else
+  return x;
+#endif
+}
+
+#if OUTPUT_TYPE == TYPE_HALF
+typedef ushort output_t;
+#define OUTPUT_SIZE 2
+#define OutputToAcc HalfToFloat
+#define AccToOutput FloatToHalf
+#elif OUTPUT_TYPE == TYPE_BFLOAT16
+typedef ushort output_t;
+#define OUTPUT_SIZE 2
+#define OutputToAcc BFloat16ToFloat
+#define AccToOutput FloatToBFloat16
+#else
+typedef acc_t output_t;
+#define OUTPUT_SIZE ACC_SIZE
+#define OutputToAcc(x) (x)
+#define AccToOutput(x) (x)
+#endif
+
+// x * y + sum. Written with operators: compilers fuse them where the hardware can, whereas fma() is
+// emulated slowly where it cannot and mad() may be inexact.
+acc_t MultiplyAdd(const acc_t x, const acc_t y, acc_t sum) {
+#if IS_COMPLEX
+  sum.x = x.x * y.x + sum.x;
+  sum.y = x.x * y.y + sum.y;
+  sum.x = -x.y * y.y + sum.x;
+  sum.y = x.y * y.x + sum.y;
+  return sum;
+#else
+  return x * y + sum;
+#endif
+}
+
+acc_t ConjugateIf(const int conjugate, acc_t x) {
+#if IS_COMPLEX
+  if (conjugate) x.y = -x.y;
+#endif
+  return x;
+}
+
+// x * factor. A real factor scales each part by itself, so that 1 leaves infinities as they are.
+acc_t Scale(const acc_t factor, const acc_t x) {
+#if IS_COMPLEX
+  return factor.y == (real_t)0 ? x * factor.x : MultiplyAdd(factor, x, ZERO);
+#else
+  return factor * x;
+#endif
+}
+
+int IsZero(const acc_t x) {
+#if IS_COMPLEX
+  return x.x == (real_t)0 && x.y == (real_t)0;
+#else
+  return x == (real_t)0;
+#endif
+}
