@@ -1,0 +1,104 @@
+#include "library/opencl/devices.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <cstdlib>
+#include <string>
+#include <tuple>
+
+#include "clgemm/error.hpp"
+#include "library/opencl/info.hpp"
+#include "library/opencl/traits.hpp"
+
+namespace clgemm::opencl {
+namespace {
+
+// Runs one of OpenCL's ask-for-the-count-then-the-list queries; empty if it fails.
+template <typename Handle, typename Query>
+std::vector<Handle> ListHandles(Query query) {
+  cl_uint count = 0;
+  if (query(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
+  std::vector<Handle> handles(count);
+  if (query(count, handles.data(), nullptr) != CL_SUCCESS) return {};
+  return handles;
+}
+
+std::vector<cl_device_id> ListDeviceIds(cl_platform_id platform) {
+  return ListHandles<cl_device_id>([&](cl_uint size, cl_device_id* ids, cl_uint* count) {
+    return clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, size, ids, count);
+  });
+}
+
+auto Merit(const Device& device) {
+  const autogemm::DeviceTraits& traits = device.traits;
+  cl_bool shares_host_memory = CL_TRUE;
+  TryInfo(device.id, CL_DEVICE_HOST_UNIFIED_MEMORY, shares_host_memory);
+  return std::tuple(
+      traits.kind == autogemm::DeviceKind::kGpu, shares_host_memory == CL_FALSE,
+      std::int64_t{traits.compute_units} * traits.clock_mhz * traits.float_vector_width);
+}
+
+bool ContainsIgnoringCase(std::string_view text, std::string_view part) {
+  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c; };
+  return !std::ranges::search(text, part, {}, lower, lower).empty();
+}
+
+bool Matches(const Device& device, std::string_view selector, std::size_t device_count) {
+  std::size_t index = 0;
+  const char* const end = selector.data() + selector.size();
+  const auto [stop, error] = std::from_chars(selector.data(), end, index);
+  // A number of three digits or more that is no index is part of a name, such as "4090".
+  if (error == std::errc() && stop == end && (index < device_count || selector.size() < 3)) {
+    return index == static_cast<std::size_t>(device.index);
+  }
+  return selector.empty() || ContainsIgnoringCase(device.traits.name, selector) ||
+         ContainsIgnoringCase(device.traits.platform, selector);
+}
+
+[[noreturn]] void ThrowNoMatch(const std::vector<Device>& devices, const std::string& selector) {
+  if (devices.empty()) {
+    throw Error(
+        CL_DEVICE_NOT_FOUND,
+        "no OpenCL device was found; install your GPU's OpenCL driver, or PoCL for the CPU");
+  }
+  std::string message = "no OpenCL device matches \"" + selector + "\"; there are:";
+  for (const Device& device : devices) {
+    message += "\n  " + std::to_string(device.index) + ": " + device.traits.name + " (" +
+               device.traits.platform + ")";
+  }
+  throw Error(CL_DEVICE_NOT_FOUND, message);
+}
+
+}  // namespace
+
+std::vector<Device> ListDevices() {
+  std::vector<Device> devices;
+  for (cl_platform_id platform : ListHandles<cl_platform_id>(clGetPlatformIDs)) {
+    for (cl_device_id id : ListDeviceIds(platform)) {
+      try {
+        devices.push_back({static_cast<int>(devices.size()), id, QueryTraits(id)});
+      } catch (const Error&) {
+        continue;  // One broken driver must not hide the others.
+      }
+    }
+  }
+  return devices;
+}
+
+Device ChooseDevice(std::string_view selector) {
+  const char* const variable = std::getenv("CLGEMM_DEVICE");
+  const std::string wanted(selector.empty() && variable != nullptr ? variable : selector);
+  const std::vector<Device> devices = ListDevices();
+  std::vector<Device> matches;
+  for (const Device& device : devices) {
+    if (Matches(device, wanted, devices.size())) matches.push_back(device);
+  }
+  if (matches.empty()) ThrowNoMatch(devices, wanted);
+  return BestDevice(matches);
+}
+
+const Device& BestDevice(const std::vector<Device>& devices) {
+  return *std::ranges::max_element(devices, {}, Merit);
+}
+
+}  // namespace clgemm::opencl
