@@ -88,7 +88,9 @@ class DiskCache {
 
   /// Empty once kRefusalLifetime has passed.
   std::optional<RefusedBuild> LoadRefusal(const Key& key) const;
-  bool StoreRefusal(const Key& key, const RefusedBuild& refusal) const;
+  bool StoreRefusal(
+      const Key& key, const RefusedBuild& refusal,
+      std::chrono::system_clock::time_point when = std::chrono::system_clock::now()) const;
 
   /// Drops the key's program, verdict and refusal.
   void Forget(const Key& key) const;
@@ -102,9 +104,11 @@ class DiskCache {
   int Clear() const;
 
  private:
-  std::string PathOf(const Key& key, std::string_view suffix) const;
-  std::optional<std::string> Read(const std::string& path) const;
-  bool Write(const std::string& path, std::string_view contents) const;
+  bool Usable() const;
+  std::string PathOf(std::string_view name) const;
+  /// The record's fields; none if it is missing or damaged.
+  std::vector<std::string> Read(const std::string& name) const;
+  bool Write(const std::string& name, std::string_view contents) const;
   void MakeRoom(std::int64_t bytes) const;
 
   std::string folder_;

@@ -26,6 +26,9 @@ EntryKey KeyOf(const autogemm::Problem& problem);
 /// The dense problem on which an entry's time is measured.
 autogemm::Problem ProblemOf(const EntryKey& key);
 
+/// "NN", "NT", "TN" or "TT".
+std::string TransposesOf(const EntryKey& key);
+
 /// "float fp32 NT 128x64x32", then " batch 8" if there is one.
 std::string ToString(const EntryKey& key);
 

@@ -3,12 +3,15 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace clgemm::platform {
+
+class NativeFile;
 
 /// Who may read a new file or folder. kDefault also keeps the permissions of a replaced file.
 enum class Access { kDefault, kOwnerOnly };
@@ -22,6 +25,9 @@ std::string TemporaryFolder();
 
 bool Exists(const std::string& path);
 
+/// Where a symbolic link leads, even if nothing is there yet; any other path as it is.
+std::string FollowLinks(const std::string& path);
+
 /// Empty if there is no such file. One larger than `max_bytes` throws std::errc::file_too_large.
 std::optional<std::string> ReadFile(const std::string& path, std::int64_t max_bytes);
 
@@ -29,6 +35,9 @@ std::optional<std::string> ReadFile(const std::string& path, std::int64_t max_by
 /// A symbolic link is followed, not replaced.
 void WriteFileAtomically(const std::string& path, std::string_view contents,
                          Access access = Access::kDefault);
+
+/// Throws if something other than a regular file is there, or one that is marked read-only.
+void RequireReplaceable(const std::string& path);
 
 /// A killed WriteFileAtomically leaves a file whose name ends in this.
 inline constexpr std::string_view kUnfinishedSuffix = ".tmp";
@@ -69,7 +78,7 @@ class FileLock {
   FileLock& operator=(const FileLock&) = delete;
 
  private:
-  std::intptr_t handle_;
+  std::unique_ptr<NativeFile> file_;
 };
 
 }  // namespace clgemm::platform

@@ -1,0 +1,117 @@
+#include "library/database/tunings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "library/database/document.hpp"
+#include "library/database/reader.hpp"
+#include "library/platform/files.hpp"
+#include "library/platform/system.hpp"
+
+namespace clgemm {
+
+std::span<const EmbeddedFile> EmbeddedDatabaseFiles();  // See CMakeLists.txt.
+
+namespace database {
+namespace {
+
+const EntryKey& KeyOfRow(const Table::Row& row) { return row.entry.key; }
+
+// A shipped file names its one device ahead of its tables, so other devices' need no parsing.
+bool MayDescribe(std::string_view text, const Device& device) {
+  const std::string_view head = text.substr(0, text.find("\"variants\""));
+  const auto mentions = [&](const std::string& word) {
+    return !word.empty() && head.find(Quoted(word)) != std::string_view::npos;
+  };
+  return mentions(device.name) || mentions(device.architecture);
+}
+
+// Takes files from the most trusted to the least.
+class Collector {
+ public:
+  explicit Collector(Device device) : device_(std::move(device)) {}
+
+  void Add(const std::string& file, Contents contents) {
+    for (const std::string& problem : contents.problems) {
+      tunings_.problems.push_back((file + ": ").append(problem));
+    }
+    for (DeviceEntries& measured : contents.devices) {
+      if (measured.device.name == device_.name) {
+        tunings_.tables.emplace_back(file, std::move(measured));
+      } else if (!device_.architecture.empty() &&
+                 measured.device.architecture == device_.architecture) {
+        by_architecture_.emplace_back(file, std::move(measured));
+      }
+    }
+  }
+
+  Tunings Finish() && {
+    std::ranges::move(by_architecture_, std::back_inserter(tunings_.tables));
+    return std::move(tunings_);
+  }
+
+ private:
+  Device device_;
+  Tunings tunings_;
+  std::vector<Table> by_architecture_;
+};
+
+}  // namespace
+
+LogShape LogShapeOf(const autogemm::Shape& shape) {
+  const auto log = [](std::int64_t extent) {
+    return std::log2(static_cast<float>(std::max<std::int64_t>(extent, 1)));
+  };
+  return {log(shape.m), log(shape.n), log(shape.k), log(shape.batch)};
+}
+
+Table::Table(std::string file, DeviceEntries measured)
+    : file_(std::move(file)), device_(std::move(measured.device)) {
+  rows_.reserve(measured.entries.size());
+  for (Entry& entry : measured.entries) {
+    const LogShape log_shape = LogShapeOf(entry.key.shape);
+    rows_.push_back({std::move(entry), log_shape});
+  }
+  std::ranges::stable_sort(rows_, std::less<>(), KeyOfRow);
+}
+
+std::span<const Table::Row> Table::Rows(DataType type, MathMode mode) const {
+  const auto rows = std::ranges::equal_range(rows_, std::pair(type, mode), {}, [](const Row& row) {
+    return std::pair(row.entry.key.type, row.entry.key.mode);
+  });
+  return {rows.begin(), rows.end()};
+}
+
+const Entry* Table::Find(const EntryKey& key) const {
+  const auto row = std::ranges::lower_bound(rows_, key, std::less<>(), KeyOfRow);
+  return row != rows_.end() && row->entry.key == key ? &row->entry : nullptr;
+}
+
+Sources Sources::FromEnvironment() {
+  Sources sources{.user_file = UserDatabasePath()};
+  if (platform::GetEnvFlag("CLGEMM_SHIPPED_DATABASE", true)) sources.shipped = ShippedFiles();
+  return sources;
+}
+
+std::optional<std::string> UserDatabasePath() {
+  if (std::optional<std::string> path = platform::GetEnv("CLGEMM_DATABASE")) return path;
+  const std::optional<std::string> base = platform::UserDataFolder();
+  if (!base) return std::nullopt;
+  return platform::JoinPath(platform::JoinPath(*base, "clgemm"), "tuning.json");
+}
+
+std::span<const EmbeddedFile> ShippedFiles() { return EmbeddedDatabaseFiles(); }
+
+Tunings LoadTunings(const autogemm::DeviceTraits& device, const Sources& sources) {
+  const Device wanted{.name = AsStored(device.name), .architecture = device.architecture};
+  Collector collector(wanted);
+  if (sources.user_file) collector.Add(*sources.user_file, ReadDatabase(*sources.user_file));
+  for (const EmbeddedFile& file : sources.shipped) {
+    if (!MayDescribe(file.contents, wanted)) continue;
+    collector.Add("built-in " + std::string(file.path), ParseDatabase(file.contents));
+  }
+  return std::move(collector).Finish();
+}
+
+}  // namespace database
+}  // namespace clgemm

@@ -1,0 +1,139 @@
+// A neighbour's measured time, over the estimate for its own problem, says how far the model is off
+// for that variant in that region. Scaling this problem's estimate by it predicts a time.
+#include "library/runtime/prediction.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+namespace clgemm::runtime {
+namespace {
+
+// Distances are in doublings of m or n.
+constexpr database::LogShape kExtentWeights = {1.0F, 1.0F, 0.7F, 0.7F};
+constexpr float kOtherTransposeDistance = 1.0F;  // For each of A and B.
+constexpr float kOtherAlignmentDistance = 1.0F;  // Likewise.
+constexpr float kOtherModeDistance = 0.25F;
+constexpr float kLessTrustedTableDistance = 0.5F;
+constexpr float kFarDistance = 5.0F;
+
+constexpr std::size_t kNeighbourCount = 12;
+constexpr double kPenaltyPerDistance = 0.06;
+
+struct Neighbour {
+  float distance = 0;
+  const database::Entry* entry = nullptr;
+};
+
+class DistanceFrom {
+ public:
+  explicit DistanceFrom(const autogemm::Problem& problem)
+      : key_(database::KeyOf(problem)),
+        log_shape_(database::LogShapeOf(key_.shape)),
+        aligned_elements_(autogemm::kMaxAlignment / autogemm::SizeOf(problem.input)),
+        a_aligned_(autogemm::ColumnAlignment(problem.a, problem.input) == autogemm::kMaxAlignment),
+        b_aligned_(autogemm::ColumnAlignment(problem.b, problem.input) == autogemm::kMaxAlignment) {
+  }
+
+  float To(const database::Table::Row& row) const {
+    float squares = 0;
+    for (std::size_t axis = 0; axis < log_shape_.size(); ++axis) {
+      const float step = (row.log_shape[axis] - log_shape_[axis]) * kExtentWeights[axis];
+      squares += step * step;
+    }
+    const database::EntryKey& key = row.entry.key;
+    const std::int64_t lda = key.transpose_a == Transpose::kNo ? key.shape.m : key.shape.k;
+    const std::int64_t ldb = key.transpose_b == Transpose::kNo ? key.shape.k : key.shape.n;
+    float distance = std::sqrt(squares);
+    if (key.transpose_a != key_.transpose_a) distance += kOtherTransposeDistance;
+    if (key.transpose_b != key_.transpose_b) distance += kOtherTransposeDistance;
+    if (IsAligned(lda) != a_aligned_) distance += kOtherAlignmentDistance;
+    if (IsAligned(ldb) != b_aligned_) distance += kOtherAlignmentDistance;
+    if (key.mode != key_.mode) distance += kOtherModeDistance;
+    return distance;
+  }
+
+ private:
+  bool IsAligned(std::int64_t ld) const { return (ld & (aligned_elements_ - 1)) == 0; }
+
+  database::EntryKey key_;
+  database::LogShape log_shape_;
+  std::int64_t aligned_elements_;
+  bool a_aligned_;
+  bool b_aligned_;
+};
+
+// The nearest first.
+std::vector<Neighbour> NearestEntries(const autogemm::Problem& problem,
+                                      const database::Table& table) {
+  const DistanceFrom from(problem);
+  std::vector<Neighbour> near;
+  const auto add_entries_of = [&](MathMode mode) {
+    for (const database::Table::Row& row : table.Rows(problem.input, mode)) {
+      const float distance = from.To(row);
+      if (distance <= kFarDistance) near.push_back({distance, &row.entry});
+    }
+  };
+  add_entries_of(problem.mode);
+  // An FP32 variant serves every mode, and where tensor cores do not pay it is the faster.
+  if (problem.mode != MathMode::kFp32) add_entries_of(MathMode::kFp32);
+  const auto count = static_cast<std::ptrdiff_t>(std::min(near.size(), kNeighbourCount));
+  std::ranges::partial_sort(near, near.begin() + count, {}, &Neighbour::distance);
+  near.erase(near.begin() + count, near.end());
+  return near;
+}
+
+// Infinite if the variant cannot run both the problem and its entry's own.
+double PredictSeconds(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
+                      const database::Entry& entry) {
+  const autogemm::Variant& variant = entry.variant;
+  const autogemm::Problem measured = database::ProblemOf(entry.key);
+  if (variant.Check(device, problem) || variant.Check(device, measured)) {
+    return std::numeric_limits<double>::infinity();
+  }
+  return variant.EstimateSeconds(device, problem) * entry.seconds /
+         variant.EstimateSeconds(device, measured);
+}
+
+struct TableAnswer {
+  const database::Entry* best = nullptr;
+  float nearest_distance = kFarDistance;  // Of an entry that can run.
+};
+
+TableAnswer AskTable(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
+                     const database::Table& table) {
+  TableAnswer answer;
+  double least = std::numeric_limits<double>::infinity();
+  for (const Neighbour& neighbour : NearestEntries(problem, table)) {
+    const double seconds = PredictSeconds(device, problem, *neighbour.entry) *
+                           (1 + kPenaltyPerDistance * neighbour.distance);
+    if (seconds < least) {
+      least = seconds;
+      answer.best = neighbour.entry;
+      answer.nearest_distance = std::min(answer.nearest_distance, neighbour.distance);
+    }
+  }
+  return answer;
+}
+
+}  // namespace
+
+// Tables were measured on different machines, so their times are never compared: the one with the
+// nearest entry decides.
+std::optional<Prediction> PredictFromNeighbours(const autogemm::DeviceTraits& device,
+                                                const autogemm::Problem& problem,
+                                                const database::Tunings& tunings) {
+  std::optional<Prediction> prediction;
+  float distance_to_beat = std::numeric_limits<float>::infinity();
+  for (const database::Table& table : tunings.tables) {
+    const TableAnswer answer = AskTable(device, problem, table);
+    if (answer.best != nullptr && answer.nearest_distance < distance_to_beat) {
+      prediction = {&table, answer.best};
+      distance_to_beat = answer.nearest_distance - kLessTrustedTableDistance;
+    }
+  }
+  return prediction;
+}
+
+}  // namespace clgemm::runtime
