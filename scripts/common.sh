@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing it moves to the root of the repository.
+
+set -euo pipefail
+script=$(realpath "$0")
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}
+export CMAKE_BUILD_PARALLEL_LEVEL=$jobs
+
+heading() { printf '\n== %s\n' "$*"; }
+
+fail() {
+  echo "$0: $*" >&2
+  exit 1
+}
+
+# Prints the comment that opens the calling script.
+usage() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$script"; }
+
+as_root() {
+  if ((EUID == 0)); then
+    "$@"
+  elif command -v sudo >/dev/null; then
+    sudo "$@"
+  else
+    fail "run this as root, then try again: $*"
+  fi
+}
+
+is_installed() { [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]]; }
+
+# Installs those of the Debian packages that are missing. Other systems must bring their own.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This system has no apt-get. Taking it that it has its equivalents of: $*"
+    return
+  fi
+  local package missing=()
+  for package in "$@"; do
+    is_installed "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+  heading "Installing ${missing[*]}"
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::Retries=3
+    -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
+  as_root "${apt[@]}" update || echo "Going on with the package lists that this machine has."
+  as_root "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+}

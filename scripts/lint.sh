@@ -1,0 +1,57 @@
+#!/usr/bin/env bash
+# Checks the style of the code.
+#
+#   scripts/lint.sh                   every check, on everything
+#   scripts/lint.sh format [FILE...]  clang-format, on C, C++ and OpenCL C
+#   scripts/lint.sh tidy [FILE...]    clang-tidy, with the compile commands of build/
+#   scripts/lint.sh python            ruff on all Python, and mypy on all but the tests
+#   scripts/lint.sh shell             shellcheck
+source "$(dirname "$0")/common.sh"
+
+# Each version of clang-format has its own taste. clang-tidy skips system headers since version 21,
+# which makes it several times faster.
+clang_format="clang-format-14"
+clang_tidy="clang-tidy-22"
+python_tools=(ruff==0.12.12 mypy==1.17.1 numpy pyopencl)
+
+list_files() { git ls-files --cached --others --exclude-standard -- "$@"; }
+
+check_format() {
+  install_packages "$clang_format"
+  (($# > 0)) || mapfile -t files < <(list_files '*.c' '*.h' '*.cpp' '*.hpp' '*.cl')
+  "$clang_format" --dry-run --Werror "${files[@]}"
+}
+
+# Headers are checked through the sources that include them.
+check_tidy() {
+  install_packages "$clang_tidy"
+  [[ -f build/compile_commands.json ]] || fail "run scripts/test.sh first"
+  (($# > 0)) || mapfile -t files < <(list_files '*.c' '*.cpp' ':!*windows.cpp')
+  printf '%s\n' "${files[@]}" | xargs -d '\n' -n 1 -P "$jobs" "$clang_tidy" -p build --quiet \
+    --extra-arg=-Wno-everything --extra-arg=-fno-caret-diagnostics
+}
+
+check_python() {
+  local venv=build/lint-venv
+  install_packages python3-venv
+  [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
+  "$venv/bin/pip" install --quiet "${python_tools[@]}"
+  "$venv/bin/ruff" check .
+  "$venv/bin/ruff" format --check .
+  mapfile -t files < <(list_files '*.py' ':!test/')
+  ((${#files[@]} == 0)) || "$venv/bin/mypy" "${files[@]}"
+}
+
+check_shell() {
+  install_packages shellcheck
+  mapfile -t files < <(list_files '*.sh' .ci/run)
+  shellcheck --external-sources --source-path=scripts "${files[@]}"
+}
+
+files=("${@:2}")
+case ${1:-all} in
+  all) for check in format shell python tidy; do "check_$check"; done ;;
+  format | tidy | python | shell) "check_$1" "${files[@]}" ;;
+  -h | --help) usage ;;
+  *) fail "there is no check \"$1\"; see --help" ;;
+esac
