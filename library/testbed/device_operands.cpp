@@ -1,0 +1,71 @@
+#include "library/testbed/device_operands.hpp"
+
+#include "library/opencl/info.hpp"
+#include "library/opencl/status.hpp"
+
+namespace clgemm::testbed {
+namespace {
+
+void WriteArray(cl_command_queue queue, const Array& array, cl_mem buffer) {
+  opencl::Check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, array.bytes().size(),
+                                     array.bytes().data(), 0, nullptr, nullptr),
+                "clEnqueueWriteBuffer");
+  Replicate(array, [&](std::size_t offset, std::size_t bytes) {
+    opencl::Check(clEnqueueCopyBuffer(queue, buffer, buffer, 0, offset, bytes, 0, nullptr, nullptr),
+                  "clEnqueueCopyBuffer");
+  });
+  opencl::Check(clFinish(queue), "clFinish");
+}
+
+opencl::Buffer Upload(cl_command_queue queue, const Array& array) {
+  if (array.size() == 0) return nullptr;
+  opencl::Buffer buffer = opencl::CreateBuffer(opencl::Info<cl_context>(queue, CL_QUEUE_CONTEXT),
+                                               array.size() * array.element_size());
+  WriteArray(queue, array, buffer.get());
+  return buffer;
+}
+
+}  // namespace
+
+DeviceOperands::DeviceOperands(cl_command_queue queue, const Operands& operands)
+    : queue_(queue),
+      output_(operands.c.type()),
+      c_size_(operands.c.size()),
+      a_(Upload(queue, operands.a)),
+      b_(Upload(queue, operands.b)),
+      c_(Upload(queue, operands.c)),
+      bias_(Upload(queue, operands.bias)) {}
+
+Call DeviceOperands::CallFor(const Product& product) const {
+  Call call = product.ToCall();
+  call.a.buffer = a_.get();
+  call.b.buffer = b_.get();
+  call.c.buffer = c_.get();
+  return call;
+}
+
+Options DeviceOperands::OptionsFor(const Product& product) const {
+  Options options = product.ToOptions();
+  if (options.epilogue.bias != Bias::kNone) options.epilogue.bias_buffer = bias_.get();
+  return options;
+}
+
+void DeviceOperands::ResetC(const Operands& operands) const {
+  WriteArray(queue_, operands.c, c_.get());
+}
+
+Array DeviceOperands::ReadC() const {
+  Array result(output_, c_size_);
+  Reader()(0, result.bytes());
+  return result;
+}
+
+ReadOutput DeviceOperands::Reader() const {
+  return [queue = queue_, c = c_.get()](std::size_t offset, std::span<std::byte> destination) {
+    opencl::Check(clEnqueueReadBuffer(queue, c, CL_TRUE, offset, destination.size(),
+                                      destination.data(), 0, nullptr, nullptr),
+                  "clEnqueueReadBuffer");
+  };
+}
+
+}  // namespace clgemm::testbed

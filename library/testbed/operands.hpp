@@ -1,0 +1,50 @@
+// The host's copy of a call's buffers before the call, filled so that mistakes show.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "library/testbed/array.hpp"
+#include "library/testbed/product.hpp"
+#include "library/testbed/random.hpp"
+
+namespace clgemm::testbed {
+
+struct Operands {
+  Array a;
+  Array b;
+  Array c;
+  Array bias;
+};
+
+/// For small products. Whatever must not be read is NaN: the inputs' padding, A and B where alpha
+/// is 0, and C where beta is 0. Round C lie random guard values. Each buffer ends `tail` elements
+/// after the last that the call may touch.
+Operands RandomOperands(const Product& product, std::uint64_t seed,
+                        Distribution distribution = Distribution::kNormal, std::size_t tail = 64);
+
+/// Makes operands of any size at a fixed cost, by repeating random numbers at prime periods.
+class OperandPool {
+ public:
+  enum class Periods {
+    kLong,   ///< Two million elements: as good as random, for timing and for SampledCheck.
+    kShort,  ///< About sixty, so that CheckAll costs O(mn + k) instead of O(mnk).
+  };
+
+  OperandPool(DataType input, std::uint64_t seed, Distribution distribution = Distribution::kNormal,
+              Periods periods = Periods::kLong);
+
+  /// C is NaN if no item reads it.
+  Operands For(const Product& product) const;
+
+ private:
+  std::uint64_t seed_;
+  Array a_;
+  Array b_;
+};
+
+/// How many sets of operands to time in turn, so that none is still cached when its turn comes
+/// again. It is 1 where arithmetic or the launch, not memory, sets the pace.
+std::size_t RotationCount(const Product& product, std::int64_t reported_cache_bytes);
+
+}  // namespace clgemm::testbed

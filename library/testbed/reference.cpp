@@ -1,0 +1,186 @@
+#include "library/testbed/reference.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <numbers>
+
+namespace clgemm::testbed {
+namespace {
+
+struct Precision {
+  double roundoff = 0;
+  double smallest = 0;  ///< The smallest subnormal.
+};
+
+Precision PrecisionOf(DataType type) {
+  if (type == DataType::kHalf) return {0x1p-11, 0x1p-24};
+  if (type == DataType::kBFloat16) return {0x1p-8, 0x1p-133};
+  if (autogemm::NeedsFp64(type)) return {0x1p-53, std::numeric_limits<double>::denorm_min()};
+  return {0x1p-24, 0x1p-149};
+}
+
+double RelativeSumError(const Product& product, double roundoff) {
+  const DataType input = product.call.input;
+  const double terms = static_cast<double>(product.call.k) * (autogemm::IsComplex(input) ? 2 : 1);
+  const MathMode mode = input == DataType::kFloat ? product.mode : MathMode::kFp32;
+  const bool narrow = input == DataType::kHalf || input == DataType::kBFloat16;
+  if (!narrow && mode != MathMode::kSplit && mode != MathMode::kTf32) return (terms + 4) * roundoff;
+  // Tensor cores truncate their sums, and TF32 keeps eleven bits of either factor.
+  return (terms + 16) * 2 * roundoff + (mode == MathMode::kTf32 ? 0x1p-9 : 0);
+}
+
+/// A row of op(A) or a column of op(B). Complex elements take two places each.
+using Line = std::vector<double>;
+
+Line Gather(const Array& array, std::size_t start, std::size_t step, std::size_t count,
+            Transpose transpose) {
+  const bool complex = autogemm::IsComplex(array.type());
+  Line line;
+  line.reserve(complex ? 2 * count : count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Value value = array.Get(start + i * step);
+    line.push_back(value.real());
+    if (complex) line.push_back(transpose == Transpose::kConjugate ? -value.imag() : value.imag());
+  }
+  return line;
+}
+
+template <typename Wide>
+InnerProduct RealDot(const Line& row, const Line& column) {
+  Wide sum = 0;
+  Wide magnitudes = 0;
+  Wide squares = 0;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    const Wide term = static_cast<Wide>(row[i]) * static_cast<Wide>(column[i]);
+    sum += term;
+    magnitudes += std::abs(term);
+    squares += term * term;
+  }
+  const Wide scale = std::min(magnitudes, std::abs(sum) + 6 * std::sqrt(squares));
+  return {static_cast<double>(sum), static_cast<double>(scale)};
+}
+
+/// Turns a complex column into the two whose real dot products with a row are the real and the
+/// imaginary part of the complex one.
+Line SplitOffImaginary(Line& column) {
+  Line imaginary(column.size());
+  for (std::size_t i = 0; i < column.size(); i += 2) {
+    imaginary[i] = column[i + 1];
+    imaginary[i + 1] = column[i];
+    column[i + 1] = -column[i + 1];
+  }
+  return imaginary;
+}
+
+double Magnitude(Value value) { return std::abs(value.real()) + std::abs(value.imag()); }
+
+/// Keeps an infinite real value real, where the complex product would make a NaN of it.
+Value Times(Value scalar, Value value) {
+  return scalar.imag() == 0 ? scalar.real() * value : scalar * value;
+}
+
+double Activate(Activation activation, double x) {
+  if (activation == Activation::kRelu) return x < 0 ? 0 : x;
+  if (activation == Activation::kGelu) return 0.5 * x * std::erfc(-x / std::numbers::sqrt2);
+  return x / (1 + std::exp(-x));
+}
+
+std::uint32_t Wrapped(Value value) { return static_cast<std::uint32_t>(std::llrint(value.real())); }
+
+bool AcceptsPart(double expected, double bound, double got, DataType type) {
+  if (std::isnan(expected)) return std::isnan(got);
+  if (std::isinf(expected)) return got == expected;
+  if (std::isinf(got)) return Rounded(type, expected + std::copysign(bound, got)).real() == got;
+  return std::abs(got - expected) <= bound;
+}
+
+}  // namespace
+
+Reference::Reference(const Product& product, const Operands& operands, std::size_t item)
+    : product_(product),
+      operands_(operands),
+      item_(item),
+      scalars_(product.Item(item)),
+      c_(ViewOf(product, Role::kC, item)) {
+  const DataType accumulator = autogemm::AccumulatorOf(product.call.input);
+  scalars_.alpha = product.call.k == 0 ? 0.0 : Rounded(accumulator, scalars_.alpha);
+  scalars_.beta = Rounded(accumulator, scalars_.beta);
+  roundoff_ = PrecisionOf(accumulator).roundoff;
+  sum_error_ = RelativeSumError(product, roundoff_);
+}
+
+std::vector<InnerProduct> Reference::InnerProducts(const std::vector<std::size_t>& rows,
+                                                   const std::vector<std::size_t>& columns) const {
+  if (scalars_.alpha == 0.0) return std::vector<InnerProduct>(rows.size() * columns.size());
+  const Call& call = product_.call;
+  const View a = ViewOf(product_, Role::kA, item_);
+  const View b = ViewOf(product_, Role::kB, item_);
+  const bool complex = autogemm::IsComplex(call.input);
+  const auto dot = autogemm::NeedsFp64(call.input) ? RealDot<long double> : RealDot<double>;
+
+  std::vector<Line> a_rows;
+  a_rows.reserve(rows.size());
+  for (const std::size_t row : rows) {
+    a_rows.push_back(Gather(operands_.a, a.At(row, 0), a.column_step, call.k, call.transpose_a));
+  }
+  std::vector<InnerProduct> products;
+  products.reserve(rows.size() * columns.size());
+  for (const std::size_t column : columns) {
+    Line for_real = Gather(operands_.b, b.At(0, column), b.row_step, call.k, call.transpose_b);
+    const Line for_imaginary = complex ? SplitOffImaginary(for_real) : Line{};
+    for (const Line& row : a_rows) {
+      const InnerProduct real = dot(row, for_real);
+      const InnerProduct imaginary = complex ? dot(row, for_imaginary) : InnerProduct{};
+      products.push_back({{real.sum.real(), imaginary.sum.real()}, real.scale + imaginary.scale});
+    }
+  }
+  return products;
+}
+
+Expected Reference::Finish(const InnerProduct& inner, std::size_t row, std::size_t column) const {
+  const Epilogue& epilogue = product_.epilogue;
+  const Value old = scalars_.beta == 0.0 ? 0.0 : operands_.c.Get(c_.At(row, column));
+  const std::size_t bias_index = epilogue.bias == Bias::kPerRow ? row : column;
+  const Value bias =
+      epilogue.bias == Bias::kNone ? 0.0 : operands_.bias.Get(epilogue.bias_offset + bias_index);
+
+  if (product_.call.output == DataType::kInt32) {
+    const auto value =
+        static_cast<std::int32_t>(Wrapped(scalars_.alpha) * Wrapped(inner.sum) +
+                                  Wrapped(scalars_.beta) * Wrapped(old) + Wrapped(bias));
+    return {epilogue.activation == Activation::kRelu ? std::max(value, 0) : value, 0};
+  }
+
+  const double alpha = Magnitude(scalars_.alpha);
+  const double addends =
+      alpha * Magnitude(inner.sum) + Magnitude(scalars_.beta) * Magnitude(old) + Magnitude(bias);
+  Expected expected{Times(scalars_.alpha, inner.sum) + Times(scalars_.beta, old) + bias,
+                    alpha * sum_error_ * inner.scale + 8 * roundoff_ * addends};
+  if (epilogue.activation != Activation::kNone) {
+    // No activation is steeper than 1.13, and OpenCL allows erf 16 units in the last place.
+    if (epilogue.activation != Activation::kRelu) {
+      expected.bound = 1.13 * expected.bound + 32 * roundoff_ * Magnitude(expected.value);
+    }
+    expected.value = Activate(epilogue.activation, expected.value.real());
+  }
+  const Precision output = PrecisionOf(product_.call.output);
+  expected.bound += output.roundoff * (Magnitude(expected.value) + expected.bound);
+  // Every product may underflow, and so may the result. Arithmetic on subnormals is slow, so the
+  // term is left out where it is lost in the rest.
+  if (expected.bound < 0x1p-100 || product_.call.output == DataType::kHalf) {
+    const double underflow = PrecisionOf(autogemm::AccumulatorOf(product_.call.input)).smallest;
+    expected.bound += (alpha * static_cast<double>(product_.call.k) + 4) * underflow;
+    expected.bound += output.smallest;
+  }
+  return expected;
+}
+
+bool Accepts(const Expected& expected, Value got, DataType type) {
+  return AcceptsPart(expected.value.real(), expected.bound, got.real(), type) &&
+         (!autogemm::IsComplex(type) ||
+          AcceptsPart(expected.value.imag(), expected.bound, got.imag(), type));
+}
+
+}  // namespace clgemm::testbed
