@@ -23,10 +23,12 @@ std::string_view KernelFile(std::string_view path) {
   throw std::logic_error(fmt::format("no kernel file {} is embedded", path));
 }
 
-// Drivers get one self-contained text: their own #include would need files at run time.
+// Drivers get one self-contained text: their own #include would need files at run time. A file
+// is pasted where it is first named, even under a false #if, so shared files are included outside.
 void AppendKernelFile(const KernelSpec& spec, std::string_view path,
                       std::set<std::string_view>& included, std::string& source) {
-  if (!included.insert(path).second) return;
+  // A *.side.cl file is written once for A and B, and included for each with its own SIDE macro.
+  if (!path.ends_with(".side.cl") && !included.insert(path).second) return;
   if (path == "generated") {
     source += spec.source->generate(spec);
     return;

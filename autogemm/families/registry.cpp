@@ -4,11 +4,15 @@
 #include <map>
 
 #include "autogemm/families/reference/reference.hpp"
+#include "autogemm/families/skinny/skinny.hpp"
+#include "autogemm/families/tiled/tiled.hpp"
 
 namespace clgemm::autogemm {
 
 std::span<const Family* const> Families() {
   static const std::array families = {
+      &TiledFamily(),
+      &SkinnyFamily(),
       &ReferenceFamily(),
   };
   return families;

@@ -42,12 +42,13 @@ struct Launch {
 /// Each launch waits for the one before. Only the last writes C, so a plan that is refused midway
 /// can be replaced by another without beta being applied twice. Scratch starts out as garbage.
 struct Plan {
+  static constexpr std::int64_t kRegionAlignment = 256;
+
   std::vector<Launch> launches;
   std::int64_t scratch_bytes = 0;
 
   /// Reserves a region of scratch and returns its offset, in elements.
   std::int64_t ReserveScratch(std::int64_t elements, int element_size) {
-    constexpr std::int64_t kRegionAlignment = 256;
     const std::int64_t start = RoundUp(scratch_bytes, kRegionAlignment);
     scratch_bytes = start + elements * element_size;
     return start / element_size;

@@ -20,8 +20,17 @@
 
 #define UNROLL _Pragma("unroll")
 #define NO_UNROLL _Pragma("unroll 1")
+#define LESSER(x, y) ((x) < (y) ? (x) : (y))
+#define GREATER(x, y) ((x) > (y) ? (x) : (y))
 #define JOIN_EXPANDED(x, y) x##y
 #define JOIN(x, y) JOIN_EXPANDED(x, y)
+
+// For helpers that take private arrays, which stay in registers only if the call disappears.
+#if defined(__clang__) || USE_PTX
+#define ALWAYS_INLINE __attribute__((always_inline))
+#else
+#define ALWAYS_INLINE
+#endif
 
 // REAL is a macro so that vector types can be spelled from it. Integers are summed unsigned, where
 // overflow wraps instead of being undefined.

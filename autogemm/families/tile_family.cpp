@@ -1,0 +1,224 @@
+#include "autogemm/families/tile_family.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "autogemm/parts/call.hpp"
+#include "autogemm/parts/ptx/architectures.hpp"
+#include "autogemm/parts/repack.hpp"
+#include "autogemm/parts/split_k.hpp"
+#include "autogemm/parts/vectors.hpp"
+
+namespace clgemm::autogemm {
+namespace {
+
+// The shared parameters, counted from the end of a space.
+enum SharedParameter : std::size_t { kRepack = 1, kBand, kSplitK };
+
+enum RepackPolicy { kWhereNeeded, kIfUnaligned, kIntoPreferredForm };
+
+// Left free of the limit for what a product kernel reserves itself.
+constexpr std::int64_t kKernelScratchBytes = std::int64_t{256} * 1024;
+
+int SharedValue(const Config& config, SharedParameter parameter) {
+  return config[config.size() - parameter];
+}
+
+std::int64_t TileCount(const Shape& shape, const Tiling& tiling) {
+  return CeilDiv(shape.m, tiling.m) * CeilDiv(shape.n, tiling.n) * shape.batch;
+}
+
+Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int policy) {
+  Repacking repacking{.into_planes = form.split_into_planes};
+  for (const Side side : kSides) {
+    const bool is_k_major = IsKMajor(problem, side);
+    const bool turn =
+        is_k_major ? form.prefers_outer_major && policy >= kIntoPreferredForm : form.needs_k_major;
+    const bool needed = turn || form.split_into_planes ||
+                        ColumnAlignment(problem.Input(side), problem.input) < form.min_alignment;
+    const bool wanted = policy >= kIfUnaligned && form.min_alignment < kMaxAlignment &&
+                        InputVectorBytes(problem, side) < kMaxAlignment;
+    // An input that is copied anyway may as well be turned the way the kernel likes.
+    repacking.Of(side) = {needed || wanted,
+                          form.needs_k_major || (is_k_major && !form.prefers_outer_major)};
+  }
+  return repacking;
+}
+
+bool CanRepack(const DeviceTraits& device, const Problem& problem) {
+  return !problem.listed && problem.scratch_limit > 0 &&
+         device.max_work_group_size >= kRepackThreads &&
+         device.local_memory_bytes >= kRepackLocalBytes;
+}
+
+// The most slices, up to `wanted`, that whole steps of the main loop can be dealt into.
+std::int64_t EvenSlices(std::int64_t k, const Tiling& tiling, std::int64_t wanted) {
+  const std::int64_t steps = CeilDiv(k, tiling.k);
+  return CeilDiv(steps, CeilDiv(steps, std::max<std::int64_t>(wanted, 1)));
+}
+
+}  // namespace
+
+struct TileFamily::Schedule {
+  Repacking repacking;
+  std::int64_t slices = 1;
+};
+
+TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kernel_parameters)) {
+  space_.insert(
+      space_.end(),
+      {{"split_k",
+        {0, 1, 2, 3, 4, 6, 8, 12, 16},
+        0,
+        "cut k until there are up to this many work-groups for each compute unit"},
+       {"band", {1, 2, 4, 8, 16, 32}, 8, "rows of tiles that are walked together"},
+       {"repack",
+        {kWhereNeeded, kIfUnaligned, kIntoPreferredForm},
+        kWhereNeeded,
+        "copy an input: 0 if the kernel cannot read it, 1 also if unaligned, 2 also to turn it"}});
+}
+
+Config TileFamily::ConfigOf(std::initializer_list<int> leading_values) const {
+  Config config = DefaultConfig(space_);
+  std::copy(leading_values.begin(), leading_values.end(), config.begin());
+  return config;
+}
+
+Launch TileFamily::LaunchOverTiles(KernelSpec kernel, const TileJob& job) {
+  return {.kernel = std::move(kernel),
+          .work_items = job.tiles * job.tiling.threads,
+          .group_size = job.tiling.threads,
+          .arguments = job.arguments};
+}
+
+bool TileFamily::NeedsWideOffsets(const TileJob& job) {
+  const std::int64_t longest_edge = std::max({job.tiling.m, job.tiling.n, job.tiling.k});
+  return std::max(job.problem.a.ld, job.problem.b.ld) >= (std::int64_t{1} << 32) / longest_edge;
+}
+
+Refusal TileFamily::Check(const DeviceTraits& device, const Problem& problem,
+                          const Config& config) const {
+  if (Refusal refusal = CheckKernel(device, problem, config)) return refusal;
+  const Tiling tiling = GetTiling(device, problem, config);
+  if (tiling.threads > device.max_work_group_size) {
+    return fmt::format("it needs work-groups of {}, and the device allows {}", tiling.threads,
+                       device.max_work_group_size);
+  }
+  if (tiling.local_bytes > UsableLocalMemory(device)) {
+    return fmt::format("it needs {} bytes of local memory, and the device has {}",
+                       tiling.local_bytes, UsableLocalMemory(device));
+  }
+  if (TileCount(problem.shape, tiling) > std::int64_t{1} << 30) return "there are too many tiles";
+  if (!CanRepack(device, problem) &&
+      ChooseRepacking(problem, GetInputForm(problem), kWhereNeeded).Any()) {
+    return "an input would have to be repacked, which needs scratch and a batch that is no list";
+  }
+  return std::nullopt;
+}
+
+TileFamily::Schedule TileFamily::MakeSchedule(const DeviceTraits& device, const Problem& problem,
+                                              const Config& config, const Tiling& tiling) const {
+  const Shape& shape = problem.DecidingShape();
+  const InputForm form = GetInputForm(problem);
+  std::int64_t room = problem.scratch_limit - kKernelScratchBytes;
+
+  Schedule schedule{ChooseRepacking(problem, form, SharedValue(config, kRepack))};
+  if (!CanRepack(device, problem) || RepackedBytes(problem, shape, schedule.repacking) > room) {
+    schedule.repacking = ChooseRepacking(problem, form, kWhereNeeded);
+  }
+  room -= RepackedBytes(problem, shape, schedule.repacking);
+
+  if (!problem.listed) {
+    const std::int64_t to_fill = std::int64_t{SharedValue(config, kSplitK)} * device.compute_units /
+                                 TileCount(shape, tiling);
+    schedule.slices =
+        EvenSlices(shape.k, tiling, std::min(to_fill, room / PartialSumBytes(problem, shape, 1)));
+  }
+  return schedule;
+}
+
+double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& problem,
+                                   const Config& config) const {
+  Tiling tiling = GetTiling(device, problem, config);
+  const auto [repacking, slices] = MakeSchedule(device, problem, config, tiling);
+  double seconds = 0;
+  if (repacking.Any()) {
+    Problem repacked = problem;
+    for (const Side side : kSides) {
+      if (!repacking.Of(side).copied) continue;
+      const bool transposed = repacking.Of(side).k_major == (side == Side::kA);
+      repacked.Input(side) = {Slot::kScratch, transposed ? Transpose::kYes : Transpose::kNo};
+    }
+    tiling = GetTiling(device, repacked, config);
+    const auto written = static_cast<double>(RepackedBytes(problem, problem.shape, repacking));
+    seconds += CopyKernelSeconds(device, 2 * written);
+  }
+  if (slices > 1) {
+    const auto written = static_cast<double>(PartialSumBytes(problem, problem.shape, slices));
+    seconds += CopyKernelSeconds(device, written);
+  }
+  return seconds + TileKernelSeconds(device, problem, tiling, slices);
+}
+
+// Sets split_k and repack to the values that the model likes best for this problem.
+void TileFamily::ImproveSchedule(const DeviceTraits& device, const Problem& problem,
+                                 Config& config) const {
+  double best_seconds = EstimateSeconds(device, problem, config);
+  for (const SharedParameter parameter : {kSplitK, kRepack}) {
+    const std::size_t index = config.size() - parameter;
+    Config trial = config;
+    for (const int value : space_[index].values) {
+      trial[index] = value;
+      const double seconds = EstimateSeconds(device, problem, trial);
+      // Scratch has costs that the model leaves out, so a gain has to be clear.
+      if (seconds < 0.97 * best_seconds) {
+        best_seconds = seconds;
+        config[index] = value;
+      }
+    }
+  }
+}
+
+std::vector<Config> TileFamily::Seeds(const DeviceTraits& device, const Problem& problem) const {
+  std::vector<Config> seeds = KernelSeeds(device, problem);
+  for (Config& seed : seeds) {
+    if (problem.shape.k > 0 && !Check(device, problem, seed)) {
+      ImproveSchedule(device, problem, seed);
+    }
+  }
+  return seeds;
+}
+
+Shape TileFamily::Footprint(const Problem& problem, const Config& config) const {
+  const Tiling tiling = GetTiling(DeviceTraits{}, problem, config);
+  return {tiling.m, tiling.n, std::int64_t{tiling.k} * tiling.stages};
+}
+
+Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
+                          const Config& config) const {
+  const Tiling tiling = GetTiling(device, problem, config);
+  const Schedule schedule = MakeSchedule(device, problem, config, tiling);
+  // A stand-in is cut in two only, so that each slice still wraps the pipeline around.
+  const std::int64_t slices =
+      problem.stands_for
+          ? EvenSlices(problem.shape.k, tiling, std::min<std::int64_t>(schedule.slices, 2))
+          : schedule.slices;
+  const std::int64_t slice_k = CeilDiv(CeilDiv(problem.shape.k, tiling.k), slices) * tiling.k;
+
+  Plan plan;
+  TileJob job{problem, problem, tiling, TileCount(problem.shape, tiling) * slices, {}};
+  if (schedule.repacking.Any()) job.problem = Repack(problem, schedule.repacking, plan);
+  if (slices > 1) job.problem = RedirectToPartialSums(job.problem, slices, plan);
+  job.arguments = GemmArguments(job.problem, {Argument::Int(slices), Argument::Int(slice_k),
+                                              Argument::Int(SharedValue(config, kBand))});
+  Launch product = MakeLaunch(device, job, config, plan);
+  plan.launches.push_back(std::move(product));
+  if (slices > 1) {
+    plan.launches.push_back(
+        ReducePartialSums(device, problem, job.problem.c, slices, schedule.slices));
+  }
+  return plan;
+}
+
+}  // namespace clgemm::autogemm

@@ -1,0 +1,75 @@
+// What the GPU families share: each work-group computes a tile of C over a slice of k, after the
+// inputs have been repacked if that is needed or wanted. A family adds only its product kernel.
+#pragma once
+
+#include <initializer_list>
+
+#include "autogemm/families/family.hpp"
+#include "autogemm/parts/cost_model.hpp"
+
+namespace clgemm::autogemm {
+
+/// The form in which a product kernel takes its inputs.
+struct InputForm {
+  int min_alignment = 1;  ///< Of columns, in bytes.
+  bool needs_k_major = false;
+  bool prefers_outer_major = false;
+  bool split_into_planes = false;
+};
+
+/// What the product kernel has to do, after repacking and splitting k.
+struct TileJob {
+  const Problem& original;
+  Problem problem;
+  Tiling tiling;
+  std::int64_t tiles = 0;           ///< Counting each slice and item.
+  std::vector<Argument> arguments;  ///< TILE_PARAMETERS of work.cl.
+};
+
+class TileFamily : public Family {
+ public:
+  const ParameterSpace& Space() const final { return space_; }
+  Refusal Check(const DeviceTraits& device, const Problem& problem,
+                const Config& config) const final;
+  std::vector<Config> Seeds(const DeviceTraits& device, const Problem& problem) const final;
+  double EstimateSeconds(const DeviceTraits& device, const Problem& problem,
+                         const Config& config) const final;
+  Shape Footprint(const Problem& problem, const Config& config) const final;
+  Plan MakePlan(const DeviceTraits& device, const Problem& problem,
+                const Config& config) const final;
+
+ protected:
+  /// The space is `kernel_parameters` followed by split_k, band and repack.
+  explicit TileFamily(ParameterSpace kernel_parameters);
+
+  /// The first parameters as given, and the rest at their defaults.
+  Config ConfigOf(std::initializer_list<int> leading_values) const;
+
+  /// A launch with one work-group for each tile.
+  static Launch LaunchOverTiles(KernelSpec kernel, const TileJob& job);
+
+  /// Whether an offset within a tile can pass 32 bits: WIDE_OFFSETS of tile_loads.cl.
+  static bool NeedsWideOffsets(const TileJob& job);
+
+ private:
+  struct Schedule;
+  Schedule MakeSchedule(const DeviceTraits& device, const Problem& problem, const Config& config,
+                        const Tiling& tiling) const;
+  void ImproveSchedule(const DeviceTraits& device, const Problem& problem, Config& config) const;
+
+  /// The kernel's own constraints. Work-group size and local memory are checked from its Tiling.
+  virtual Refusal CheckKernel(const DeviceTraits& device, const Problem& problem,
+                              const Config& config) const = 0;
+  virtual std::vector<Config> KernelSeeds(const DeviceTraits& device,
+                                          const Problem& problem) const = 0;
+  /// The tile's extents must not depend on the device.
+  virtual Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
+                           const Config& config) const = 0;
+  virtual InputForm GetInputForm(const Problem& problem) const = 0;
+  virtual Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,
+                            Plan& plan) const = 0;
+
+  ParameterSpace space_;
+};
+
+}  // namespace clgemm::autogemm

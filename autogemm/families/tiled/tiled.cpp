@@ -1,0 +1,232 @@
+#include "autogemm/families/tiled/tiled.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "autogemm/families/tile_family.hpp"
+#include "autogemm/parts/call.hpp"
+#include "autogemm/parts/vectors.hpp"
+
+namespace clgemm::autogemm {
+namespace {
+
+constexpr KernelTemplate kTiledKernel{"gemm_tiled", "families/tiled/tiled.cl"};
+
+ParameterSpace TiledParameters() {
+  return {
+      {"tile_m", {8, 16, 32, 48, 64, 96, 128, 192, 256}, 64, "rows of C for a work-group"},
+      {"tile_n", {8, 16, 32, 48, 64, 96, 128, 192, 256}, 64, "columns of C for a work-group"},
+      {"tile_k", {4, 8, 16, 32, 64, 128}, 16, "depth of one buffer in local memory"},
+      {"thread_m", {1, 2, 4, 8, 12, 16}, 4, "rows of C for a work-item"},
+      {"thread_n", {1, 2, 4, 8, 12, 16}, 4, "columns of C for a work-item"},
+      {"k_lanes", {1, 2, 4, 8, 16}, 1, "parts of a work-group that share each buffer's k"},
+      {"load_span", {32, 64, 128}, 32, "bytes along k that neighbouring work-items load"},
+      {"registers", {0, 128, 168, 255}, 0, "cap for each work-item on NVIDIA; 0 sets none"},
+      {"unroll", {2, 4, 8, 64}, 64, "steps of k that are unrolled"},
+      {"vector_bytes", {4, 8, 16}, 16, "widest access to global memory"},
+      {"padding", {0, 1}, 1, "pad rows of local memory against bank conflicts"},
+  };
+}
+
+struct TiledConfig {
+  int tile_m, tile_n, tile_k, thread_m, thread_n, k_lanes, load_span, registers, unroll,
+      vector_bytes, padding;
+
+  explicit TiledConfig(const Config& c)
+      : tile_m(c[0]),
+        tile_n(c[1]),
+        tile_k(c[2]),
+        thread_m(c[3]),
+        thread_n(c[4]),
+        k_lanes(c[5]),
+        load_span(c[6]),
+        registers(c[7]),
+        unroll(c[8]),
+        vector_bytes(c[9]),
+        padding(c[10]) {}
+
+  int Threads() const { return tile_m / thread_m * (tile_n / thread_n) * k_lanes; }
+  int Outer(Side side) const { return side == Side::kA ? tile_m : tile_n; }
+
+  int LoadBytes(const Problem& problem, Side side) const {
+    const int widest = std::max(vector_bytes / SizeOf(problem.input), 1);
+    return InputVectorBytes(problem, side,
+                            std::gcd(widest, IsKMajor(problem, side) ? tile_k : Outer(side)));
+  }
+
+  int LoadsPerThread(const Problem& problem, Side side) const {
+    return static_cast<int>(CeilDiv(Outer(side) * tile_k * SizeOf(problem.input),
+                                    LoadBytes(problem, side) * Threads()));
+  }
+
+  int LoadSpan(const Problem& problem, Side side) const {
+    return std::max(std::min(load_span, tile_k * SizeOf(problem.input)) / LoadBytes(problem, side),
+                    1);
+  }
+};
+
+int AccumulatorBytes(const Problem& problem) { return SizeOf(AccumulatorOf(problem.input)); }
+
+// Bytes that a work-item with this many rows or columns reads from local memory at once.
+int FragmentBytes(const Problem& problem, int thread_extent) {
+  return std::gcd(thread_extent * AccumulatorBytes(problem), kMaxAlignment);
+}
+
+int TiledRegisters(const Problem& problem, const TiledConfig& c) {
+  const int values = c.thread_m * c.thread_n + 2 * (c.thread_m + c.thread_n);
+  const int in_flight = (c.tile_m + c.tile_n) * c.tile_k * SizeOf(problem.input) / c.Threads();
+  return (values * AccumulatorBytes(problem) + in_flight) / 4 + 16;
+}
+
+class Tiled final : public TileFamily {
+ public:
+  Tiled() : TileFamily(TiledParameters()) {}
+
+  std::string_view Name() const override { return "tiled"; }
+  Tier GetTier() const override { return Tier::kPortable; }
+
+  // 64 work-items, scalar loads and at most 4.5 KiB of local memory.
+  std::optional<Config> Conservative(const DeviceTraits& /*device*/,
+                                     const Problem& problem) const override {
+    if (AccumulatorBytes(problem) > 4) return ConfigOf({16, 16, 4, 2, 2, 1, 32, 0, 2, 4});
+    return ConfigOf({32, 32, 8, 4, 4, 1, 32, 0, 2, 4});
+  }
+
+ private:
+  Refusal CheckKernel(const DeviceTraits& device, const Problem& problem,
+                      const Config& config) const override {
+    const TiledConfig c(config);
+    if (c.tile_m % c.thread_m != 0 || c.tile_n % c.thread_n != 0) {
+      return "thread_m and thread_n must divide tile_m and tile_n";
+    }
+    if (c.tile_k < 2 * c.k_lanes) return "tile_k must be at least twice k_lanes";
+    if (c.registers != 0 && device.ptx_architecture == 0) return "only NVIDIA caps registers";
+    const int budget = std::min(c.registers != 0 ? c.registers : 255, 65536 / c.Threads());
+    if (TiledRegisters(problem, c) > budget + 8) return "it would spill registers";
+    return std::nullopt;
+  }
+
+  std::vector<Config> KernelSeeds(const DeviceTraits& device,
+                                  const Problem& problem) const override {
+    if (device.kind == DeviceKind::kCpu) return {};
+    const int two_groups = device.ptx_architecture > 0 ? 128 : 0;
+    if (AccumulatorBytes(problem) == 16) {
+      return {ConfigOf({64, 64, 8, 4, 4}), ConfigOf({64, 32, 8, 4, 4}), ConfigOf({32, 32, 8, 2, 2}),
+              ConfigOf({16, 16, 16, 2, 2, 4})};
+    }
+    if (AccumulatorBytes(problem) == 8) {
+      return {ConfigOf({128, 64, 8, 8, 4}),        ConfigOf({128, 128, 8, 8, 8}),
+              ConfigOf({128, 64, 8, 8, 8}),        ConfigOf({64, 64, 8, 8, 4}),
+              ConfigOf({64, 64, 16, 4, 4}),        ConfigOf({64, 32, 16, 4, 4, 2}),
+              ConfigOf({32, 64, 16, 4, 4, 2}),     ConfigOf({32, 32, 32, 4, 4, 4, 64}),
+              ConfigOf({32, 16, 32, 4, 2, 4, 64}), ConfigOf({16, 32, 32, 2, 4, 4, 64}),
+              ConfigOf({16, 16, 32, 2, 2, 4, 64}), ConfigOf({16, 16, 16, 2, 2}),
+              ConfigOf({8, 8, 64, 2, 2, 16, 128})};
+    }
+    return {ConfigOf({128, 128, 16, 8, 8, 1, 32, two_groups}),
+            ConfigOf({128, 128, 8, 8, 8, 1, 32, two_groups}),
+            ConfigOf({128, 128, 8, 16, 8}),
+            ConfigOf({256, 128, 8, 16, 8}),
+            ConfigOf({128, 128, 16, 8, 8}),
+            ConfigOf({128, 64, 16, 8, 8}),
+            ConfigOf({64, 128, 16, 8, 8}),
+            ConfigOf({128, 64, 32, 8, 8, 2}),
+            ConfigOf({96, 96, 16, 12, 4}),
+            ConfigOf({64, 64, 32, 8, 8, 4}),
+            ConfigOf({64, 64, 16, 8, 4}),
+            ConfigOf({64, 64, 16, 4, 4}),
+            ConfigOf({128, 32, 32, 8, 8, 4, 64}),
+            ConfigOf({32, 128, 32, 8, 8, 4, 64}),
+            ConfigOf({48, 128, 16, 12, 4}),
+            ConfigOf({48, 64, 32, 12, 4, 4, 64}),
+            ConfigOf({64, 32, 32, 8, 4, 4, 64}),
+            ConfigOf({32, 64, 32, 4, 8, 4, 64}),
+            ConfigOf({64, 16, 64, 4, 4, 4, 64}),
+            ConfigOf({16, 64, 64, 4, 4, 4, 64}),
+            ConfigOf({32, 32, 64, 4, 4, 4, 64}),
+            ConfigOf({32, 32, 16, 4, 4}),
+            ConfigOf({32, 16, 64, 4, 4, 8, 64}),
+            ConfigOf({16, 32, 64, 4, 4, 8, 64}),
+            ConfigOf({16, 16, 128, 4, 4, 16, 128}),
+            ConfigOf({16, 16, 64, 2, 2, 4, 64}),
+            ConfigOf({16, 16, 16, 2, 2}),
+            ConfigOf({8, 8, 64, 2, 2, 8, 128})};
+  }
+
+  Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
+                   const Config& config) const override {
+    const TiledConfig c(config);
+    const int bytes = AccumulatorBytes(problem);
+    const int buffers = 2 * c.tile_k * ((c.tile_m + c.tile_n) * bytes + 2 * c.padding * 16);
+    const int staged = c.k_lanes > 1 ? c.k_lanes * c.tile_n * (c.tile_m * bytes + 16) : 0;
+
+    // A work-item's step, in the time of one multiply-add. Local memory is a second limit.
+    const double depth = static_cast<double>(c.tile_k) / c.k_lanes;
+    const double products = depth * c.thread_m * c.thread_n * (IsComplex(problem.input) ? 4 : 1);
+    const double reads = depth * (c.thread_m + c.thread_n) * bytes / 16;
+    double copies = 10;
+    for (const Side side : kSides) {
+      const int width = c.LoadBytes(problem, side) / SizeOf(problem.input);
+      copies += c.LoadsPerThread(problem, side) * (3 + (IsKMajor(problem, side) ? 2 * width : 2));
+    }
+    const double slots = std::max(1.12 * (products + reads), 9 * reads) + copies;
+    return {.m = c.tile_m,
+            .n = c.tile_n,
+            .k = c.tile_k,
+            .stages = 2,
+            .threads = c.Threads(),
+            .local_bytes = std::max(buffers, staged),
+            .registers = c.registers != 0 ? c.registers : TiledRegisters(problem, c) + 16,
+            .step_cycles = slots * static_cast<double>(RoundUp(c.Threads(), 32)) /
+                           MultiplyAddsPerCycle(device, problem.input),
+            .step_latency = std::max(800.0, 1.2 * slots + 100),
+            .tile_latency = 1200 + 12.0 * c.thread_m * c.thread_n};
+  }
+
+  InputForm GetInputForm(const Problem& /*problem*/) const override {
+    return {.prefers_outer_major = true};
+  }
+
+  Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,
+                    Plan& /*plan*/) const override {
+    const TiledConfig c(config);
+    const Problem& problem = job.problem;
+    const int run = FragmentBytes(problem, c.thread_m) / AccumulatorBytes(problem);
+    const int store_width = std::clamp(c.vector_bytes / SizeOf(problem.output), 1, run);
+    KernelSpec kernel =
+        GemmKernel(kTiledKernel, problem,
+                   {{"TILE_M", c.tile_m},
+                    {"TILE_N", c.tile_n},
+                    {"TILE_K", c.tile_k},
+                    {"THREAD_M", c.thread_m},
+                    {"THREAD_N", c.thread_n},
+                    {"K_LANES", c.k_lanes},
+                    {"UNROLLED_PAIRS", std::min(c.unroll, c.tile_k / c.k_lanes) / 2},
+                    {"PADDING", c.padding},
+                    {"CAPS_REGISTERS", c.registers != 0},
+                    {"A_BYTES", c.LoadBytes(problem, Side::kA)},
+                    {"B_BYTES", c.LoadBytes(problem, Side::kB)},
+                    {"C_BYTES", OutputVectorBytes(problem, store_width)},
+                    {"A_SPAN", IsKMajor(problem, Side::kA) ? c.LoadSpan(problem, Side::kA) : 0},
+                    {"B_SPAN", IsKMajor(problem, Side::kB) ? c.LoadSpan(problem, Side::kB) : 0},
+                    {"A_FRAGMENT_BYTES", FragmentBytes(problem, c.thread_m)},
+                    {"B_FRAGMENT_BYTES", FragmentBytes(problem, c.thread_n)},
+                    {"WIDE_OFFSETS", NeedsWideOffsets(job)}},
+                   /*use_ptx=*/false);
+    if (c.registers != 0 && device.ptx_architecture > 0) {
+      kernel.options = fmt::format("-cl-nv-maxrregcount={}", c.registers);
+    }
+    return LaunchOverTiles(std::move(kernel), job);
+  }
+};
+
+}  // namespace
+
+const Family& TiledFamily() {
+  static const Tiled family;
+  return family;
+}
+
+}  // namespace clgemm::autogemm

@@ -1,0 +1,39 @@
+// Estimates the time of a kernel that computes C in tiles. The figures are those of a large GPU and
+// need only be roughly right: they rank variants, and measured times scale them.
+#pragma once
+
+#include "autogemm/model/device_traits.hpp"
+#include "autogemm/model/problem.hpp"
+
+namespace clgemm::autogemm {
+
+/// What one work-group computes and what that takes.
+struct Tiling {
+  int m = 0;
+  int n = 0;
+  int k = 0;       ///< Of one step of the main loop.
+  int stages = 1;  ///< Steps after which the pipeline has wrapped around.
+  int threads = 0;
+  int local_bytes = 0;
+  int registers = 0;  ///< For each work-item, roughly.
+
+  double step_cycles = 0;   ///< For which one step occupies a compute unit.
+  double step_latency = 0;  ///< Cycles that a step takes however idle the compute unit is.
+  double tile_latency = 0;  ///< Cycles to fill the pipeline and to store the tile.
+  double setup_cycles = 0;  ///< Once for the launch.
+};
+
+/// Work-groups that fit on a compute unit together.
+int ResidentGroups(const DeviceTraits& device, const Tiling& tiling);
+
+/// Real multiply-adds of this type that a compute unit does in a cycle, without tensor cores.
+double MultiplyAddsPerCycle(const DeviceTraits& device, DataType input);
+
+/// A whole call with one launch, whose k is cut into `slices`.
+double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, const Tiling& tiling,
+                         std::int64_t slices);
+
+/// A further launch that moves `bytes`.
+double CopyKernelSeconds(const DeviceTraits& device, double bytes);
+
+}  // namespace clgemm::autogemm

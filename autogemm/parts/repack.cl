@@ -1,0 +1,76 @@
+// Copies A, B or both into aligned scratch, one block of EDGE x EDGE elements for each work-group.
+// Going through local memory keeps reads and writes contiguous whether or not the copy is turned.
+
+#include "parts/vectors.cl"
+
+#if INTO_PLANES
+#define PLANES 3
+typedef ushort copy_t;
+#define COPY_WIDTH 8
+#else
+#define PLANES 1
+typedef input_t copy_t;
+#define COPY_WIDTH (16 / INPUT_SIZE)
+#endif
+typedef VECTOR_OF(copy_t, 16) CopyVector;
+
+// One more bank than a whole number of them, so that rows and columns both spread over the banks.
+#define PITCH (EDGE + GREATER(1, 4 / INPUT_SIZE))
+
+// Element i of each plane's vector.
+ALWAYS_INLINE void PutElement(CopyVector* planes, const int i, const input_t value) {
+#if INTO_PLANES
+  float rest = value;
+  UNROLL
+  for (int plane = 0; plane < PLANES; ++plane) {
+    planes[plane].at[i] = FloatToBFloat16(rest);
+    rest -= BFloat16ToFloat(planes[plane].at[i]);
+  }
+  // What three planes cannot hold exactly (infinities, the ends of the exponent range) becomes a
+  // NaN. It spreads to just the sums that depend on it, and the product kernel redoes those.
+  if (rest != 0.0f) planes[0].at[i] = (ushort)0x7fc0;
+#else
+  planes[0].at[i] = value;
+#endif
+}
+
+#define SIDE(name) A_##name
+#include "parts/repack.side.cl"
+#undef SIDE
+#define SIDE(name) B_##name
+#include "parts/repack.side.cl"
+#undef SIDE
+
+#define COPY_PARAMETERS(x)                                                                       \
+  const __global input_t *restrict x, const long x##_offset, const long x##_ld,                  \
+      const long x##_stride, const int x##_rows, const int x##_columns, const long x##_copy,     \
+      const long x##_copy_ld, const long x##_copy_stride, const int x##_blocks
+
+__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void repack(
+    __global copy_t* restrict scratch, COPY_PARAMETERS(a), COPY_PARAMETERS(b)) {
+  __local input_t block[EDGE * PITCH];
+  const int group = (int)get_group_id(0);
+  const int of_a = A_COPIED && (!B_COPIED || group < a_blocks);
+  const int index = of_a ? group : group - a_blocks;
+  const int rows = of_a ? a_rows : b_rows;
+  const int columns = of_a ? a_columns : b_columns;
+  const int row_blocks = (rows + EDGE - 1) / EDGE;
+  const int column_blocks = (columns + EDGE - 1) / EDGE;
+  const int row = index % row_blocks * EDGE;
+  const int column = index / row_blocks % column_blocks * EDGE;
+  const int item = index / row_blocks / column_blocks;
+
+  if (of_a) {
+    A_ReadBlock(block, a + a_offset + a_stride * item, a_ld, row, column, rows, columns);
+  } else if (B_COPIED) {
+    B_ReadBlock(block, b + b_offset + b_stride * item, b_ld, row, column, rows, columns);
+  }
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (of_a) {
+    A_WriteBlock(block, scratch + a_copy + a_copy_stride * PLANES * item, a_copy_ld, a_copy_stride,
+                 row, column, rows, columns);
+  } else if (B_COPIED) {
+    B_WriteBlock(block, scratch + b_copy + b_copy_stride * PLANES * item, b_copy_ld, b_copy_stride,
+                 row, column, rows, columns);
+  }
+}

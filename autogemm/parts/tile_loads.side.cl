@@ -1,0 +1,54 @@
+// How the work-items of a group share the loading of one input's tile, in vectors along whichever
+// dimension is contiguous. "Outer" is m for A and n for B.
+//
+// Expects THREADS, TILE_K and, for the side, OUTER (the tile's extent), K_MAJOR, BYTES (of a
+// vector) and SPAN (how many neighbouring work-items load along k, if it is k-major).
+
+typedef VECTOR_OF(input_t, SIDE(BYTES)) SIDE(Vector);
+
+enum {
+  SIDE(WIDTH) = SIDE(BYTES) / INPUT_SIZE,
+  SIDE(VECTORS) = SIDE(OUTER) * TILE_K / SIDE(WIDTH),
+  SIDE(LOADS) = (SIDE(VECTORS) + THREADS - 1) / THREADS
+};
+
+ALWAYS_INLINE uint SIDE(VectorIndex)(const int load) {
+  return (uint)get_local_id(0) % THREADS + (uint)load * THREADS;
+}
+
+// Whether this work-item takes part in a load; only in the last may some not.
+ALWAYS_INLINE int SIDE(Loads)(const int load) {
+  return (load + 1) * THREADS <= SIDE(VECTORS) || SIDE(VectorIndex)(load) < SIDE(VECTORS);
+}
+
+// Where in the tile a load's first element lies.
+ALWAYS_INLINE int SIDE(OuterOf)(const int load) {
+  const uint index = SIDE(VectorIndex)(load);
+#if SIDE(K_MAJOR)
+  return (int)(index / SIDE(SPAN) % SIDE(OUTER));
+#else
+  return (int)(index % (SIDE(OUTER) / SIDE(WIDTH)) * SIDE(WIDTH));
+#endif
+}
+
+ALWAYS_INLINE int SIDE(KOf)(const int load) {
+  const uint index = SIDE(VectorIndex)(load);
+#if SIDE(K_MAJOR)
+  const uint sweep = index / (SIDE(SPAN) * SIDE(OUTER));
+  return (int)((index % SIDE(SPAN) + sweep * SIDE(SPAN)) * SIDE(WIDTH));
+#else
+  return (int)(index / (SIDE(OUTER) / SIDE(WIDTH)));
+#endif
+}
+
+// Each load's distance from the tile's first element. Past the matrix's edge a load repeats the
+// last row or column, whose results are dropped, so the main loop needs no test for edges.
+ALWAYS_INLINE void SIDE(FindOffsets)(offset_t* offsets, const long ld, const int outer_left) {
+  const int last = SIDE(K_MAJOR) ? outer_left - 1 : (outer_left - 1) & -SIDE(WIDTH);
+  UNROLL
+  for (int load = 0; load < SIDE(LOADS); ++load) {
+    const offset_t outer = (offset_t)min(SIDE(OuterOf)(load), last);
+    const offset_t depth = (offset_t)SIDE(KOf)(load);
+    offsets[load] = SIDE(K_MAJOR) ? outer * (offset_t)ld + depth : depth * (offset_t)ld + outer;
+  }
+}
