@@ -34,6 +34,7 @@ std::string ExecutablePath();
 
 std::int64_t ProcessId();
 
+/// On Windows, also sets a console up for UTF-8 and escape sequences.
 bool IsTerminal(std::FILE* stream);
 
 /// Makes Ctrl-C and SIGTERM set the flag that Interrupted() reads; a second one ends the process.
