@@ -75,8 +75,9 @@ const Json& Member(const Json& object, const char* name) {
 
 const Json& MemberOfType(const Json& object, const char* name, Json::value_t type) {
   const Json& value = Member(object, name);
-  if (value.type() != type)
+  if (value.type() != type) {
     RefuseValue(name, value, std::string("a JSON ") + Json(type).type_name());
+  }
   return value;
 }
 
@@ -119,8 +120,9 @@ DataType ReadType(const Json& entry) {
   const std::optional<DataType> type = autogemm::ParseDataType(TextMember(entry, "type"));
   if (type && *type != DataType::kInt32) return *type;
   std::string names;
-  for (const DataType known : autogemm::kInputTypes)
+  for (const DataType known : autogemm::kInputTypes) {
     names.append(" ").append(autogemm::NameOf(known));
+  }
   RefuseValue("type", entry.at("type"), "one of" + names);
 }
 
@@ -182,6 +184,7 @@ Json ParseDocument(std::string_view text) {
   if (std::ssize(text) > kMaxFileBytes) {
     throw FormatError("it is larger than " + std::to_string(kMaxFileBytes) + " bytes");
   }
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   if (text.find_first_not_of(" \t\r\n") == std::string_view::npos) {
     return {{"version", kFormatVersion}, {"devices", Json::array()}};
   }
