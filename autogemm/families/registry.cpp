@@ -3,6 +3,8 @@
 #include <array>
 #include <map>
 
+#include "autogemm/families/hopper/hopper.hpp"
+#include "autogemm/families/mma/mma.hpp"
 #include "autogemm/families/reference/reference.hpp"
 #include "autogemm/families/skinny/skinny.hpp"
 #include "autogemm/families/tiled/tiled.hpp"
@@ -11,9 +13,7 @@ namespace clgemm::autogemm {
 
 std::span<const Family* const> Families() {
   static const std::array families = {
-      &TiledFamily(),
-      &SkinnyFamily(),
-      &ReferenceFamily(),
+      &HopperFamily(), &MmaFamily(), &TiledFamily(), &SkinnyFamily(), &ReferenceFamily(),
   };
   return families;
 }

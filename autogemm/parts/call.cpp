@@ -23,6 +23,11 @@ KernelSpec GemmKernel(const KernelTemplate& source, const Problem& problem,
   return spec;
 }
 
+void AppendOperand(const Operand& operand, std::vector<Argument>& arguments) {
+  arguments.insert(arguments.end(), {Argument::Buffer(operand.slot), Argument::Long(operand.offset),
+                                     Argument::Long(operand.ld), Argument::Long(operand.stride)});
+}
+
 std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_list<Argument> own) {
   const bool plain_sums = problem.c.slot == Slot::kScratch;
   std::vector<Argument> arguments = {
@@ -30,11 +35,8 @@ std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_lis
       Argument::Long(problem.shape.k),
       plain_sums ? Argument::Scalar(1) : Argument{Argument::Kind::kAlpha},
       plain_sums ? Argument::Scalar(0) : Argument{Argument::Kind::kBeta}};
-  for (const Operand& operand : {problem.a, problem.b, problem.c}) {
-    arguments.insert(arguments.end(),
-                     {Argument::Buffer(operand.slot), Argument::Long(operand.offset),
-                      Argument::Long(operand.ld), Argument::Long(operand.stride)});
-  }
+  for (const Operand& operand : {problem.a, problem.b, problem.c})
+    AppendOperand(operand, arguments);
   arguments.insert(arguments.end(),
                    {Argument::Buffer(Slot::kBias), Argument::Long(problem.bias_offset),
                     Argument::Buffer(Slot::kItems)});

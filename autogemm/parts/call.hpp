@@ -18,4 +18,7 @@ KernelSpec GemmKernel(const KernelTemplate& source, const Problem& problem,
 /// GEMM_PARAMETERS, then `own`. If C lies in scratch it holds plain sums: alpha is 1 and beta 0.
 std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_list<Argument> own);
 
+/// An operand as four arguments: buffer, offset, leading dimension and stride.
+void AppendOperand(const Operand& operand, std::vector<Argument>& arguments);
+
 }  // namespace clgemm::autogemm

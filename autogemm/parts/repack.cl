@@ -17,20 +17,32 @@ typedef VECTOR_OF(copy_t, 16) CopyVector;
 // One more bank than a whole number of them, so that rows and columns both spread over the banks.
 #define PITCH (EDGE + GREATER(1, 4 / INPUT_SIZE))
 
-// Element i of each plane's vector.
-ALWAYS_INLINE void PutElement(CopyVector* planes, const int i, const input_t value) {
+// Stores one vector of each plane.
+ALWAYS_INLINE void StoreCopy(__global copy_t* copy, const long plane_stride,
+                             const input_t* values) {
 #if INTO_PLANES
-  float rest = value;
+  CopyVector high, middle, low;
   UNROLL
-  for (int plane = 0; plane < PLANES; ++plane) {
-    planes[plane].at[i] = FloatToBFloat16(rest);
-    rest -= BFloat16ToFloat(planes[plane].at[i]);
+  for (int i = 0; i < COPY_WIDTH; ++i) {
+    const ushort first = FloatToBFloat16(values[i]);
+    const float rest = values[i] - BFloat16ToFloat(first);
+    const ushort second = FloatToBFloat16(rest);
+    const float last = rest - BFloat16ToFloat(second);
+    const ushort third = (ushort)(as_uint(last) >> 16);
+    // What three planes cannot hold exactly (infinities, the ends of the exponent range) becomes a
+    // NaN. It spreads to just the sums that depend on it, and the product kernel redoes those.
+    APPEND_NARROW(high, i, last == BFloat16ToFloat(third) ? first : (ushort)0x7fc0);
+    APPEND_NARROW(middle, i, second);
+    APPEND_NARROW(low, i, third);
   }
-  // What three planes cannot hold exactly (infinities, the ends of the exponent range) becomes a
-  // NaN. It spreads to just the sums that depend on it, and the product kernel redoes those.
-  if (rest != 0.0f) planes[0].at[i] = (ushort)0x7fc0;
+  *(__global uint4*)copy = high.bits;
+  *(__global uint4*)(copy + plane_stride) = middle.bits;
+  *(__global uint4*)(copy + 2 * plane_stride) = low.bits;
 #else
-  planes[0].at[i] = value;
+  CopyVector vector;
+  UNROLL
+  for (int i = 0; i < COPY_WIDTH; ++i) APPEND_INPUT(vector, i, values[i]);
+  *(__global uint4*)copy = vector.bits;
 #endif
 }
 

@@ -28,7 +28,7 @@ ALWAYS_INLINE void SIDE(ReadBlock)(__local input_t* block, const __global input_
   for (int load = 0; load < SIDE(LOADS); ++load) {
     UNROLL
     for (int i = 0; i < SIDE(WIDTH); ++i) {
-      input_t value = vectors[load].at[i];
+      input_t value = INPUT_AT(vectors[load], i);
 #if SIDE(CONJUGATE)
       value.y = -value.y;
 #endif
@@ -46,21 +46,17 @@ ALWAYS_INLINE void SIDE(WriteBlock)(const __local input_t* block, __global copy_
     const uint index = (uint)get_local_id(0) + (uint)store * THREADS;
     const int along = (int)(index % (EDGE / COPY_WIDTH)) * COPY_WIDTH;
     const int across = (int)(index / (EDGE / COPY_WIDTH));
-    CopyVector planes[PLANES];
+    input_t values[COPY_WIDTH];
     UNROLL
     for (int i = 0; i < COPY_WIDTH; ++i) {
       const int at = SIDE(TURNED) ? (along + i) * PITCH + across : across * PITCH + along + i;
-      PutElement(planes, i, block[at]);
+      values[i] = block[at];
     }
     const int copy_row = along + (SIDE(TURNED) ? first_column : first_row);
     const int copy_column = across + (SIDE(TURNED) ? first_row : first_column);
     if (copy_row < (SIDE(TURNED) ? columns : rows) &&
         copy_column < (SIDE(TURNED) ? rows : columns)) {
-      UNROLL
-      for (int plane = 0; plane < PLANES; ++plane) {
-        *(__global uint4*)(copy + copy_row + ld * copy_column + plane_stride * plane) =
-            planes[plane].bits;
-      }
+      StoreCopy(copy + copy_row + ld * copy_column, plane_stride, values);
     }
   }
 }

@@ -63,7 +63,10 @@ ALWAYS_INLINE void StoreVectors(const Output* out, acc_t* sums, const int* rows,
   for (int v = 0; v < STORE_BATCH; ++v) {
     OutputVector result;
     UNROLL
-    for (int i = 0; i < C_WIDTH; ++i) result.at[i] = AccToOutput(Activate(sums[v * C_WIDTH + i]));
+    for (int i = 0; i < C_WIDTH; ++i) {
+      const output_t value = AccToOutput(Activate(sums[v * C_WIDTH + i]));
+      APPEND_OUTPUT(result, i, value);
+    }
     if (rows[v] < out->m && columns[v] < out->n) {
       *VectorOfC(out, rows[v], columns[v]) = result.bits;
     }

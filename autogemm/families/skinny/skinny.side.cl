@@ -43,6 +43,6 @@ ALWAYS_INLINE void SIDE(Fetch)(SIDE(Vector) * vectors, const __global input_t* r
 
 ALWAYS_INLINE acc_t SIDE(Value)(const SIDE(Vector) * vectors, const int i, const int step) {
   const int load = step / SIDE(DEPTH) * SIDE(RUNS) + i / SIDE(RUN);
-  const input_t value = vectors[load].at[i % SIDE(RUN) + step % SIDE(DEPTH)];
+  const input_t value = INPUT_AT(vectors[load], i % SIDE(RUN) + step % SIDE(DEPTH));
   return ConjugateIf(SIDE(CONJUGATE), InputToAcc(value));
 }

@@ -42,7 +42,7 @@ ALWAYS_INLINE void SIDE(Stash)(__local acc_t* buffer, const SIDE(Vector) * vecto
     UNROLL
     for (int i = 0; i < SIDE(WIDTH); ++i) {
       first[i * (SIDE(K_MAJOR) ? SIDE(PITCH) : 1)] =
-          ConjugateIf(SIDE(CONJUGATE), InputToAcc(vectors[load].at[i]));
+          ConjugateIf(SIDE(CONJUGATE), InputToAcc(INPUT_AT(vectors[load], i)));
     }
 #endif
   }

@@ -1,0 +1,96 @@
+// Persistent work-groups, each of which takes every get_num_groups-th tile. One producer warp keeps
+// the TMA filling a ring of buffers, across the ends of tiles. Each consumer warpgroup multiplies 64
+// columns of a tile with wgmma, whose rows are C's columns so that a lane's sums run down them.
+
+#include "families/hopper/store.cl"
+
+#define THREADS ((CONSUMER_WARPS + 1) * WARP_SIZE)
+#define SLOTS_START (STAGES * STAGE_BYTES)
+#define BARRIERS_START (SLOTS_START + CONSUMER_WARPS * SLOTS * SLOT_BYTES)
+
+#if PLANES > 1
+#define ORIGINAL_PARAMETERS                                                                  \
+  , const __global float *whole_a, const long whole_a_offset, const long whole_lda,          \
+      const long whole_a_stride, const __global float *whole_b, const long whole_b_offset,   \
+      const long whole_ldb, const long whole_b_stride
+#else
+#define ORIGINAL_PARAMETERS
+#endif
+
+// An input has a layer for each plane of each item, or of one item if the batch shares it.
+#define FIRST_LAYER(layers, item) ((layers) == PLANES ? 0 : PLANES * (item))
+
+__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
+    TILE_PARAMETERS, const int tiles, const int a_layers, const int b_layers, const int c_layers,
+    __global uchar* scratch, const long maps_offset ORIGINAL_PARAMETERS) {
+  __local uint4 memory[(BARRIERS_START + RING_BARRIER_BYTES) / 16] __attribute__((aligned(1024)));
+  ASK_FOR_RESIDENT_GROUPS(RESIDENT_GROUPS);
+
+  const uint warp = Warp();
+  __local uchar* const slots = (__local uchar*)memory + SLOTS_START + warp * SLOTS * SLOT_BYTES;
+  Ring ring = {SHARED_ADDRESS(memory), SHARED_ADDRESS(memory) + BARRIERS_START, 0, 0};
+
+  // Every work-group makes maps of its own, which costs less than a launch for them would.
+  const ulong a_map = (ulong)(scratch + maps_offset + get_group_id(0) * 3 * MAP_BYTES);
+  const ulong b_map = a_map + MAP_BYTES;
+  const ulong c_map = b_map + MAP_BYTES;
+  const uint draft = SHARED_ADDRESS(slots);
+  if (warp == 0) A_MakeMap(a_map, draft, a + a_offset, m, k, lda, a_stride, a_layers);
+  if (warp == 1) B_MakeMap(b_map, draft, b + b_offset, n, k, ldb, b_stride, b_layers);
+  if (warp == 2 && TMA_STORE) {
+    const Tensor tensor = {(ulong)(c + c_offset), (uint)m, (uint)n, (uint)c_layers, ldc, c_stride};
+    MakeMap(c_map, draft, tensor, OUTPUT_SIZE, 0, 16);
+  }
+  if (warp == 3) InitRing(&ring);
+  barrier(CLK_LOCAL_MEM_FENCE);
+
+  if (warp == CONSUMER_WARPS) {
+    if (Lane() != 0) return;
+    AcquireMap(a_map);
+    AcquireMap(b_map);
+    for (int tile = (int)get_group_id(0); tile < tiles; tile += (int)get_num_groups(0)) {
+      const Work work = FIND_WORK(tile);
+      LoadTile(&ring, work, a_map, FIRST_LAYER(a_layers, work.item), b_map,
+               FIRST_LAYER(b_layers, work.item));
+    }
+    return;
+  }
+
+  if (TMA_STORE && Lane() == 0) AcquireMap(c_map);
+  uint slot = 0;
+  for (int tile = (int)get_group_id(0); tile < tiles; tile += (int)get_num_groups(0)) {
+    const Work work = FIND_WORK(tile);
+    const int column = work.column + (int)warp * 16;
+    Output out = OUTPUT_OF_CALL;
+    out.c += c_offset + c_stride * work.part;
+    if (!IsZero(beta)) PrefetchOutput(&out, work.row, column);
+
+    acc_t sums[SUMS];
+    UNROLL
+    for (int i = 0; i < SUMS; ++i) sums[i] = ZERO;
+    HoldSums(sums);
+    SyncWarp();
+    MultiplyTile(sums, &ring, warp / 4, work.k_length);
+
+#if TMA_STORE
+    if (IsZero(beta)) {
+      StoreByTma(&out, sums, slots, &slot, c_map, work.row, column, work.part);
+      continue;
+    }
+#endif
+#if PLANES > 1
+    // Splitting keeps each input's orientation.
+    const long a_k_step = A_K_MAJOR ? 1 : whole_lda;
+    const long b_k_step = B_K_MAJOR ? 1 : whole_ldb;
+    const Originals originals = {
+        whole_a + whole_a_offset + whole_a_stride * work.item + a_k_step * work.k_begin,
+        whole_b + whole_b_offset + whole_b_stride * work.item + b_k_step * work.k_begin,
+        A_K_MAJOR ? whole_lda : 1, a_k_step, B_K_MAJOR ? whole_ldb : 1, b_k_step, work.k_length};
+#else
+    const Originals originals = 0;
+#endif
+    StoreByLanes(&out, &originals, sums, slots, work.row, column);
+  }
+  // Local memory must outlive the stores that read it.
+  if (TMA_STORE && Lane() == 0) WAIT_FOR_BOXES(0);
+}

@@ -1,0 +1,186 @@
+#include "autogemm/families/hopper/hopper.hpp"
+
+#include <algorithm>
+
+#include "autogemm/families/tile_family.hpp"
+#include "autogemm/parts/call.hpp"
+#include "autogemm/parts/ptx/architectures.hpp"
+#include "autogemm/parts/ptx/matrix_instructions.hpp"
+#include "autogemm/parts/ptx/sm90a.hpp"
+#include "autogemm/parts/repack.hpp"
+#include "autogemm/parts/vectors.hpp"
+
+namespace clgemm::autogemm {
+namespace {
+
+constexpr KernelTemplate kHopperKernel{"gemm_hopper", "families/hopper/hopper.cl", EmitWgmma,
+                                       RevealSm90a};
+
+constexpr int kBoxRowBytes = 128;
+constexpr int kMapBytesPerGroup = 3 * 128;
+constexpr std::int64_t kMaxTmaStrideBytes = std::int64_t{1} << 40;
+
+ParameterSpace HopperParameters() {
+  return {
+      {"tile_m", {64, 128, 192, 256}, 128, "rows of C for a work-group"},
+      {"tile_n", {64, 128, 192, 256}, 128, "columns of C for a work-group, 64 for each warpgroup"},
+      {"stages", {2, 3, 4, 5, 6, 8, 12}, 4, "buffers in the pipeline"},
+      {"slots", {1, 2, 4, 8}, 2, "boxes through which each warp stores C"},
+      {"groups", {1, 2, 3}, 1, "work-groups that share a compute unit"},
+  };
+}
+
+bool Splits(const Problem& problem) { return problem.mode == MathMode::kSplit; }
+int Planes(const Problem& problem) { return Splits(problem) ? kSplitPlanes : 1; }
+
+const MatrixInstruction* InstructionFor(const DeviceTraits& device, const Problem& problem) {
+  if (problem.input == DataType::kFloat && problem.mode == MathMode::kFp32) return nullptr;
+  return FindMatrixInstruction(MatrixOpcode::kWgmma,
+                               Splits(problem) ? DataType::kBFloat16 : problem.input,
+                               device.ptx_architecture);
+}
+
+struct HopperConfig {
+  int tile_m, tile_n, stages, slots, groups;
+
+  explicit HopperConfig(const Config& c)
+      : tile_m(c[0]), tile_n(c[1]), stages(c[2]), slots(c[3]), groups(c[4]) {}
+
+  int Warps() const { return tile_n / 16 + 1; }
+
+  // Each quarter of a multiprocessor has its own 512 registers for each lane.
+  int RegisterLimit() const {
+    return std::min(512 / static_cast<int>(CeilDiv(std::int64_t{Warps()} * groups, 4)) / 8 * 8,
+                    248);
+  }
+
+  int LocalBytes(const Problem& problem) const {
+    return (stages * Planes(problem) * (tile_m + tile_n) + slots * tile_n) * kBoxRowBytes +
+           16 * stages;
+  }
+};
+
+class Hopper final : public TileFamily {
+ public:
+  Hopper() : TileFamily(HopperParameters()) {}
+
+  std::string_view Name() const override { return "hopper"; }
+  Tier GetTier() const override { return Tier::kEditedPtx; }
+
+ private:
+  Refusal CheckKernel(const DeviceTraits& device, const Problem& problem,
+                      const Config& config) const override {
+    const HopperConfig c(config);
+    if (InstructionFor(device, problem) == nullptr) {
+      return "the device has no wgmma for this type and math mode";
+    }
+    if (problem.listed) return "the TMA cannot follow a list of offsets";
+    if (problem.scratch_limit == 0) return "the TMA's descriptors need scratch";
+    for (const Operand& operand : {problem.a, problem.b, problem.c}) {
+      if (std::max(operand.ld, operand.stride) >= kMaxTmaStrideBytes / 4) {
+        return "a stride is too long for the TMA";
+      }
+    }
+    if (c.tile_m / 2 * (Splits(problem) ? 2 : 1) + 32 > c.RegisterLimit()) {
+      return "it would spill registers";
+    }
+    // The system keeps 1 KiB for each work-group.
+    if ((c.LocalBytes(problem) + 1152) * c.groups > UsableLocalMemory(device) + 3072) {
+      return "so many work-groups do not fit into local memory";
+    }
+    return std::nullopt;
+  }
+
+  std::vector<Config> KernelSeeds(const DeviceTraits& device,
+                                  const Problem& problem) const override {
+    if (InstructionFor(device, problem) == nullptr) return {};
+    if (Splits(problem)) {
+      return {ConfigOf({128, 128, 2, 1}), ConfigOf({64, 128, 3, 1}), ConfigOf({128, 64, 3, 1}),
+              ConfigOf({64, 64, 4, 1})};
+    }
+    return {
+        ConfigOf({256, 128, 4, 2}), ConfigOf({256, 128, 3, 4}),    ConfigOf({128, 128, 6, 2}),
+        ConfigOf({192, 128, 4, 4}), ConfigOf({128, 128, 3, 1, 2}), ConfigOf({128, 192, 4, 2}),
+        ConfigOf({128, 64, 8, 2}),  ConfigOf({64, 128, 8, 1}),     ConfigOf({128, 64, 4, 2, 2}),
+        ConfigOf({64, 64, 12, 1}),  ConfigOf({64, 64, 6, 1, 2}),   ConfigOf({128, 64, 2, 2, 3})};
+  }
+
+  Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
+                   const Config& config) const override {
+    const HopperConfig c(config);
+    const MatrixInstruction* wgmma = InstructionFor(device, problem);
+    const int tile_k = kBoxRowBytes / (Splits(problem) ? 2 : SizeOf(problem.input));
+    const double products = 1.0 * c.tile_m * c.tile_n * tile_k /
+                            (wgmma != nullptr ? wgmma->multiply_adds_per_cycle : 1);
+    const double reads = c.tile_n / 64.0 * (c.tile_m + 64);
+    // A busy chip lowers its clock.
+    const double cycles = 1.3 * std::max(products, reads) * (Splits(problem) ? 6 : 1);
+    return {.m = c.tile_m,
+            .n = c.tile_n,
+            .k = tile_k,
+            .stages = c.stages,
+            .threads = c.Warps() * 32,
+            .local_bytes = c.LocalBytes(problem),
+            .registers = 65536 / (c.Warps() * 32 * c.groups),
+            .step_cycles = cycles,
+            .step_latency = 1200.0 / (c.stages - 1),
+            .tile_latency = 300,
+            .setup_cycles = 5000};
+  }
+
+  InputForm GetInputForm(const Problem& problem) const override {
+    return {.min_alignment = kMaxAlignment,
+            .needs_k_major = SizeOf(problem.input) != 2 && !Splits(problem),
+            .split_into_planes = Splits(problem)};
+  }
+
+  Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,
+                    Plan& plan) const override {
+    const HopperConfig c(config);
+    const Problem& problem = job.problem;
+    const Shape& shape = problem.shape;
+    const int c_bytes = OutputVectorBytes(problem);
+    Launch launch =
+        LaunchOverTiles(GemmKernel(kHopperKernel, problem,
+                                   {{"ARCHITECTURE", device.ptx_architecture},
+                                    {"TILE_M", c.tile_m},
+                                    {"TILE_N", c.tile_n},
+                                    {"STAGES", c.stages},
+                                    {"SLOTS", c.slots},
+                                    {"RESIDENT_GROUPS", c.groups},
+                                    {"PLANES", Planes(problem)},
+                                    {"C_BYTES", c_bytes},
+                                    {"TMA_STORE", c_bytes == kMaxAlignment && !Splits(problem)}},
+                                   /*use_ptx=*/true),
+                        job);
+
+    // A stand-in gets so few work-groups that each still takes several tiles.
+    const std::int64_t groups =
+        std::min<std::int64_t>(job.tiles, problem.stands_for ? 2 : device.compute_units * c.groups);
+    launch.work_items = groups * launch.group_size;
+    const auto layers = [&](Side side) {
+      return Argument::Int((job.original.Input(side).stride == 0 ? 1 : shape.batch) *
+                           Planes(problem));
+    };
+    launch.arguments.insert(
+        launch.arguments.end(),
+        {Argument::Int(job.tiles), layers(Side::kA), layers(Side::kB),
+         Argument::Int(job.tiles / (CeilDiv(shape.m, c.tile_m) * CeilDiv(shape.n, c.tile_n))),
+         Argument::Buffer(Slot::kScratch),
+         Argument::Long(plan.ReserveScratch(groups * kMapBytesPerGroup, 1))});
+    if (Splits(problem)) {
+      AppendOperand(job.original.a, launch.arguments);
+      AppendOperand(job.original.b, launch.arguments);
+    }
+    return launch;
+  }
+};
+
+}  // namespace
+
+const Family& HopperFamily() {
+  static const Hopper family;
+  return family;
+}
+
+}  // namespace clgemm::autogemm

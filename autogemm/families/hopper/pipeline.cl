@@ -1,0 +1,121 @@
+// The ring of STAGES buffers between the producer and the consumers. Each buffer has two barriers:
+// "full" opens when its bytes have landed, and "empty" when every consumer warp is done with it.
+
+#include "parts/ptx/mbarrier.cl"
+#include "parts/ptx/tma.cl"
+#include "parts/ptx/wgmma.cl"
+#include "parts/work.cl"
+
+#define TILE_K (BOX_ROW_BYTES / INPUT_SIZE)
+#define STEPS 4  // An instruction takes 32 bytes of k.
+#define SQUARE_BYTES (64 * BOX_ROW_BYTES)
+#define SUMS (TILE_M / 2)
+#define CONSUMER_WARPS (TILE_N / 16)
+#define A_OUTER TILE_M
+#define B_OUTER TILE_N
+
+#define SIDE(name) A_##name
+#include "families/hopper/hopper.side.cl"
+#undef SIDE
+#define SIDE(name) B_##name
+#include "families/hopper/hopper.side.cl"
+#undef SIDE
+
+#define STAGE_BYTES (PLANES * (A_PLANE_BYTES + B_PLANE_BYTES))
+#define RING_BARRIER_BYTES (2 * STAGES * MBARRIER_BYTES)
+
+typedef struct {
+  uint buffers;
+  uint barriers;
+  uint stage;
+  uint parity;
+} Ring;
+
+ALWAYS_INLINE uint Full(const Ring* ring) { return ring->barriers + ring->stage * MBARRIER_BYTES; }
+ALWAYS_INLINE uint Empty(const Ring* ring) { return Full(ring) + STAGES * MBARRIER_BYTES; }
+ALWAYS_INLINE uint BufferOfA(const Ring* ring) { return ring->buffers + ring->stage * STAGE_BYTES; }
+ALWAYS_INLINE uint BufferOfB(const Ring* ring) { return BufferOfA(ring) + PLANES * A_PLANE_BYTES; }
+
+ALWAYS_INLINE void Advance(Ring* ring) {
+  if (++ring->stage == STAGES) {
+    ring->stage = 0;
+    ring->parity ^= 1;
+  }
+}
+
+// By a whole warp.
+ALWAYS_INLINE void InitRing(const Ring* ring) {
+  if (Lane() < 2 * STAGES) {
+    InitBarrier(ring->barriers + Lane() * MBARRIER_BYTES, Lane() < STAGES ? 1 : CONSUMER_WARPS);
+  }
+  PublishToTma();
+}
+
+ALWAYS_INLINE void LoadTile(Ring* ring, const Work work, const ulong a_map, const int a_layer,
+                            const ulong b_map, const int b_layer) {
+  NO_UNROLL
+  for (int depth = work.k_begin; depth < work.k_begin + work.k_length; depth += TILE_K) {
+    WaitForPhase(Empty(ring), ring->parity ^ 1);
+    ArriveExpecting(Full(ring), STAGE_BYTES);
+    A_LoadPlanes(BufferOfA(ring), a_map, work.row, depth, a_layer, Full(ring));
+    B_LoadPlanes(BufferOfB(ring), b_map, work.column, depth, b_layer, Full(ring));
+    Advance(ring);
+  }
+}
+
+ALWAYS_INLINE void MultiplyPlanes(acc_t* sums, const Ring* ring, const uint warpgroup,
+                                  const int a_plane, const int b_plane, const int accumulate) {
+  UNROLL
+  for (int step = 0; step < STEPS; ++step) {
+    StartProduct(sums, B_Operand(BufferOfB(ring) + warpgroup * SQUARE_BYTES, b_plane, step),
+                 A_Operand(BufferOfA(ring), a_plane, step), accumulate || step > 0);
+  }
+}
+
+#if PLANES == 1
+// A buffer is given back once the next one's products are queued, so the tensor cores never idle.
+ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int k_length) {
+  uint in_use = 0;
+  NO_UNROLL
+  for (int depth = 0; depth < k_length; depth += TILE_K) {
+    WaitForPhase(Full(ring), ring->parity);
+    BEGIN_PRODUCTS();
+    MultiplyPlanes(sums, ring, warpgroup, 0, 0, 1);
+    COMMIT_PRODUCTS();
+    WAIT_FOR_PRODUCTS(1);
+    if (depth > 0 && Lane() == 0) Arrive(in_use);
+    in_use = Empty(ring);
+    Advance(ring);
+  }
+  WAIT_FOR_PRODUCTS(0);
+  HoldSums(sums);
+  if (Lane() == 0) Arrive(in_use);
+}
+#else
+// The six largest products of high, middle and low planes, the small ones first. Tensor cores cut
+// off each sum instead of rounding it, so they sum one buffer only, and ordinary additions the rest.
+ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int k_length) {
+  acc_t terms[SUMS];
+  UNROLL
+  for (int i = 0; i < SUMS; ++i) terms[i] = ZERO;
+  NO_UNROLL
+  for (int depth = 0; depth < k_length; depth += TILE_K) {
+    WaitForPhase(Full(ring), ring->parity);
+    HoldSums(terms);
+    BEGIN_PRODUCTS();
+    MultiplyPlanes(terms, ring, warpgroup, 2, 0, 0);
+    MultiplyPlanes(terms, ring, warpgroup, 0, 2, 1);
+    MultiplyPlanes(terms, ring, warpgroup, 1, 1, 1);
+    MultiplyPlanes(terms, ring, warpgroup, 1, 0, 1);
+    MultiplyPlanes(terms, ring, warpgroup, 0, 1, 1);
+    MultiplyPlanes(terms, ring, warpgroup, 0, 0, 1);
+    COMMIT_PRODUCTS();
+    WAIT_FOR_PRODUCTS(0);
+    HoldSums(terms);
+    if (Lane() == 0) Arrive(Empty(ring));
+    Advance(ring);
+    UNROLL
+    for (int i = 0; i < SUMS; ++i) sums[i] += terms[i];
+  }
+}
+#endif

@@ -1,0 +1,202 @@
+// A work-group computes TILE_M x TILE_N of C on tensor cores, and each warp WARP_M x WARP_N of
+// that. STAGES buffers of local memory are in flight through cp.async, and while one step of k is
+// multiplied the next is read. K_LANES copies of the warps share each buffer's k.
+
+#define WARPS_M (TILE_M / WARP_M)
+#define WARPS_N (TILE_N / WARP_N)
+#define THREADS (WARPS_M * WARPS_N * K_LANES * 32)
+#define STEPS (TILE_K / K_LANES / STEP_K)
+#define A_PER_WARP WARP_M
+#define B_PER_WARP WARP_N
+#define A_OCTET_FIRST 1
+#define B_OCTET_FIRST 0
+
+#include "parts/ptx/async_copy.cl"
+#include "parts/ptx/warp.cl"
+#include "parts/tile_loads.cl"
+
+// A fragment is words[octet][half]. Of each octet of rows (or columns) lane l holds row l / 4, and
+// of each half of a step's k it holds word l % 4.
+//
+// A complex product is a real one of twice the rows and depth: a's element becomes the block
+// (re -im; im re) and b's the pair (re; im), in the order in which they are loaded.
+#if IS_DOUBLE
+typedef double word_t;
+#define MMA_HALVES (MMA_K / 4)
+#else
+typedef uint word_t;
+#define MMA_HALVES 2
+#endif
+#define HALVES (IS_COMPLEX ? 2 : MMA_HALVES)
+#define STEP_K (IS_COMPLEX ? 4 : MMA_K)
+#define PARTS (IS_COMPLEX ? 2 : 1)
+
+#include "generated"
+
+#define SIDE(name) A_##name
+#include "families/mma/mma.side.cl"
+#undef SIDE
+#define SIDE(name) B_##name
+#include "families/mma/mma.side.cl"
+#undef SIDE
+
+#define STAGE_ELEMENTS (A_ELEMENTS + B_ELEMENTS)
+
+// Sums are [octet of columns][octet of rows][real or imaginary part][pair of columns].
+#define WARP_SUMS (A_OCTETS * B_OCTETS * 2)
+#define ROW_OF_SUM(i) ((i) / 2 % A_OCTETS * 8 + (int)Lane() / 4)
+#define COLUMN_OF_SUM(i) ((i) / 2 / A_OCTETS * 8 + (int)Lane() % 4 * 2 + (i) % 2)
+
+#define STAGED_PITCH (TILE_M + 16 / ACC_SIZE)
+#if !STAGED
+#define STORE_BATCH (A_OCTETS * 2)
+#endif
+#include "parts/staged_tile.cl"
+
+ALWAYS_INLINE word_t WordOfA(const word_t* words, const int octet, const int h) {
+#if IS_COMPLEX
+  const word_t word = words[octet / 2 * 2 + (octet + h) % 2];
+  return octet % 2 == 0 && h == 1 ? -word : word;
+#else
+  return words[octet * HALVES + h];
+#endif
+}
+
+ALWAYS_INLINE void MultiplyFragments(real_t* sums, const word_t* a_words, const word_t* b_words) {
+  UNROLL
+  for (int h = 0; h < HALVES; h += MMA_HALVES) {
+    UNROLL
+    for (int j = 0; j < B_OCTETS; ++j) {
+      UNROLL
+      for (int i = 0; i < PARTS * A_OCTETS; i += MMA_M / 8) {
+        word_t a[MMA_M / 8 * MMA_HALVES];
+        UNROLL
+        for (int w = 0; w < MMA_M / 8 * MMA_HALVES; ++w) {
+          a[w] = WordOfA(a_words, i + w % (MMA_M / 8), h + w / (MMA_M / 8));
+        }
+        Mma(sums + (j * PARTS * A_OCTETS + i) * 2, a, b_words + j * HALVES + h);
+      }
+    }
+  }
+}
+
+ALWAYS_INLINE acc_t SumAt(const real_t* sums, const int i) {
+#if IS_COMPLEX
+  return (acc_t)(sums[i / 2 * 4 + i % 2], sums[i / 2 * 4 + i % 2 + 2]);
+#else
+  return sums[i];
+#endif
+}
+
+// Copies are committed even when there is nothing left, so that waits can count on them.
+#define BEGIN_COPIES(buffer)                                                  \
+  do {                                                                        \
+    if (k_to_copy > 0) {                                                      \
+      A_BeginCopy(buffers + (buffer), a_held, a, a_offsets, k_to_copy);       \
+      B_BeginCopy(buffers + (buffer) + A_ELEMENTS, b_held, b, b_offsets, k_to_copy); \
+    }                                                                         \
+    COMMIT_COPIES();                                                          \
+    a += A_K_STEP * TILE_K;                                                   \
+    b += B_K_STEP * TILE_K;                                                   \
+    k_to_copy -= TILE_K;                                                      \
+  } while (0)
+
+#define FINISH_COPIES(buffer)                                \
+  do {                                                       \
+    A_FinishCopy(buffers + (buffer), a_held);                \
+    B_FinishCopy(buffers + (buffer) + A_ELEMENTS, b_held);   \
+  } while (0)
+
+__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE_PARAMETERS) {
+  __local uint4 memory[GREATER(STAGES * STAGE_ELEMENTS * INPUT_SIZE, STAGED_BYTES) / 16];
+  __local input_t* const buffers = (__local input_t*)memory;
+
+  const Work work = FIND_WORK(get_group_id(0));
+  SELECT_ITEMS(work.item, work.part);
+  a += A_ROW_STEP * work.row + A_K_STEP * work.k_begin;
+  b += B_COLUMN_STEP * work.column + B_K_STEP * work.k_begin;
+  offset_t a_offsets[A_LOADS];
+  offset_t b_offsets[B_LOADS];
+  A_FindOffsets(a_offsets, lda, (int)m - work.row);
+  B_FindOffsets(b_offsets, ldb, (int)n - work.column);
+
+  A_Vector a_held[A_LOADS];
+  B_Vector b_held[B_LOADS];
+  int k_to_copy = work.k_length;
+  UNROLL
+  for (int stage = 0; stage < STAGES; ++stage) {
+    if (stage > 0) FINISH_COPIES((stage - 1) * STAGE_ELEMENTS);
+    BEGIN_COPIES(stage * STAGE_ELEMENTS);
+  }
+
+  const uint warp = (uint)get_local_id(0) % THREADS / WARP_SIZE;
+  const int warp_row = (int)(warp % WARPS_M) * WARP_M;
+  const int warp_column = (int)(warp / WARPS_M % WARPS_N) * WARP_N;
+  const int k_lane = (int)(warp / (WARPS_M * WARPS_N));
+  const __local input_t* const a_first =
+      buffers + A_Index(warp_row, k_lane * STEPS * STEP_K) + A_LaneIndex();
+  const __local input_t* const b_first =
+      buffers + A_ELEMENTS + B_Index(warp_column, k_lane * STEPS * STEP_K) + B_LaneIndex();
+
+  real_t sums[PARTS * WARP_SUMS];
+  UNROLL
+  for (int i = 0; i < PARTS * WARP_SUMS; ++i) sums[i] = (real_t)0;
+
+  WAIT_FOR_COPIES(STAGES - 1);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  word_t a_next[A_WORDS], b_next[B_WORDS];
+  A_ReadFragments(a_next, a_first, 0);
+  B_ReadFragments(b_next, b_first, 0);
+
+  int reading = 0;
+  int filling = (STAGES - 1) * STAGE_ELEMENTS;
+  NO_UNROLL
+  for (int k_left = work.k_length; k_left > 0; k_left -= TILE_K) {
+    UNROLL
+    for (int step = 0; step < STEPS; ++step) {
+      word_t a_words[A_WORDS], b_words[B_WORDS];
+      UNROLL
+      for (int i = 0; i < A_WORDS; ++i) a_words[i] = a_next[i];
+      UNROLL
+      for (int i = 0; i < B_WORDS; ++i) b_words[i] = b_next[i];
+      // The buffer is handed over one step early: its last fragments are in registers by then.
+      if (step == STEPS - 1) {
+        FINISH_COPIES(filling);
+        WAIT_FOR_COPIES(STAGES - 2);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        filling = reading;
+        reading = reading == (STAGES - 1) * STAGE_ELEMENTS ? 0 : reading + STAGE_ELEMENTS;
+      }
+      A_ReadFragments(a_next, a_first + reading, (step + 1) % STEPS);
+      B_ReadFragments(b_next, b_first + reading, (step + 1) % STEPS);
+      MultiplyFragments(sums, a_words, b_words);
+    }
+    BEGIN_COPIES(filling);
+  }
+
+  const Output out = OUTPUT_OF_CALL;
+#if STAGED
+  __local acc_t* const staged = (__local acc_t*)memory;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  UNROLL
+  for (int i = 0; i < WARP_SUMS; ++i) {
+    staged[STAGED_INDEX(k_lane, warp_row + ROW_OF_SUM(i), warp_column + COLUMN_OF_SUM(i))] =
+        SumAt(sums, i);
+  }
+  StoreStagedTile(&out, staged, work);
+#else
+  UNROLL
+  for (int first = 0; first < WARP_SUMS; first += STORE_BATCH) {
+    acc_t values[STORE_BATCH];
+    int rows[STORE_BATCH];
+    int columns[STORE_BATCH];
+    UNROLL
+    for (int v = 0; v < STORE_BATCH; ++v) {
+      values[v] = SumAt(sums, first + v);
+      rows[v] = work.row + warp_row + ROW_OF_SUM(first + v);
+      columns[v] = work.column + warp_column + COLUMN_OF_SUM(first + v);
+    }
+    StoreVectors(&out, values, rows, columns);
+  }
+#endif
+}

@@ -1,0 +1,222 @@
+#include "autogemm/families/mma/mma.hpp"
+
+#include <algorithm>
+
+#include "autogemm/families/tile_family.hpp"
+#include "autogemm/parts/call.hpp"
+#include "autogemm/parts/ptx/architectures.hpp"
+#include "autogemm/parts/ptx/matrix_instructions.hpp"
+#include "autogemm/parts/vectors.hpp"
+
+namespace clgemm::autogemm {
+namespace {
+
+constexpr KernelTemplate kMmaKernel{"gemm_mma", "families/mma/mma.cl", EmitMma};
+
+ParameterSpace MmaParameters() {
+  return {
+      {"tile_m", {16, 32, 48, 64, 96, 128, 192, 256}, 64, "rows of C for a work-group"},
+      {"tile_n", {8, 16, 32, 48, 64, 96, 128, 192, 256}, 64, "columns of C for a work-group"},
+      {"tile_k_bytes", {64, 128, 256, 512, 1024}, 128, "depth of one buffer in local memory"},
+      {"warp_m", {16, 32, 48, 64}, 32, "rows of C for a warp"},
+      {"warp_n", {8, 16, 32, 48, 64}, 32, "columns of C for a warp"},
+      {"k_lanes", {1, 2, 4, 8}, 1, "sets of warps that share each buffer's k"},
+      {"stages", {2, 3, 4, 6, 8}, 3, "buffers in the pipeline"},
+      {"double_k", {4, 8}, 4, "depth of the instruction for double types"},
+  };
+}
+
+struct MmaConfig {
+  int tile_m, tile_n, tile_k_bytes, warp_m, warp_n, k_lanes, stages, double_k;
+
+  explicit MmaConfig(const Config& c)
+      : tile_m(c[0]),
+        tile_n(c[1]),
+        tile_k_bytes(c[2]),
+        warp_m(c[3]),
+        warp_n(c[4]),
+        k_lanes(c[5]),
+        stages(c[6]),
+        double_k(c[7]) {}
+
+  int Threads() const { return tile_m / warp_m * (tile_n / warp_n) * k_lanes * 32; }
+  int Outer(Side side) const { return side == Side::kA ? tile_m : tile_n; }
+  int TileK(const Problem& problem) const { return tile_k_bytes / SizeOf(problem.input); }
+  int MmaK(const Problem& problem) const {
+    return NeedsFp64(problem.input) ? double_k : 32 / SizeOf(problem.input);
+  }
+
+  int StepK(const Problem& problem) const { return IsComplex(problem.input) ? 4 : MmaK(problem); }
+
+  // Fragments of 8-byte and wider elements fill whole sectors of C as they are.
+  bool Staged(const Problem& problem) const { return k_lanes > 1 || !NeedsFp64(problem.input); }
+
+  int LoadsPerThread(const Problem& problem, Side side) const {
+    return static_cast<int>(CeilDiv(std::int64_t{Outer(side)} * tile_k_bytes,
+                                    std::int64_t{InputVectorBytes(problem, side)} * Threads()));
+  }
+
+  int Registers(const Problem& problem) const {
+    const int sums = warp_m * warp_n * SizeOf(AccumulatorOf(problem.input)) / 128;
+    const int fragments = (warp_m + warp_n) * StepK(problem) * SizeOf(problem.input) / 128;
+    int copies = 0;
+    for (const Side side : kSides) {
+      copies += LoadsPerThread(problem, side) * (InputVectorBytes(problem, side) < 4 ? 3 : 1);
+    }
+    return sums + 3 * fragments / 2 + copies + 28;
+  }
+};
+
+// Bytes after each row of a buffer, such that a warp's reads fall on different banks.
+int Padding(const Problem& problem, Side side) {
+  const int size = SizeOf(problem.input);
+  if (IsKMajor(problem, side)) return size <= 4 ? 16 : 4 * size;
+  return size <= 2 ? 16 : 32;
+}
+
+const MatrixInstruction* InstructionFor(const DeviceTraits& device, const Problem& problem, int k) {
+  if (problem.input == DataType::kFloat && problem.mode != MathMode::kTf32) return nullptr;
+  return FindMatrixInstruction(MatrixOpcode::kMma, problem.input, device.ptx_architecture, k);
+}
+
+class Mma final : public TileFamily {
+ public:
+  Mma() : TileFamily(MmaParameters()) {}
+
+  std::string_view Name() const override { return "mma"; }
+  Tier GetTier() const override { return Tier::kInlinePtx; }
+
+ private:
+  Refusal CheckKernel(const DeviceTraits& device, const Problem& problem,
+                      const Config& config) const override {
+    const MmaConfig c(config);
+    if (InstructionFor(device, problem, c.MmaK(problem)) == nullptr) {
+      return "the device has no mma.sync for this type and math mode";
+    }
+    if (!NeedsFp64(problem.input) && c.double_k != 4) return "double_k is for double types";
+    if (c.tile_m % c.warp_m != 0 || c.tile_n % c.warp_n != 0) {
+      return "warp_m and warp_n must divide tile_m and tile_n";
+    }
+    if (c.TileK(problem) < c.k_lanes * c.StepK(problem)) return "the tile is too shallow";
+    if (c.Registers(problem) > std::min(255, 65536 / c.Threads())) {
+      return "it would spill registers";
+    }
+    return std::nullopt;
+  }
+
+  std::vector<Config> KernelSeeds(const DeviceTraits& device,
+                                  const Problem& problem) const override {
+    if (InstructionFor(device, problem, 0) == nullptr) return {};
+    if (problem.input == DataType::kComplexDouble) {
+      return {ConfigOf({64, 64, 256, 32, 16, 1, 4}),    ConfigOf({64, 128, 256, 16, 64, 1, 3, 8}),
+              ConfigOf({128, 64, 256, 32, 32, 1, 3}),   ConfigOf({64, 64, 128, 32, 32, 1, 4, 8}),
+              ConfigOf({64, 64, 256, 16, 32, 1, 3, 8}), ConfigOf({64, 32, 256, 32, 16, 1, 3}),
+              ConfigOf({32, 32, 256, 16, 16, 1, 4}),    ConfigOf({32, 16, 512, 16, 16, 4, 3}),
+              ConfigOf({16, 32, 512, 16, 16, 4, 3}),    ConfigOf({16, 8, 512, 16, 8, 4, 4})};
+    }
+    std::vector<Config> seeds = {
+        ConfigOf({64, 64, 128, 32, 32, 1, 3}),  ConfigOf({64, 64, 256, 32, 32, 2, 4}),
+        ConfigOf({128, 64, 128, 32, 32, 1, 4}), ConfigOf({64, 32, 256, 32, 32, 4, 4}),
+        ConfigOf({32, 64, 256, 32, 32, 4, 4}),  ConfigOf({48, 64, 256, 48, 16, 2, 3}),
+        ConfigOf({32, 32, 256, 16, 16, 2, 4}),  ConfigOf({32, 32, 128, 16, 16, 1, 2}),
+        ConfigOf({64, 16, 256, 16, 16, 2, 4}),  ConfigOf({16, 64, 256, 16, 16, 2, 4}),
+        ConfigOf({32, 16, 512, 16, 16, 4, 4}),  ConfigOf({16, 32, 512, 16, 16, 4, 4}),
+        ConfigOf({16, 16, 512, 16, 16, 8, 4}),  ConfigOf({16, 16, 256, 16, 16, 8, 2}),
+        ConfigOf({16, 16, 128, 16, 8, 2, 2}),   ConfigOf({32, 8, 512, 16, 8, 4, 4}),
+        ConfigOf({64, 64, 64, 32, 16, 1, 2})};
+    if (problem.input == DataType::kDouble) {
+      seeds.insert(
+          seeds.begin(),
+          {ConfigOf({128, 128, 128, 64, 32, 1, 4}), ConfigOf({128, 128, 256, 32, 64, 1, 3, 8}),
+           ConfigOf({128, 64, 128, 64, 32, 1, 3}), ConfigOf({64, 128, 128, 32, 64, 1, 3})});
+    } else {
+      seeds.insert(seeds.begin(),
+                   {ConfigOf({128, 128, 64, 64, 64, 1, 4}), ConfigOf({256, 128, 128, 64, 64, 1, 3}),
+                    ConfigOf({128, 128, 128, 64, 32, 1, 3})});
+    }
+    return seeds;
+  }
+
+  Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
+                   const Config& config) const override {
+    const MmaConfig c(config);
+    const int size = SizeOf(problem.input);
+    const int tile_k = c.TileK(problem);
+    int stage_bytes = (c.tile_m + c.tile_n) * c.tile_k_bytes;
+    double copy_slots = 0;
+    bool blocks = false;
+    for (const Side side : kSides) {
+      stage_bytes += (IsKMajor(problem, side) ? c.Outer(side) : tile_k) * Padding(problem, side);
+      const bool held = InputVectorBytes(problem, side) < 4;
+      copy_slots += c.LoadsPerThread(problem, side) * (held ? 12 : 6);
+      blocks = blocks || held;
+    }
+    const int sum_size = SizeOf(AccumulatorOf(problem.input));
+    const int staged = c.Staged(problem) ? c.k_lanes * c.tile_n * (c.tile_m * sum_size + 16) : 0;
+
+    // Tensor cores, the bandwidth of local memory and the issue of copies each set a limit.
+    const MatrixInstruction* mma = InstructionFor(device, problem, 0);
+    const double warps = c.Threads() / 32.0;
+    const double products = 1.0 * c.tile_m * c.tile_n * tile_k * (size == 16 ? 4 : 1) /
+                            (mma != nullptr ? mma->multiply_adds_per_cycle : 1);
+    const double reads =
+        (warps / c.k_lanes * (c.warp_m + c.warp_n) + c.tile_m + c.tile_n) * c.tile_k_bytes / 128;
+    const double cycles = 1.1 * std::max(products, reads) + copy_slots * warps / 4;
+    const double memory_latency = blocks ? 900.0 : 900.0 / (c.stages - 1);
+    return {.m = c.tile_m,
+            .n = c.tile_n,
+            .k = tile_k,
+            .stages = c.stages,
+            .threads = c.Threads(),
+            .local_bytes = std::max(c.stages * stage_bytes, staged),
+            .registers = c.Registers(problem),
+            .step_cycles = cycles,
+            .step_latency =
+                std::max(memory_latency, 100 + copy_slots + products / std::min(warps, 4.0) * 2),
+            .tile_latency = 1600 + 0.4 * c.warp_m * c.warp_n};
+  }
+
+  InputForm GetInputForm(const Problem& problem) const override {
+    return {.needs_k_major = problem.input == DataType::kInt8};
+  }
+
+  Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,
+                    Plan& /*plan*/) const override {
+    const MmaConfig c(config);
+    const Problem& problem = job.problem;
+    const int a_bytes = InputVectorBytes(problem, Side::kA);
+    const int b_bytes = InputVectorBytes(problem, Side::kB);
+    return LaunchOverTiles(
+        GemmKernel(kMmaKernel, problem,
+                   {{"ARCHITECTURE", device.ptx_architecture},
+                    {"MMA_M", InstructionFor(device, problem, c.MmaK(problem))->m},
+                    {"MMA_K", c.MmaK(problem)},
+                    {"TILE_M", c.tile_m},
+                    {"TILE_N", c.tile_n},
+                    {"TILE_K", c.TileK(problem)},
+                    {"WARP_M", c.warp_m},
+                    {"WARP_N", c.warp_n},
+                    {"K_LANES", c.k_lanes},
+                    {"STAGES", c.stages},
+                    {"STAGED", c.Staged(problem)},
+                    {"A_BYTES", a_bytes},
+                    {"B_BYTES", b_bytes},
+                    {"C_BYTES", OutputVectorBytes(problem, c.Staged(problem) ? kMaxAlignment : 1)},
+                    {"A_SPAN", c.tile_k_bytes / a_bytes},
+                    {"B_SPAN", c.tile_k_bytes / b_bytes},
+                    {"A_PADDING", Padding(problem, Side::kA)},
+                    {"B_PADDING", Padding(problem, Side::kB)},
+                    {"WIDE_OFFSETS", NeedsWideOffsets(job)}},
+                   /*use_ptx=*/true),
+        job);
+  }
+};
+
+}  // namespace
+
+const Family& MmaFamily() {
+  static const Mma family;
+  return family;
+}
+
+}  // namespace clgemm::autogemm
