@@ -1,0 +1,90 @@
+// What the runtime relies on in every plan, over seeded random devices, problems and variants.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "autogemm/families/planning.hpp"
+#include "test/autogemm/samples.hpp"
+
+namespace clgemm::autogemm {
+namespace {
+
+using Property = std::function<void(const DeviceTraits&, Problem, const Variant&)>;
+
+void ForSamples(const Property& property) {
+  test::Sampler sampler(3);
+  for (const DeviceTraits& device : test::AllDevices()) {
+    for (int i = 0; i < 100 && !testing::Test::HasFailure(); ++i) {
+      const Problem problem = sampler.Problem(device);
+      for (const Family* family : Families()) {
+        const std::optional<Variant> variant = sampler.Variant(*family, device, problem);
+        if (!variant) continue;
+        SCOPED_TRACE(test::Describe(device, problem, *variant));
+        property(device, problem, *variant);
+      }
+    }
+  }
+}
+
+bool Takes(const Launch& launch, Slot slot) {
+  return std::ranges::count(launch.arguments, Argument::Buffer(slot)) > 0;
+}
+
+std::vector<KernelSpec> KernelsOf(const Plan& plan) {
+  std::vector<KernelSpec> kernels;
+  for (const Launch& launch : plan.launches) kernels.push_back(launch.kernel);
+  return kernels;
+}
+
+TEST(Plans, FitTheDeviceAndWriteCLast) {
+  ForSamples([](const DeviceTraits& device, const Problem& problem, const Variant& variant) {
+    const Plan plan = variant.MakePlan(device, problem);
+    ASSERT_LE(plan.launches.size(), 3U);
+    for (const Launch& launch : plan.launches) {
+      EXPECT_EQ(Takes(launch, Slot::kC), &launch == &plan.launches.back());
+      EXPECT_GT(launch.work_items, 0);
+      EXPECT_LE(launch.group_size, device.max_work_group_size);
+      EXPECT_EQ(launch.work_items % std::max(launch.group_size, 1), 0);
+    }
+    const double seconds = variant.EstimateSeconds(device, problem);
+    EXPECT_TRUE(std::isfinite(seconds) && seconds > 0) << seconds;
+  });
+}
+
+TEST(Plans, KeepToTheScratchLimit) {
+  int cut_into_blocks = 0;
+  ForSamples([&](const DeviceTraits& device, Problem problem, const Variant& variant) {
+    for (const std::int64_t limit : {0, 1 << 22}) {
+      problem.scratch_limit = limit;
+      const std::vector<Plan> plans = PlanInBlocks(device, problem, variant);
+      for (const Plan& plan : plans) ASSERT_LE(plan.scratch_bytes, limit);
+      cut_into_blocks += plans.size() > 1 ? 1 : 0;
+    }
+  });
+  EXPECT_GT(cut_into_blocks, 0);
+}
+
+TEST(Proofs, RunTheKernelsOfTheProblemThatTheyStandFor) {
+  ForSamples([](const DeviceTraits& device, const Problem& problem, const Variant& variant) {
+    const Problem proof = ProofProblem(problem, variant);
+    ASSERT_EQ(variant.Check(device, proof), std::nullopt);
+    EXPECT_TRUE(KernelsOf(variant.MakePlan(device, proof)) ==
+                KernelsOf(variant.MakePlan(device, problem)));
+  });
+}
+
+TEST(Plans, UseWideOffsetsOnlyForEnormousLeadingDimensions) {
+  Problem problem = test::Dense(DataType::kFloat, "NN", {64, 64, 64});
+  const auto wide = [&] {
+    const Plan plan = ParseVariant("tiled").MakePlan(test::AmdGpu(), problem);
+    return plan.launches[0].kernel.Get("WIDE_OFFSETS");
+  };
+  EXPECT_EQ(wide(), 0);
+  problem.b.ld = std::int64_t{1} << 27;
+  EXPECT_EQ(wide(), 1);
+}
+
+}  // namespace
+}  // namespace clgemm::autogemm

@@ -1,0 +1,118 @@
+#include "test/autogemm/samples.hpp"
+
+#include <fmt/core.h>
+
+namespace clgemm::test {
+
+using autogemm::DeviceTraits;
+
+DeviceTraits NvidiaGpu(int architecture) {
+  DeviceTraits device = AmdGpu();
+  device.name = device.architecture = fmt::format("sm_{}", architecture);
+  device.ptx_architecture = architecture;
+  device.compute_units = 132;
+  device.clock_mhz = 1980;
+  device.max_work_group_size = 1024;
+  device.local_memory_bytes = 49152;
+  return device;
+}
+
+DeviceTraits AmdGpu() {
+  DeviceTraits device;
+  device.name = device.architecture = "gfx90a";
+  device.has_fp64 = true;
+  device.compute_units = 104;
+  device.local_memory_bytes = 65536;
+  return device;
+}
+
+DeviceTraits SmallGpu() {
+  DeviceTraits device;
+  device.name = "small";
+  device.opencl_c_version = 110;
+  device.compute_units = 2;
+  device.max_work_group_size = 64;
+  device.local_memory_bytes = 8192;
+  return device;
+}
+
+DeviceTraits Cpu(int float_vector_width) {
+  DeviceTraits device;
+  device.name = fmt::format("cpu with {} lanes", float_vector_width);
+  device.kind = autogemm::DeviceKind::kCpu;
+  device.has_fp64 = true;
+  device.compute_units = 8;
+  device.float_vector_width = float_vector_width;
+  device.max_work_group_size = 4096;
+  device.local_memory_bytes = 1 << 20;
+  device.cache_bytes = 32 << 20;
+  return device;
+}
+
+std::vector<DeviceTraits> AllDevices() {
+  return {NvidiaGpu(75), NvidiaGpu(80), NvidiaGpu(89), NvidiaGpu(90), NvidiaGpu(120),
+          AmdGpu(),      SmallGpu(),    Cpu(4),        Cpu(8),        Cpu(16)};
+}
+
+autogemm::Problem Dense(DataType type, const char* transposes, const autogemm::Shape& shape,
+                        MathMode mode) {
+  return autogemm::DenseProblem(type, mode, *autogemm::ParseTranspose(transposes[0]),
+                                *autogemm::ParseTranspose(transposes[1]), shape);
+}
+
+std::int64_t Sampler::Extent() {
+  const std::int64_t extent = 1 + Below(std::size_t{2} << Below(13));
+  return Below(2) == 0 ? extent : autogemm::RoundUp(extent, 16);
+}
+
+autogemm::Problem Sampler::Problem(DataType type, MathMode mode) {
+  const std::size_t letters = autogemm::IsComplex(type) ? 3 : 2;
+  const std::string transposes = {"NTC"[Below(letters)], "NTC"[Below(letters)]};
+  const std::int64_t batch = Below(4) == 0 ? 2 + Below(30) : 1;
+  autogemm::Problem problem =
+      Dense(type, transposes.c_str(), {Extent(), Extent(), Extent(), batch}, mode);
+  for (autogemm::Operand* operand : {&problem.a, &problem.b, &problem.c}) {
+    if (Below(4) == 0) operand->offset = Below(20);
+  }
+  problem.listed = batch > 1 && Below(3) == 0;
+  if (autogemm::SizeOf(type) == 2 && Below(3) == 0) problem.output = DataType::kFloat;
+  if (!autogemm::IsComplex(type) && Below(3) == 0) {
+    problem.bias = static_cast<Bias>(Below(3));
+    problem.activation = static_cast<Activation>(Below(type == DataType::kInt8 ? 2 : 4));
+  }
+  return problem;
+}
+
+autogemm::Problem Sampler::Problem(const DeviceTraits& device) {
+  DataType type = autogemm::kInputTypes.at(Below(autogemm::kInputTypes.size()));
+  if (autogemm::NeedsFp64(type) && !device.has_fp64) type = DataType::kFloat;
+  constexpr std::array kModes = {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32};
+  return Problem(type, type == DataType::kFloat ? kModes.at(Below(3)) : MathMode::kFp32);
+}
+
+std::optional<autogemm::Variant> Sampler::Variant(const autogemm::Family& family,
+                                                  const DeviceTraits& device,
+                                                  const autogemm::Problem& problem) {
+  const std::vector<autogemm::Config> seeds = family.Seeds(device, problem);
+  const autogemm::ParameterSpace& space = family.Space();
+  for (int attempt = 0; attempt < 50 && !seeds.empty(); ++attempt) {
+    autogemm::Variant variant{&family, seeds[Below(seeds.size())]};
+    for (std::size_t index = 0; index < space.size(); ++index) {
+      const std::vector<int>& values = space[index].values;
+      if (Below(4) == 0) variant.config[index] = values[Below(values.size())];
+    }
+    if (!variant.Check(device, problem)) return variant;
+  }
+  return std::nullopt;
+}
+
+std::string Describe(const DeviceTraits& device, const autogemm::Problem& problem,
+                     const autogemm::Variant& variant) {
+  const autogemm::Shape& shape = problem.shape;
+  return fmt::format("{} {} {}x{}x{}x{} {}{} on {}: {}", autogemm::NameOf(problem.input),
+                     autogemm::NameOf(problem.mode), shape.m, shape.n, shape.k, shape.batch,
+                     autogemm::LetterOf(problem.a.transpose),
+                     autogemm::LetterOf(problem.b.transpose), device.name, ToString(variant));
+}
+
+}  // namespace clgemm::test

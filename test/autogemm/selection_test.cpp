@@ -1,0 +1,44 @@
+// What a device gets before anybody has tuned it.
+#include <gtest/gtest.h>
+
+#include "test/autogemm/samples.hpp"
+
+namespace clgemm::autogemm {
+namespace {
+
+Variant DefaultFor(const DeviceTraits& device, const Problem& problem) {
+  return RankedSeeds(device, problem).front();
+}
+
+TEST(Defaults, NoDeviceIsLeftWithTheReferenceKernel) {
+  test::Sampler sampler(2);
+  for (const DeviceTraits& device : test::AllDevices()) {
+    for (int i = 0; i < 60; ++i) {
+      const Problem problem = sampler.Problem(device);
+      const Variant variant = DefaultFor(device, problem);
+      ASSERT_NE(variant, ReferenceVariant()) << test::Describe(device, problem, variant);
+    }
+  }
+}
+
+TEST(Defaults, EachRegimeGetsItsKindOfPlan) {
+  const DeviceTraits device = test::NvidiaGpu(90);
+  const auto family = [&](DataType type, const Shape& shape) {
+    return DefaultFor(device, test::Dense(type, "TN", shape)).family->Name();
+  };
+  EXPECT_EQ(family(DataType::kHalf, {3000, 5000, 3000}), "hopper");
+  EXPECT_EQ(family(DataType::kDouble, {3000, 5000, 3000}), "mma");
+  EXPECT_EQ(family(DataType::kFloat, {3000, 5000, 3000}), "tiled");
+  EXPECT_EQ(family(DataType::kFloat, {5000, 1, 3000}), "skinny");
+
+  const auto plan = [&](const Shape& shape) {
+    const Problem problem = test::Dense(DataType::kFloat, "NN", shape);
+    return DefaultFor(device, problem).MakePlan(device, problem);
+  };
+  EXPECT_EQ(plan({50, 60, 70}).launches.size(), 1U);
+  EXPECT_EQ(plan({50, 60, 70}).scratch_bytes, 0);
+  EXPECT_EQ(plan({50, 60, 200000}).launches.size(), 2U);
+}
+
+}  // namespace
+}  // namespace clgemm::autogemm
