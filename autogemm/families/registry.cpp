@@ -5,15 +5,18 @@
 
 #include "autogemm/families/hopper/hopper.hpp"
 #include "autogemm/families/mma/mma.hpp"
+#include "autogemm/families/packed/packed.hpp"
 #include "autogemm/families/reference/reference.hpp"
 #include "autogemm/families/skinny/skinny.hpp"
+#include "autogemm/families/streamed/streamed.hpp"
 #include "autogemm/families/tiled/tiled.hpp"
 
 namespace clgemm::autogemm {
 
 std::span<const Family* const> Families() {
   static const std::array families = {
-      &HopperFamily(), &MmaFamily(), &TiledFamily(), &SkinnyFamily(), &ReferenceFamily(),
+      &HopperFamily(), &MmaFamily(),      &TiledFamily(),     &SkinnyFamily(),
+      &PackedFamily(), &StreamedFamily(), &ReferenceFamily(),
   };
   return families;
 }

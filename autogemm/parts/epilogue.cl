@@ -12,25 +12,31 @@
 #define ACTIVATION_GELU 2
 #define ACTIVATION_SILU 3
 
-acc_t Activate(const acc_t x) {
+// The body of a function that activates `x`, whose `type` is floating-point or a vector of such.
 #if ACTIVATION == ACTIVATION_NONE
-  return x;
-#elif IS_INTEGER
-  return (uint)max((int)x, 0);
+#define RETURN_ACTIVATED(type) return x
 #elif ACTIVATION == ACTIVATION_RELU
-  return x < ZERO ? ZERO : x;  // Unlike fmax, keeps a NaN.
+#define RETURN_ACTIVATED(type) return x < ZERO ? (type)ZERO : x  // Unlike fmax, keeps a NaN.
 #elif ACTIVATION == ACTIVATION_GELU && IS_DOUBLE
-  return 0.5 * x * (1.0 + erf(x * 0.70710678118654752440));
+#define RETURN_ACTIVATED(type) return 0.5 * x * (1.0 + erf(x * 0.70710678118654752440))
 #elif ACTIVATION == ACTIVATION_GELU
-  // The normal distribution's tail beyond t, as 2 to a polynomial fitted on [0, 6]. It is within
-  // 6e-8 everywhere, as close as erf would be, at a third of the cost.
-  const float t = fmin(fabs(x), 14.0f);
-  float p = -1.25644978e-6f * t + 2.11776299e-5f;
-  p = ((p * t - 1.05032293e-4f) * t - 3.15920867e-4f) * t + 7.27029589e-3f;
-  p = ((p * t - 5.26179058e-2f) * t - 0.459175951f) * t - 1.15110794f;
-  return (x < ZERO ? ZERO : x) - t * exp2(p * t - 1.0f);
+// The normal distribution's tail beyond t, as 2 to a polynomial fitted on [0, 6]. It is within
+// 6e-8 everywhere, as close as erf would be, at a third of the cost.
+#define RETURN_ACTIVATED(type)                                              \
+  const type t = fmin(fabs(x), 14.0f);                                      \
+  type p = -1.25644978e-6f * t + 2.11776299e-5f;                            \
+  p = ((p * t - 1.05032293e-4f) * t - 3.15920867e-4f) * t + 7.27029589e-3f; \
+  p = ((p * t - 5.26179058e-2f) * t - 0.459175951f) * t - 1.15110794f;      \
+  return (x < ZERO ? (type)ZERO : x) - t * exp2(p * t - 1.0f)
 #else
-  return x / ((real_t)1 + exp(-x));
+#define RETURN_ACTIVATED(type) return x / ((real_t)1 + exp(-x))
+#endif
+
+acc_t Activate(const acc_t x) {
+#if IS_INTEGER && ACTIVATION != ACTIVATION_NONE
+  return (uint)max((int)x, 0);
+#else
+  RETURN_ACTIVATED(acc_t);
 #endif
 }
 

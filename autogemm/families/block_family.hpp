@@ -1,0 +1,80 @@
+// What the CPU families share: C, and k if that pays, is cut into even blocks that keep every core
+// busy, and one thread computes each. A family adds its kernel and the cost of a block.
+#pragma once
+
+#include <initializer_list>
+
+#include "autogemm/families/family.hpp"
+
+namespace clgemm::autogemm {
+
+/// The blocks that a kernel can take.
+struct BlockLimits {
+  int row_granule = 1;  ///< Blocks start at multiples of these.
+  int column_granule = 1;
+  std::int64_t max_rows = 0;  ///< Less than a granule if no block fits in local memory.
+  std::int64_t max_columns = 0;
+};
+
+/// What the product kernel has to do, after splitting k.
+struct BlockJob {
+  Problem problem;
+  Shape block;    ///< The largest.
+  int depth = 0;  ///< Of a pass over a block: at most block_k, and even over the block's k.
+};
+
+/// The kernel of a job, with its own constants and the arguments that follow BLOCK_PARAMETERS.
+struct BlockKernel {
+  KernelSpec spec;
+  std::vector<Argument> arguments;
+};
+
+class BlockFamily : public Family {
+ public:
+  Tier GetTier() const final { return Tier::kPortable; }
+  const ParameterSpace& Space() const final { return space_; }
+  Refusal Check(const DeviceTraits& device, const Problem& problem,
+                const Config& config) const final;
+  double EstimateSeconds(const DeviceTraits& device, const Problem& problem,
+                         const Config& config) const final;
+  Plan MakePlan(const DeviceTraits& device, const Problem& problem,
+                const Config& config) const final;
+
+  /// Elements of the problem's type in one of the configuration's vectors.
+  static int VectorElements(const Problem& problem, const Config& config);
+
+  /// The most steps of k in one pass: block_k, or less where the type needs that.
+  static int MaxDepth(const Problem& problem, const Config& config);
+
+  /// Of parameters in a Config: those that all share, then the kernel's own.
+  enum Index : std::uint8_t { kVectorBytes, kBlockK, kFirstOwn };
+
+ protected:
+  /// The space is vector_bytes, block_k, `kernel_parameters`, split_k and blocks_per_core.
+  explicit BlockFamily(const ParameterSpace& kernel_parameters);
+
+  /// The first parameters as given, and the rest at their defaults.
+  Config ConfigOf(std::initializer_list<int> leading_values) const;
+
+ private:
+  struct Partition;
+  Partition BestPartition(const DeviceTraits& device, const Problem& problem, const Config& config,
+                          std::int64_t slices) const;
+  Partition BestSplit(const DeviceTraits& device, const Problem& problem,
+                      const Config& config) const;
+
+  /// Vector registers that the inner loop needs.
+  virtual int Registers(const Problem& problem, const Config& config) const = 0;
+  virtual Refusal CheckKernel(const Problem& problem, const Config& config) const = 0;
+  /// `depth` is that of a pass.
+  virtual BlockLimits GetLimits(const DeviceTraits& device, const Problem& problem,
+                                const Config& config, int depth) const = 0;
+  virtual double BlockCycles(const DeviceTraits& device, const Problem& problem,
+                             const Config& config, const Shape& block, int depth) const = 0;
+  virtual BlockKernel MakeKernel(const DeviceTraits& device, const BlockJob& job,
+                                 const Config& config) const = 0;
+
+  ParameterSpace space_;
+};
+
+}  // namespace clgemm::autogemm

@@ -1,0 +1,104 @@
+// Copies blocks of A and B into local memory, converted, in the order that tile.cl reads them.
+// Pointers to A and B count lanes here, and so do leading dimensions.
+
+#include "parts/cpu/vectors.cl"
+
+#define TILE_LANES (TILE_VECTORS * LANES)
+#define TILE_ROWS (TILE_VECTORS * VECTOR_ELEMENTS)
+
+// A becomes panels of TILE_ROWS rows, each `depth` steps of TILE_VECTORS vectors.
+#if A_K_MAJOR
+
+#include "parts/cpu/transpose.cl"
+
+ALWAYS_INLINE void PackA(__local vector_t* restrict packed, const __global stored_t* restrict a,
+                         const long lda, const int rows, const int depth) {
+  const int padded_rows = (rows + VECTOR_ELEMENTS - 1) / VECTOR_ELEMENTS * VECTOR_ELEMENTS;
+  NO_UNROLL
+  for (int row = 0; row < padded_rows; row += STRIP_RUNS) {
+    __local lane_t* panel = (__local lane_t*)(packed + row / TILE_ROWS * TILE_VECTORS * depth);
+    TransposeStrip(panel + row % TILE_ROWS * PARTS, TILE_LANES, a, lda, row, rows, depth);
+  }
+}
+
+#else
+
+// Few enough columns for the hardware to follow each, and enough to write several lines in a row.
+#define COLUMNS_PER_PASS 8
+
+ALWAYS_INLINE void PackA(__local vector_t* restrict packed, const __global stored_t* restrict a,
+                         const long lda, const int rows, const int depth) {
+  NO_UNROLL
+  for (int first = 0; first < depth; first += COLUMNS_PER_PASS) {
+    const int steps = LESSER(depth - first, COLUMNS_PER_PASS);
+    NO_UNROLL
+    for (int row = 0; row < rows; row += TILE_ROWS) {
+      __local vector_t* target = packed + (row / TILE_ROWS * depth + first) * TILE_VECTORS;
+      const __global stored_t* source = a + first * lda + row * PARTS;
+      NO_UNROLL
+      for (int step = 0; step < steps; ++step, target += TILE_VECTORS, source += lda) {
+        if (row + TILE_ROWS <= rows) {
+          UNROLL
+          for (int v = 0; v < TILE_VECTORS; ++v) target[v] = ReadVector(source + v * LANES);
+        } else {
+          PackRun(target, source, (rows - row) * PARTS);
+        }
+      }
+    }
+  }
+}
+
+#endif
+
+// B keeps its orientation. PACKED_LDB is its leading dimension in local memory, and PACKED_B_PANEL
+// the distance between panels of TILE_COLUMNS columns.
+#if PACK_B && B_K_MAJOR
+
+#define PACKED_LDB(depth) (((depth)*PARTS + LANES - 1) / LANES * LANES)
+#define PACKED_B_PANEL(depth) (TILE_COLUMNS * PACKED_LDB(depth))
+
+ALWAYS_INLINE void PackB(__local lane_t* restrict packed, const __global stored_t* restrict b,
+                         const long ldb, const int columns, const int depth) {
+  NO_UNROLL
+  for (int column = 0; column < columns; ++column) {
+    PackRun((__local vector_t*)(packed + column * PACKED_LDB(depth)), b + column * ldb,
+            depth * PARTS);
+  }
+}
+
+#elif PACK_B
+
+// PANEL_LANES is a panel's width, rounded up to that of some vector type.
+#define PACKED_LDB(depth) PANEL_LANES
+#define PACKED_B_PANEL(depth) (PANEL_LANES * (depth))
+#define ROWS_AHEAD 8
+typedef JOIN(LANE, PANEL_LANES) panel_row_t;
+
+ALWAYS_INLINE panel_row_t ReadPanelRow(const __global stored_t* source) {
+  RETURN_LANES(PANEL_LANES, source);
+}
+
+ALWAYS_INLINE void PackB(__local lane_t* restrict packed, const __global stored_t* restrict b,
+                         const long ldb, const int columns, const int depth) {
+  const int lanes = columns * PARTS;
+  NO_UNROLL
+  for (int step = 0; step < depth; ++step, b += ldb) {
+    __local lane_t* target = packed + step * PANEL_LANES;
+    int first = 0;
+    NO_UNROLL
+    for (; first + PANEL_LANES <= lanes; first += TILE_COLUMNS * PARTS) {
+      PREFETCH(b + ROWS_AHEAD * ldb + first);
+      *(__local panel_row_t*)target = ReadPanelRow(b + first);
+      target += PACKED_B_PANEL(depth);
+    }
+    NO_UNROLL
+    for (; first < lanes; first += TILE_COLUMNS * PARTS, target += PACKED_B_PANEL(depth)) {
+      UNROLL
+      for (int lane = 0; lane < TILE_COLUMNS * PARTS; ++lane) {
+        target[lane] = ToLane(b[LESSER(first + lane, lanes - 1)]);
+      }
+    }
+  }
+}
+
+#endif

@@ -1,0 +1,93 @@
+// GEMM for CPUs, in one launch. For each block of k, a work-group packs its rows of A into local
+// memory, where they stay in the core's L2 cache, and sweeps them with panels of B. B is taken a
+// slab of several panels at a time, and is read where it lies unless PACK_B is set.
+
+#include "families/packed/store.cl"
+#include "parts/cpu/block.cl"
+
+#if IS_COMPLEX
+#define ONE ((acc_t)((real_t)1, (real_t)0))
+#else
+#define ONE ((acc_t)1)
+#endif
+
+// All of the block's rows times one panel of B. If C has the sums' type, each block of k adds to
+// it. If it is narrower, that would round them midway, so they wait in `kept` until the last.
+ALWAYS_INLINE void MultiplyPanel(const Update* update, Tile* tile, const Range rows,
+                                 const int column, const int is_first, __local vector_t* kept) {
+  const int stores = OUTPUT_IS_ACC || update->is_last;
+  NO_UNROLL
+  for (int row = rows.begin; row < rows.end; row += TILE_ROWS) {
+    tile->rows = LESSER(rows.end - row, TILE_ROWS);
+    if (stores) PrefetchTile(update, row, column, tile->columns);
+    vector_t sums[TILE_SUMS];
+    UNROLL
+    for (int i = 0; i < TILE_SUMS; ++i) sums[i] = OUTPUT_IS_ACC || is_first ? ZERO_VECTOR : kept[i];
+    MultiplyTile(sums, tile);
+    if (stores) {
+      StoreTile(update, sums, row, column, tile->rows, tile->columns);
+    } else {
+      UNROLL
+      for (int i = 0; i < TILE_SUMS; ++i) kept[i] = sums[i];
+    }
+    tile->a += tile->depth * TILE_VECTORS;
+    if (!OUTPUT_IS_ACC) kept += TILE_SUMS;
+  }
+}
+
+// Local memory holds A from its start, B from vector `b_start` and kept sums from `kept_start`.
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_packed(
+    BLOCK_PARAMETERS, const int slab_columns, const int b_start, const int kept_start,
+    const int a_rate, const int b_rate) {
+  __local vector_t memory[LOCAL_VECTORS];
+  const Block block = FIND_BLOCK();
+  SELECT_ITEMS(block.item, block.part);
+  const int rows = block.rows.end - block.rows.begin;
+  const int kept_per_panel = (rows + TILE_ROWS - 1) / TILE_ROWS * TILE_SUMS;
+  // An item whose alpha is 0 makes one pass of no depth.
+  const int end_step = LISTED && IsZero(alpha) ? block.steps.begin : block.steps.end;
+
+  Update update = {alpha, beta, c, ldc, bias + bias_offset, 0};
+  Tile tile;
+  tile.a_rate = a_rate;
+  tile.b_rate = b_rate;
+  NO_UNROLL
+  for (int step = block.steps.begin; !update.is_last; step += block_k) {
+    const int depth = LESSER(end_step - step, block_k);
+    const int next_depth = LESSER(end_step - step - depth, block_k);
+    update.is_last = next_depth == 0;
+    tile.depth = depth;
+    PackA(memory, A_AT(block.rows.begin, step), lda * PARTS, rows, depth);
+    Aim(&tile.next_a, A_AT(block.rows.begin, step + depth), lda, A_K_MAJOR, rows, next_depth);
+    __local vector_t* kept = memory + kept_start;
+
+    NO_UNROLL
+    for (int slab = block.columns.begin; slab < block.columns.end; slab += slab_columns) {
+      const int end_slab = LESSER(slab + slab_columns, block.columns.end);
+      const int wraps = end_slab == block.columns.end;
+      const int next_slab = wraps ? block.columns.begin : end_slab;
+      Aim(&tile.next_b, B_AT(next_slab, wraps ? step + depth : step), ldb, B_K_MAJOR,
+          LESSER(block.columns.end - next_slab, slab_columns), wraps ? next_depth : depth);
+#if PACK_B
+      PackB((__local lane_t*)(memory + b_start), B_AT(slab, step), ldb * PARTS, end_slab - slab,
+            depth);
+      tile.b = (panel_t)(memory + b_start);
+      tile.ldb = PACKED_LDB(depth);
+      const long panel_stride = PACKED_B_PANEL(depth);
+#else
+      tile.b = B_AT(slab, step);
+      tile.ldb = ldb * PARTS;
+      const long panel_stride = B_COLUMN_STEP * TILE_COLUMNS * PARTS;
+#endif
+      NO_UNROLL
+      for (int column = slab; column < end_slab; column += TILE_COLUMNS) {
+        tile.a = memory;
+        tile.columns = LESSER(end_slab - column, TILE_COLUMNS);
+        MultiplyPanel(&update, &tile, block.rows, column, step == block.steps.begin, kept);
+        tile.b += panel_stride;
+        if (!OUTPUT_IS_ACC && block_k < end_step - block.steps.begin) kept += kept_per_panel;
+      }
+    }
+    if (OUTPUT_IS_ACC) update.beta = ONE;
+  }
+}

@@ -1,0 +1,54 @@
+// Which block of C, slice of k and item of the batch a work-group computes. BlockFamily is the
+// host's half. A work-group is one work-item, so that it is one thread's plain loop nest.
+
+#include "parts/call.cl"
+#include "parts/cpu/vectors.cl"
+
+#define BLOCK_PARAMETERS \
+  GEMM_PARAMETERS, const int row_parts, const int column_parts, const int slices, const int block_k
+
+typedef struct {
+  int begin;
+  int end;
+} Range;
+
+typedef struct {
+  Range rows;
+  Range columns;
+  Range steps;  // Of k.
+  uint item;
+  uint part;  // Counts slices as well as items: the index of the output.
+} Block;
+
+// Part `index` of `parts`, when `extent` is shared evenly in multiples of `granule`.
+ALWAYS_INLINE Range Share(const int extent, const int granule, const uint index, const int parts) {
+  Range range;
+  range.begin = 0;
+  range.end = extent;
+  if (parts == 1) return range;
+  const long granules = (extent + granule - 1) / granule;
+  range.begin = (int)(granules * index / parts) * granule;
+  range.end = LESSER((int)(granules * (index + 1) / parts) * granule, extent);
+  return range;
+}
+
+// Neighbouring work-groups share columns of B.
+ALWAYS_INLINE Block FindBlock(const uint index, const int m, const int n, const int k,
+                              const int row_parts, const int column_parts, const int slices) {
+  const uint strip = index / (uint)row_parts;
+  Block block;
+  block.part = strip / (uint)column_parts;
+  block.item = block.part / (uint)slices;
+  block.rows = Share(m, ROW_GRANULE, index % (uint)row_parts, row_parts);
+  block.columns = Share(n, COLUMN_GRANULE, strip % (uint)column_parts, column_parts);
+  block.steps = Share(k, K_GRANULE, block.part % (uint)slices, slices);
+  return block;
+}
+
+#define FIND_BLOCK() \
+  FindBlock((uint)get_group_id(0), (int)m, (int)n, (int)k, row_parts, column_parts, slices)
+
+// The lanes of op(A) and op(B) from an element on.
+#define A_AT(row, step) ((const __global stored_t*)(a + A_ROW_STEP * (row) + A_K_STEP * (step)))
+#define B_AT(column, step) \
+  ((const __global stored_t*)(b + B_COLUMN_STEP * (column) + B_K_STEP * (step)))

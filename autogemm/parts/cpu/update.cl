@@ -1,0 +1,93 @@
+// The epilogue for a vector of sums that lie in one column of C.
+
+#include "parts/cpu/vectors.cl"
+#include "parts/epilogue.cl"
+
+#define OUTPUT_IS_ACC (OUTPUT_SIZE == ACC_SIZE)
+#define HAS_EPILOGUE (BIAS != BIAS_NONE || ACTIVATION != ACTIVATION_NONE)
+
+typedef struct {
+  acc_t alpha;
+  acc_t beta;
+  __global output_t* c;
+  long ldc;
+  const __global output_t* bias;
+  int is_last;  // Whether the sums complete C, so that bias and activation apply.
+} Update;
+
+typedef union {
+  acc_vector_t vector;
+  acc_t at[VECTOR_ELEMENTS];
+} Elements;
+
+// Scale, for each element of a vector.
+ALWAYS_INLINE acc_vector_t ScaleVector(const acc_t factor, const acc_vector_t x) {
+#if IS_COMPLEX
+  if (factor.y == (real_t)0) return x * factor.x;
+  return SwapParts(x) * Alternate(-factor.y, factor.y) + x * factor.x;
+#else
+  return x * factor;
+#endif
+}
+
+// Reads `count` elements, or a whole vector if there are that many.
+ALWAYS_INLINE acc_vector_t ReadOutput(const __global output_t* source, const int count) {
+#if OUTPUT_IS_ACC
+  if (count >= VECTOR_ELEMENTS) return LOAD(REAL, LANES, (const __global real_t*)source);
+#else
+  if (count >= VECTOR_ELEMENTS) return ReadVector(source);
+#endif
+#if HAS_MASKS && OUTPUT_IS_ACC
+  return JOIN(JOIN(as_, REAL), LANES)(LoadMasked((const __global lane_t*)source, count * PARTS));
+#else
+  Elements elements;
+  elements.vector = (acc_vector_t)((real_t)0);
+  NO_UNROLL
+  for (int i = 0; i < count; ++i) elements.at[i] = OutputToAcc(source[i]);
+  return elements.vector;
+#endif
+}
+
+ALWAYS_INLINE void WriteOutput(const acc_vector_t x, __global output_t* target, const int count) {
+  Elements elements;
+  elements.vector = x;
+  if (count >= VECTOR_ELEMENTS) {
+#if OUTPUT_IS_ACC
+    STORE(REAL, LANES, x, (__global real_t*)target);
+#else
+    UNROLL
+    for (int i = 0; i < VECTOR_ELEMENTS; ++i) target[i] = AccToOutput(elements.at[i]);
+#endif
+    return;
+  }
+#if HAS_MASKS && OUTPUT_IS_ACC
+  StoreMasked(JOIN(JOIN(as_, LANE), LANES)(x), (__global lane_t*)target, count * PARTS);
+#else
+  NO_UNROLL
+  for (int i = 0; i < count; ++i) target[i] = AccToOutput(elements.at[i]);
+#endif
+}
+
+ALWAYS_INLINE acc_vector_t FinishVector(const Update* update, acc_vector_t x, const int row,
+                                        const int column, const int count) {
+#if BIAS == BIAS_PER_ROW
+  x += ReadOutput(update->bias + row, count);
+#elif BIAS == BIAS_PER_COLUMN
+  x += OutputToAcc(update->bias[column]);
+#endif
+#if IS_INTEGER && ACTIVATION != ACTIVATION_NONE
+  return JOIN(as_uint, LANES)(max(JOIN(as_int, LANES)(x), 0));
+#else
+  RETURN_ACTIVATED(acc_vector_t);
+#endif
+}
+
+// Updates up to a vector of elements from (row, column) down, of which `count` exist.
+ALWAYS_INLINE void UpdateVector(const Update* update, const acc_vector_t sum, const int row,
+                                const int column, const int count) {
+  __global output_t* target = update->c + row + update->ldc * column;
+  acc_vector_t x = ScaleVector(update->alpha, sum);
+  if (!IsZero(update->beta)) x += ScaleVector(update->beta, ReadOutput(target, count));
+  if (HAS_EPILOGUE && update->is_last) x = FinishVector(update, x, row, column, count);
+  WriteOutput(x, target, count);
+}

@@ -1,0 +1,154 @@
+// Vectors for CPUs, LANES real numbers wide. A complex element fills two neighbouring lanes.
+
+#include "parts/types.cl"
+
+// Compilers that target the host directly take clang's extensions; those that go through SPIR may
+// not.
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
+#define NATIVE_CLANG 1
+#define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 3)
+// Some drivers print warnings, and this one is about calls that are all inlined.
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wpsabi"
+#else
+#define NATIVE_CLANG 0
+#define PREFETCH(address)
+#endif
+#define CACHE_LINE 64
+
+// Bytes are multiplied as floats, which is faster than 32-bit integers and is exact for sums of up
+// to 1024 products. The host keeps blocks of k that short.
+#if IS_INTEGER
+#define LANE float
+#else
+#define LANE REAL
+#endif
+#define PARTS (IS_COMPLEX ? 2 : 1)
+#define VECTOR_ELEMENTS (LANES / PARTS)
+
+typedef LANE lane_t;
+typedef JOIN(LANE, LANES) vector_t;
+typedef JOIN(REAL, LANES) acc_vector_t;
+#define ZERO_VECTOR ((vector_t)((lane_t)0))
+
+// STORED is one lane as A and B hold it.
+#if IS_16_BIT
+#define STORED ushort
+#elif IS_INTEGER
+#define STORED char
+#else
+#define STORED REAL
+#endif
+typedef STORED stored_t;
+
+// Accesses that are aligned only as their scalars are. PoCL's vloadn and vstoren go lane by lane,
+// and its optimiser takes long to join them again, if it does.
+#if NATIVE_CLANG
+#define UNALIGNED(type, width)                \
+  struct __attribute__((packed, may_alias)) { \
+    JOIN(type, width) value;                  \
+  }
+#define LOAD(type, width, address) (((const __global UNALIGNED(type, width)*)(address))->value)
+#define STORE(type, width, x, address) ((__global UNALIGNED(type, width)*)(address))->value = (x)
+#define CONVERT(type, width, x) __builtin_convertvector(x, JOIN(type, width))
+#else
+#define LOAD(type, width, address) JOIN(vload, width)(0, address)
+#define STORE(type, width, x, address) JOIN(vstore, width)(x, 0, address)
+#define CONVERT(type, width, x) JOIN(JOIN(convert_, type), width)(x)
+#endif
+
+typedef union {
+  vector_t vector;
+  lane_t at[LANES];
+} Lanes;
+
+ALWAYS_INLINE lane_t ToLane(const stored_t x) {
+#if IS_16_BIT
+  return InputToAcc(x);
+#else
+  return (lane_t)x;
+#endif
+}
+
+// Sums as the epilogue takes them.
+ALWAYS_INLINE acc_vector_t ToAccVector(const vector_t x) {
+#if IS_INTEGER
+  return JOIN(as_uint, LANES)(CONVERT(int, LANES, x));
+#else
+  return x;
+#endif
+}
+
+// The body of a function that reads `width` lanes of A or B.
+#if INPUT_TYPE == TYPE_HALF && NATIVE_CLANG && (defined(__F16C__) || defined(__aarch64__))
+#define RETURN_LANES(width, source) return JOIN(vload_half, width)(0, (const __global half*)source)
+#elif INPUT_TYPE == TYPE_HALF
+#define RETURN_LANES(width, source)                             \
+  float lanes[width];                                           \
+  UNROLL                                                        \
+  for (int i = 0; i < width; ++i) lanes[i] = ToLane(source[i]); \
+  return JOIN(vload, width)(0, lanes)
+#elif INPUT_TYPE == TYPE_BFLOAT16
+#define RETURN_LANES(width, source) \
+  return JOIN(as_float, width)(CONVERT(uint, width, LOAD(ushort, width, source)) << 16)
+#elif IS_INTEGER
+#define RETURN_LANES(width, source) return CONVERT(float, width, LOAD(char, width, source))
+#else
+#define RETURN_LANES(width, source) return LOAD(REAL, width, source)
+#endif
+
+ALWAYS_INLINE vector_t ReadVector(const __global stored_t* source) { RETURN_LANES(LANES, source); }
+
+#include "parts/cpu/masks.cl"
+
+// Reads `count` lanes, fewer than a vector has, and sets the others to zero.
+ALWAYS_INLINE vector_t ReadFirstLanes(const __global stored_t* source, const int count) {
+#if HAS_MASKS && INPUT_SIZE >= 4
+  return LoadMasked(source, count);
+#else
+  Lanes lanes;
+  lanes.vector = ZERO_VECTOR;
+  NO_UNROLL
+  for (int i = 0; i < count; ++i) lanes.at[i] = ToLane(source[i]);
+  return lanes.vector;
+#endif
+}
+
+// Copies `count` lanes, and fills their last vector with zeros.
+ALWAYS_INLINE void PackRun(__local vector_t* restrict packed,
+                           const __global stored_t* restrict source, int count) {
+  NO_UNROLL
+  for (; count >= LANES; count -= LANES, source += LANES) *packed++ = ReadVector(source);
+  if (count > 0) *packed = ReadFirstLanes(source, count);
+}
+
+#if IS_COMPLEX
+// `real` in the real lanes and `imaginary` in the others.
+ALWAYS_INLINE vector_t Alternate(const lane_t real, const lane_t imaginary) {
+  vector_t x = (vector_t)(real);
+  x.odd = ((vector_t)(imaginary)).odd;
+  return x;
+}
+
+ALWAYS_INLINE vector_t SwapParts(const vector_t x) {
+  vector_t swapped = x;
+  swapped.even = x.odd;
+  swapped.odd = x.even;
+  return swapped;
+}
+#endif
+
+// Complex products are summed as two real ones: the vector x times the real part of y, in sums[0],
+// and x times its imaginary part, in sums[1]. This makes the sum of x * y from them, so conjugation
+// costs nothing. Real types have only sums[0].
+ALWAYS_INLINE acc_vector_t JoinParts(const vector_t* sums, const int conjugate_x,
+                                     const int conjugate_y) {
+#if IS_COMPLEX
+  const lane_t sign_x = (lane_t)(conjugate_x ? -1 : 1);
+  const lane_t sign_y = (lane_t)(conjugate_y ? -1 : 1);
+  return SwapParts(sums[1]) * Alternate(-sign_x * sign_y, sign_y) +
+         sums[0] * Alternate((lane_t)1, sign_x);
+#else
+  return ToAccVector(sums[0]);
+#endif
+}
