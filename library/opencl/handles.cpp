@@ -13,6 +13,11 @@ Context Retain(cl_context context) {
   return Context(context);
 }
 
+Queue Retain(cl_command_queue queue) {
+  Check(clRetainCommandQueue(queue), "clRetainCommandQueue");
+  return Queue(queue);
+}
+
 Event Retain(cl_event event) {
   Check(clRetainEvent(event), "clRetainEvent");
   return Event(event);

@@ -31,6 +31,7 @@ using Event = Owned<cl_event>;
 
 /// Takes a reference of its own to an object that somebody else owns.
 Context Retain(cl_context context);
+Queue Retain(cl_command_queue queue);
 Event Retain(cl_event event);
 
 Context CreateContext(cl_device_id device);

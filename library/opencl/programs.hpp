@@ -1,0 +1,26 @@
+// Builds programs of one kernel, from source or from a binary.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "library/opencl/handles.hpp"
+
+namespace clgemm::opencl {
+
+/// One device of one context.
+struct Place {
+  cl_context context = nullptr;
+  cl_device_id device = nullptr;
+};
+
+// A refusal throws clgemm::Error, with one Attempt that holds the compiler's log.
+Program BuildSource(const Place& place, const std::string& source, const std::string& options);
+Program BuildBinary(const Place& place, std::string_view binary, const std::string& options);
+
+Kernel CreateKernel(cl_program program, std::string_view entry);
+
+/// Empty if the driver keeps none. Throws clgemm::Error if a query fails.
+std::string ReadBinary(cl_program program, cl_device_id device);
+
+}  // namespace clgemm::opencl

@@ -1,0 +1,142 @@
+#include "library/runtime/buffers.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "library/opencl/info.hpp"
+
+namespace clgemm::runtime {
+namespace {
+
+using autogemm::Slot;
+
+// What every driver gives a buffer that it allocates, and so what kernels may expect of scratch.
+constexpr int kAllocationAlignment = 128;
+
+// A handle may be freed and come back as another buffer, so nothing about it can be remembered.
+struct Facts {
+  std::size_t bytes = 0;
+  cl_mem_flags flags = 0;
+  int alignment = kAllocationAlignment;
+};
+
+template <typename T>
+T Ask(cl_mem buffer, cl_mem_info query, const char* name, Status invalid) {
+  T value{};
+  const cl_int status = opencl::TryInfo(buffer, query, value);
+  if (status == CL_SUCCESS) return value;
+  throw Error(status == CL_INVALID_MEM_OBJECT ? invalid : status,
+              fmt::format("the buffer of {} cannot be used: clGetMemObjectInfo failed with {}",
+                          name, opencl::DescribeStatus(status)));
+}
+
+[[noreturn]] void Reject(Status code, const char* name, std::string_view fault) {
+  throw Error(code, fmt::format("the buffer of {} {}", name, fault));
+}
+
+Facts Inspect(cl_context context, cl_mem buffer, const char* name, Status invalid) {
+  if (buffer == nullptr) Reject(invalid, name, "is null");
+  if (Ask<cl_context>(buffer, CL_MEM_CONTEXT, name, invalid) != context) {
+    Reject(invalid, name, "belongs to another context than the queue");
+  }
+  if (Ask<cl_mem_object_type>(buffer, CL_MEM_TYPE, name, invalid) != CL_MEM_OBJECT_BUFFER) {
+    Reject(invalid, name, "is an image or a pipe");
+  }
+  Facts facts{Ask<std::size_t>(buffer, CL_MEM_SIZE, name, invalid),
+              Ask<cl_mem_flags>(buffer, CL_MEM_FLAGS, name, invalid)};
+  if ((facts.flags & CL_MEM_USE_HOST_PTR) != 0) {
+    const auto address = Ask<std::uintptr_t>(buffer, CL_MEM_HOST_PTR, name, invalid);
+    facts.alignment =
+        std::gcd(static_cast<int>(address % kAllocationAlignment), kAllocationAlignment);
+  }
+  return facts;
+}
+
+void CheckAlignment(const Facts& facts, int needed, const char* name, Status invalid) {
+  if (facts.alignment >= needed) return;
+  Reject(
+      invalid, name,
+      fmt::format("uses host memory aligned to {} bytes, but needs {}", facts.alignment, needed));
+}
+
+struct Access {
+  bool reads = true;
+  bool writes = false;
+};
+
+void CheckAccess(const Facts& facts, Access access, const char* name, Status invalid) {
+  if (access.reads && (facts.flags & CL_MEM_WRITE_ONLY) != 0) {
+    Reject(invalid, name, "is CL_MEM_WRITE_ONLY, but the call reads it");
+  }
+  if (access.writes && (facts.flags & CL_MEM_READ_ONLY) != 0) {
+    Reject(invalid, name, "is CL_MEM_READ_ONLY, but the call writes it");
+  }
+}
+
+// Returns the buffer's alignment.
+int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access) {
+  const MatrixRole& role = *use.role;
+  const Facts facts = Inspect(context, use.buffer, role.name, role.invalid);
+  const int element_size = autogemm::SizeOf(type);
+  const auto needed = static_cast<std::uint64_t>(use.elements * element_size);
+  if (facts.bytes < needed) {
+    Reject(role.too_small, role.name,
+           fmt::format("holds {} elements ({} bytes), but the call needs {} ({} bytes)",
+                       facts.bytes / static_cast<std::size_t>(element_size), facts.bytes,
+                       use.elements, needed));
+  }
+  CheckAccess(facts, access, role.name, role.invalid);
+  CheckAlignment(facts, element_size, role.name, role.invalid);
+  return std::min(facts.alignment, autogemm::kMaxAlignment);
+}
+
+}  // namespace
+
+void CheckBuffers(cl_context context, Request& request, bool allow_null) {
+  autogemm::Problem& problem = request.problem;
+  const auto check = [&](Slot slot, DataType type, Access access) {
+    const BufferUse& use = request.Use(slot);
+    const bool skip = use.elements == 0 || (allow_null && use.buffer == nullptr);
+    return skip ? autogemm::kMaxAlignment : CheckBuffer(context, use, type, access);
+  };
+  // The caller's A is judged first, in either layout.
+  const bool swapped = request.Use(Slot::kA).role == &kRoleB;
+  for (autogemm::Operand* input :
+       {swapped ? &problem.b : &problem.a, swapped ? &problem.a : &problem.b}) {
+    input->base_alignment = check(input->slot, problem.input, {});
+  }
+  problem.c.base_alignment = check(Slot::kC, problem.output, {request.reads_c, true});
+  check(Slot::kBias, problem.output, {});
+}
+
+std::int64_t CheckWorkspace(cl_context context, cl_mem workspace, const Request& request) {
+  const char* const name = "the workspace";
+  const Facts facts = Inspect(context, workspace, name, kInvalidWorkspace);
+  CheckAccess(facts, {true, true}, name, kInvalidWorkspace);
+  CheckAlignment(facts, kAllocationAlignment, name, kInvalidWorkspace);
+  for (const BufferUse& use : request.uses) {
+    if (use.buffer == workspace) {
+      Reject(kInvalidWorkspace, name, fmt::format("is also that of {}", use.role->name));
+    }
+  }
+  return static_cast<std::int64_t>(facts.bytes);
+}
+
+void CheckWaitList(cl_context context, std::span<const cl_event> wait_list) {
+  for (std::size_t index = 0; index < wait_list.size(); ++index) {
+    const auto reject = [index](cl_int code, std::string_view fault) {
+      throw Error(code, fmt::format("event {} of the wait list {}", index, fault));
+    };
+    if (wait_list[index] == nullptr) reject(CL_INVALID_EVENT_WAIT_LIST, "is null");
+    cl_context owner = nullptr;
+    const cl_int status = opencl::TryInfo(wait_list[index], CL_EVENT_CONTEXT, owner);
+    if (status != CL_SUCCESS) {
+      reject(status == CL_INVALID_EVENT ? CL_INVALID_EVENT_WAIT_LIST : status,
+             "cannot be used: clGetEventInfo failed with " + opencl::DescribeStatus(status));
+    }
+    if (owner != context) reject(CL_INVALID_CONTEXT, "belongs to another context than the queue");
+  }
+}
+
+}  // namespace clgemm::runtime

@@ -1,0 +1,40 @@
+// What went wrong with a variant: how it is judged, and how it is put into words.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "autogemm/model/device_traits.hpp"
+#include "autogemm/model/problem.hpp"
+#include "clgemm/error.hpp"
+
+namespace clgemm::runtime {
+
+/// The exception being handled, without its variant.
+Attempt CurrentFailure();
+
+/// Throws an Error from which CurrentFailure gives `attempt` back.
+[[noreturn]] void ThrowFailure(const Attempt& attempt);
+
+/// False for a shortage of memory, which may pass and so is never remembered.
+bool IsLasting(const Attempt& attempt);
+
+/// Whether a buffer may be what the driver could not provide.
+bool IsAllocationFailure(const Attempt& attempt);
+
+/// Whether the fault lies with the queue, the buffers or the wait list: no other variant would
+/// help.
+bool BlamesTheCall(const Attempt& attempt);
+
+/// "float NT 128x64x32", with whatever else decides the kernels.
+std::string Describe(const autogemm::Problem& problem);
+
+/// The variant and its reason, then its options, source and log on lines of their own.
+std::string Describe(const Attempt& attempt);
+
+/// The error of a call that has given up. `attempts` is not empty; `headline` says why.
+Error FinalError(const std::string& headline, const autogemm::DeviceTraits& device,
+                 const autogemm::Problem& problem, std::vector<Attempt> attempts,
+                 bool output_modified);
+
+}  // namespace clgemm::runtime

@@ -1,0 +1,50 @@
+// Operands for a proof, and the check of its result. Their elements are small integers, so the
+// product is exact in every type and math mode, whatever the order of the sum.
+#pragma once
+
+#include <array>
+#include <complex>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "autogemm/model/problem.hpp"
+#include "clgemm/call.hpp"
+
+namespace clgemm::runtime {
+
+/// Whatever a kernel must not read holds NaNs. Making and checking one takes time in proportion to
+/// the matrices' sizes, not to the product's.
+class KnownAnswer {
+ public:
+  /// `problem` comes from ProofProblem. Kernels take another path when beta is 0, so both are
+  /// posed.
+  KnownAnswer(const autogemm::Problem& problem, bool reads_c);
+
+  /// What a buffer holds before the call; empty if the problem has no such buffer.
+  std::span<const std::byte> Contents(autogemm::Slot slot) const;
+  AnyScalar Alpha(std::int64_t item = 0) const;
+  AnyScalar Beta(std::int64_t item = 0) const;
+
+  /// Describes the first fault in `result`, which is C's whole buffer after the call.
+  std::optional<std::string> FindFault(std::span<const std::byte> result) const;
+
+ private:
+  std::vector<std::byte>& Buffer(autogemm::Slot slot);
+  AnyScalar Element(autogemm::Slot slot, std::int64_t item, std::int64_t x, std::int64_t y) const;
+  void FillInput(autogemm::Side side);
+  void FillOutput();
+  void FillItems();
+  std::vector<AnyScalar> InnerProducts(std::int64_t item) const;
+  AnyScalar Expected(const AnyScalar& sum, std::int64_t item, std::int64_t row,
+                     std::int64_t column) const;
+  bool Accepts(const AnyScalar& expected, const AnyScalar& got) const;
+
+  autogemm::Problem problem_;
+  bool reads_c_;
+  std::array<std::vector<std::byte>, 6> buffers_;  ///< By Slot.
+};
+
+}  // namespace clgemm::runtime

@@ -1,0 +1,29 @@
+// Finds items of a batch whose outputs share an element. Outputs may interleave, as the tiles of
+// one large matrix do, so comparing their ranges of addresses is not enough.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "autogemm/model/problem.hpp"
+
+namespace clgemm::runtime {
+
+/// A column-major matrix that is not empty, with `ld` at least `rows`.
+struct Window {
+  std::int64_t rows = 1;
+  std::int64_t columns = 1;
+  std::int64_t ld = 1;
+};
+
+/// The indices of two items, the lower first.
+using ItemPair = std::pair<std::int64_t, std::int64_t>;
+
+std::optional<ItemPair> FindOverlap(const Window& window, std::int64_t stride, std::int64_t count);
+std::optional<ItemPair> FindOverlap(const Window& window,
+                                    std::span<const autogemm::ListedItem> items);
+
+}  // namespace clgemm::runtime

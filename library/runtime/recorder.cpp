@@ -1,0 +1,93 @@
+#include "library/runtime/recorder.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <map>
+#include <mutex>
+#include <system_error>
+
+#include "library/database/entry.hpp"
+#include "library/platform/files.hpp"
+#include "library/runtime/immortal.hpp"
+#include "library/runtime/log.hpp"
+
+namespace clgemm::runtime {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// The pause between writes doubles, which keeps the file of a long run short.
+constexpr std::chrono::seconds kFirstPause{10};
+constexpr std::chrono::seconds kLongestPause{3600};
+constexpr std::size_t kMaxPendingProblems = 65536;
+
+struct Recorder {
+  std::mutex mutex;
+  std::string path;
+  std::map<database::EntryKey, std::int64_t> pending;
+  std::chrono::seconds pause = kFirstPause;
+  Clock::time_point last_write = Clock::now();
+
+  void Write() {
+    if (pending.empty()) return;
+    // Each write brings its own header, so the file may be new, or hold other columns already.
+    std::string text = "m n k transposes type mode batch count\n";
+    for (const auto& [key, count] : pending) {
+      text += fmt::format("{} {} {} {} {} {} {} {}\n", key.shape.m, key.shape.n, key.shape.k,
+                          database::TransposesOf(key), autogemm::NameOf(key.type),
+                          autogemm::NameOf(key.mode), key.shape.batch, count);
+    }
+    pending.clear();
+    last_write = Clock::now();
+    platform::CreateFolders(platform::ParentFolder(path));
+    platform::AppendToFile(path, text);
+  }
+
+  void WriteOrWarn() {
+    try {
+      Write();
+    } catch (const std::system_error& failure) {
+      Log(LogLevel::kWarning, fmt::format("CLGEMM_RECORD cannot be written: {}", failure.what()));
+    }
+  }
+};
+
+struct FlushAtExit {
+  ~FlushAtExit() {
+    SetLogSink({});  // What the program's callback uses may be gone by now.
+    FlushRecord();
+  }
+};
+
+}  // namespace
+
+void RecordTo(const std::string& path) {
+  auto& recorder = Immortal<Recorder>();
+  const std::scoped_lock lock(recorder.mutex);
+  if (path == recorder.path) return;
+  recorder.WriteOrWarn();
+  recorder.path = path;
+}
+
+void Record(const autogemm::Problem& problem) {
+  static const FlushAtExit flush_at_exit;
+  auto& recorder = Immortal<Recorder>();
+  const std::scoped_lock lock(recorder.mutex);
+  if (recorder.path.empty() || problem.shape.k == 0) return;
+  ++recorder.pending[database::KeyOf(problem)];
+  if (Clock::now() - recorder.last_write >= recorder.pause ||
+      recorder.pending.size() >= kMaxPendingProblems) {
+    recorder.pause = std::min(2 * recorder.pause, kLongestPause);
+    recorder.WriteOrWarn();
+  }
+}
+
+void FlushRecord() {
+  auto& recorder = Immortal<Recorder>();
+  const std::scoped_lock lock(recorder.mutex);
+  recorder.WriteOrWarn();
+}
+
+}  // namespace clgemm::runtime

@@ -1,0 +1,258 @@
+#include "library/runtime/request.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "library/runtime/overlap.hpp"
+
+namespace clgemm::runtime {
+namespace {
+
+using autogemm::ListedItem;
+using autogemm::Operand;
+using autogemm::Problem;
+using autogemm::Slot;
+
+// Sizes saturate here. No buffer is this large, and the sum of two smaller sizes fits an int64_t.
+constexpr std::uint64_t kOverflow = std::uint64_t{1} << 62;
+
+std::uint64_t Add(std::uint64_t x, std::uint64_t y) {
+  return std::min(std::min(x, kOverflow) + std::min(y, kOverflow), kOverflow);
+}
+
+std::uint64_t Multiply(std::uint64_t x, std::uint64_t y) {
+  const bool small = ((x | y) >> 31) == 0;  // Spares most calls the division.
+  return small || x == 0 || y < kOverflow / x ? x * y : kOverflow;
+}
+
+template <typename... Values>
+[[noreturn]] void Reject(Status code, fmt::format_string<Values...> text, Values&&... values) {
+  throw Error(code, fmt::format(text, std::forward<Values>(values)...));
+}
+
+template <typename Enum>
+void CheckEnumerator(Enum value, Enum last, const char* name) {
+  if (static_cast<unsigned>(value) <= static_cast<unsigned>(last)) return;
+  Reject(kInvalidArgument, "{} is {}, which is none of its enumerators", name,
+         static_cast<int>(value));
+}
+
+void CheckKinds(const Call& call, const Options& options) {
+  const Epilogue& epilogue = options.epilogue;
+  CheckEnumerator(call.input, DataType::kInt32, "the type of A and B");
+  CheckEnumerator(call.output, DataType::kInt32, "the type of C");
+  CheckEnumerator(call.layout, Layout::kColumnMajor, "layout");
+  CheckEnumerator(call.transpose_a, Transpose::kConjugate, "transpose_a");
+  CheckEnumerator(call.transpose_b, Transpose::kConjugate, "transpose_b");
+  CheckEnumerator(options.math_mode, MathMode::kTf32, "math_mode");
+  CheckEnumerator(epilogue.bias, Bias::kPerColumn, "the epilogue's bias");
+  CheckEnumerator(epilogue.activation, Activation::kSilu, "the epilogue's activation");
+  if (!IsSupported(call.input, call.output)) {
+    Reject(kInvalidArgument, "A and B of type {} cannot give C of type {}",
+           autogemm::NameOf(call.input), autogemm::NameOf(call.output));
+  }
+  if (epilogue.bias == Bias::kNone && epilogue.bias_buffer != nullptr) {
+    Reject(kInvalidEpilogue, "the epilogue has a bias buffer, but its bias is none");
+  }
+  if (epilogue.bias == Bias::kNone && epilogue.activation == Activation::kNone) return;
+  if (autogemm::IsComplex(call.input)) {
+    Reject(kInvalidEpilogue, "type {} takes no epilogue", autogemm::NameOf(call.input));
+  }
+  if (call.input == DataType::kInt8 && epilogue.activation > Activation::kRelu) {
+    Reject(kInvalidEpilogue, "type int8 takes no activation but ReLU");
+  }
+}
+
+AnyScalar CheckedScalar(DataType accumulator, const AnyScalar& value, const char* name) {
+  if (!CanHold(accumulator, value)) {
+    Reject(kInvalidArgument, "{} is ({}, {}), which type {} cannot hold", name, value.real(),
+           value.imag(), autogemm::NameOf(accumulator));
+  }
+  return RoundScalar(accumulator, value);
+}
+
+// Returns whether any alpha is not zero.
+bool TakeScalars(const Call& call, Request& request) {
+  const DataType accumulator = autogemm::AccumulatorOf(call.input);
+  bool multiplies = false;
+  bool scales = false;
+  const auto take = [&](const AnyScalar& given_alpha, const AnyScalar& given_beta) {
+    const AnyScalar alpha = CheckedScalar(accumulator, given_alpha, "alpha");
+    const AnyScalar beta = CheckedScalar(accumulator, given_beta, "beta");
+    multiplies |= alpha != 0.0;
+    scales |= beta != 1.0;
+    request.reads_c |= beta != 0.0;
+    request.alpha = EncodeScalar(accumulator, alpha);
+    request.beta = EncodeScalar(accumulator, beta);
+  };
+  if (call.items == nullptr) {
+    take(call.alpha, call.beta);
+  } else {
+    request.items.reserve(call.batch_count);
+    for (std::size_t index = 0; index < call.batch_count; ++index) {
+      take(call.items[index].alpha, call.items[index].beta);
+      request.items.push_back({.alpha = request.alpha, .beta = request.beta});
+    }
+  }
+  multiplies &= call.k > 0;
+  request.changes_c = multiplies || scales;
+  return multiplies;
+}
+
+// One of the caller's matrices, seen column-major: row-major storage is that of its transpose.
+struct Given {
+  const MatrixRole& role;
+  const Matrix<void>& matrix;
+  std::size_t BatchItem<AnyScalar>::*item_offset;
+  DataType type;
+  Transpose transpose;
+  std::size_t rows;
+  std::size_t columns;
+
+  bool IsEmpty() const { return rows == 0 || columns == 0; }
+};
+
+Given GivenMatrix(const Call& call, Slot slot) {
+  using Item = BatchItem<AnyScalar>;
+  Given given =
+      slot == Slot::kA
+          ? Given{kRoleA, call.a, &Item::a_offset, call.input, call.transpose_a, call.m, call.k}
+      : slot == Slot::kB
+          ? Given{kRoleB, call.b, &Item::b_offset, call.input, call.transpose_b, call.k, call.n}
+          : Given{kRoleC, call.c, &Item::c_offset, call.output, Transpose::kNo, call.m, call.n};
+  if ((given.transpose != Transpose::kNo) != (call.layout == Layout::kRowMajor)) {
+    std::swap(given.rows, given.columns);
+  }
+  return given;
+}
+
+void CheckLeadingDimension(const Call& call, const Given& given) {
+  if (given.IsEmpty() || given.matrix.ld >= given.rows) return;
+  Reject(given.role.bad_ld, "{} is {}, but must be at least {}: the length of a {} of {} as stored",
+         given.role.ld_name, given.matrix.ld, given.rows,
+         call.layout == Layout::kRowMajor ? "row" : "column", given.role.name);
+}
+
+// Returns the largest of the items' offsets, and gives the operand their common divisor.
+std::uint64_t TakeItemOffsets(const Call& call, const Given& given, Operand& operand,
+                              std::vector<ListedItem>& items) {
+  const auto field = operand.slot == Slot::kA   ? &ListedItem::a_offset
+                     : operand.slot == Slot::kB ? &ListedItem::b_offset
+                                                : &ListedItem::c_offset;
+  std::uint64_t largest = 0;
+  std::uint64_t divisor = 0;
+  for (std::size_t index = 0; index < items.size(); ++index) {
+    const std::uint64_t offset = call.items[index].*given.item_offset;
+    largest = std::max(largest, offset);
+    if (divisor == 0 || offset % divisor != 0) divisor = std::gcd(divisor, offset);
+    items[index].*field = static_cast<std::int64_t>(offset);
+  }
+  operand.stride = static_cast<std::int64_t>(divisor);
+  return largest;
+}
+
+void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request& request) {
+  const Matrix<void>& matrix = given.matrix;
+  std::uint64_t last_item = 0;
+  if (call.items != nullptr) {
+    last_item = TakeItemOffsets(call, given, operand, request.items);
+  } else if (call.batch_count > 1) {
+    last_item = Multiply(call.batch_count - 1, matrix.stride);
+    operand.stride = static_cast<std::int64_t>(matrix.stride);
+  }
+  const std::uint64_t span = Add(Multiply(given.columns - 1, matrix.ld), given.rows);
+  const std::uint64_t elements = Add(Add(matrix.offset, last_item), span);
+  const auto element_size = static_cast<std::uint64_t>(autogemm::SizeOf(given.type));
+  if (Multiply(std::max<std::uint64_t>(elements, matrix.ld), element_size) >= kOverflow) {
+    Reject(
+        kInvalidDimension,
+        "the byte count of {} overflows: m {}, n {}, k {}, {} {}, offset {}, stride {}, batch {}",
+        given.role.name, call.m, call.n, call.k, given.role.ld_name, matrix.ld, matrix.offset,
+        matrix.stride, call.batch_count);
+  }
+  const bool real_conjugate =
+      given.transpose == Transpose::kConjugate && !autogemm::IsComplex(given.type);
+  operand.transpose = real_conjugate ? Transpose::kYes : given.transpose;
+  operand.ld = static_cast<std::int64_t>(matrix.ld);
+  operand.offset = static_cast<std::int64_t>(matrix.offset);
+  request.Use(operand.slot) = {&given.role, matrix.buffer, static_cast<std::int64_t>(elements)};
+}
+
+void TakeEpilogue(const Call& call, const Epilogue& epilogue, Request& request) {
+  Problem& problem = request.problem;
+  problem.activation = epilogue.activation;
+  request.changes_c |= epilogue.bias != Bias::kNone || epilogue.activation != Activation::kNone;
+  if (epilogue.bias == Bias::kNone) return;
+  const bool per_row = epilogue.bias == Bias::kPerRow;
+  const std::uint64_t elements = Add(epilogue.bias_offset, per_row ? call.m : call.n);
+  if (Multiply(elements, static_cast<std::uint64_t>(autogemm::SizeOf(call.output))) >= kOverflow) {
+    Reject(kInvalidDimension, "the byte count of the bias overflows: offset {}",
+           epilogue.bias_offset);
+  }
+  problem.bias =
+      per_row == (call.layout == Layout::kColumnMajor) ? Bias::kPerRow : Bias::kPerColumn;
+  problem.bias_offset = static_cast<std::int64_t>(epilogue.bias_offset);
+  request.Use(Slot::kBias) = {&kRoleBias, epilogue.bias_buffer,
+                              static_cast<std::int64_t>(elements)};
+}
+
+void CheckOutputsApart(const Call& call, const Request& request) {
+  const Problem& problem = request.problem;
+  const Window window{problem.shape.m, problem.shape.n, problem.c.ld};
+  if (problem.listed) {
+    if (const auto pair = FindOverlap(window, request.items)) {
+      Reject(kInvalidBatch,
+             "items {} and {} write the same elements of C: c_offset {} and {}, m {}, n {}, ldc {}",
+             pair->first, pair->second, call.items[pair->first].c_offset,
+             call.items[pair->second].c_offset, call.m, call.n, call.c.ld);
+    }
+  } else if (const auto pair = FindOverlap(window, problem.c.stride, problem.shape.batch)) {
+    Reject(kInvalidBatch,
+           "items {} and {} write the same elements of C: stride {}, m {}, n {}, ldc {}",
+           pair->first, pair->second, call.c.stride, call.m, call.n, call.c.ld);
+  }
+}
+
+}  // namespace
+
+Request MakeRequest(const Call& call, const Options& options, MathMode default_mode) {
+  CheckKinds(call, options);
+  if (Multiply(call.batch_count, sizeof(ListedItem)) >= kOverflow) {
+    Reject(kInvalidDimension, "batch_count is {}, whose byte count overflows", call.batch_count);
+  }
+  // Row-major C = A B is column-major C' = B' A', in the same memory.
+  const bool swapped = call.layout == Layout::kRowMajor;
+  const Given a = GivenMatrix(call, Slot::kA);
+  const Given b = GivenMatrix(call, Slot::kB);
+  const Given c = GivenMatrix(call, Slot::kC);
+  for (const Given* given : {&a, &b, &c}) CheckLeadingDimension(call, *given);
+
+  Request request;
+  Problem& problem = request.problem;
+  problem.input = call.input;
+  problem.output = call.output;
+  const bool multiplies = TakeScalars(call, request);
+  request.empty = c.IsEmpty() || call.batch_count == 0;
+  if (request.empty) return request;
+
+  if (multiplies) {
+    TakeMatrix(call, a, swapped ? problem.b : problem.a, request);
+    TakeMatrix(call, b, swapped ? problem.a : problem.b, request);
+    if (call.input == DataType::kFloat) {
+      problem.mode = options.math_mode == MathMode::kDefault ? default_mode : options.math_mode;
+    }
+  }
+  TakeMatrix(call, c, problem.c, request);
+  TakeEpilogue(call, options.epilogue, request);
+  problem.shape = {.m = static_cast<std::int64_t>(c.rows),
+                   .n = static_cast<std::int64_t>(c.columns),
+                   .k = multiplies ? static_cast<std::int64_t>(call.k) : 0,
+                   .batch = static_cast<std::int64_t>(call.batch_count)};
+  problem.listed = call.items != nullptr;
+  if (call.batch_count > 1) CheckOutputsApart(call, request);
+  return request;
+}
+
+}  // namespace clgemm::runtime

@@ -1,0 +1,58 @@
+// Validates a call's numbers and turns it into canonical form, once. Asks the driver nothing.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "autogemm/model/problem.hpp"
+#include "clgemm/call.hpp"
+#include "clgemm/error.hpp"
+#include "library/runtime/scalar.hpp"
+
+namespace clgemm::runtime {
+
+/// One of the caller's matrices, as errors name it.
+struct MatrixRole {
+  const char* name;
+  const char* ld_name;
+  Status invalid;
+  Status bad_ld;
+  Status too_small;
+};
+
+inline constexpr MatrixRole kRoleA{"A", "lda", kInvalidMatrixA, kInvalidLeadingDimensionA,
+                                   kBufferTooSmallA};
+inline constexpr MatrixRole kRoleB{"B", "ldb", kInvalidMatrixB, kInvalidLeadingDimensionB,
+                                   kBufferTooSmallB};
+inline constexpr MatrixRole kRoleC{"C", "ldc", kInvalidMatrixC, kInvalidLeadingDimensionC,
+                                   kBufferTooSmallC};
+inline constexpr MatrixRole kRoleBias{"the bias", "", kInvalidEpilogue, kInvalidEpilogue,
+                                      kInvalidEpilogue};
+
+/// What a call asks of one of its buffers.
+struct BufferUse {
+  const MatrixRole* role = nullptr;
+  cl_mem buffer = nullptr;
+  std::int64_t elements = 0;  ///< The fewest that it may hold; 0 if it is not touched.
+};
+
+struct Request {
+  /// Complete but for what depends on buffers and settings: alignments and the scratch limit.
+  /// Only its types mean anything if the call is `empty`.
+  autogemm::Problem problem;
+  bool empty = false;  ///< C has no elements.
+  bool reads_c = false;
+  bool changes_c = true;  ///< False if all that is asked is to scale C by 1.
+  ScalarBytes alpha{};
+  ScalarBytes beta{};
+  std::array<BufferUse, 4> uses{};  ///< By Slot, up to kBias.
+  std::vector<autogemm::ListedItem> items;
+
+  BufferUse& Use(autogemm::Slot slot) { return uses[static_cast<std::size_t>(slot)]; }
+};
+
+/// Throws clgemm::Error, naming the caller's argument and the numbers.
+Request MakeRequest(const Call& call, const Options& options, MathMode default_mode);
+
+}  // namespace clgemm::runtime
