@@ -15,8 +15,12 @@ fail() {
   exit 1
 }
 
-# Prints the comment that opens the calling script.
-usage() { sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$script"; }
+# A script's help is the comment that opens it.
+exit_if_help() {
+  [[ ${1:-} == -h || ${1:-} == --help ]] || return 0
+  sed -n '2,/^[^#]/s/^# \{0,1\}//p' "$script"
+  exit 0
+}
 
 as_root() {
   if ((EUID == 0)); then
@@ -46,4 +50,19 @@ install_packages() {
     -o DPkg::Lock::Timeout=300 -o Dpkg::Use-Pty=0)
   as_root "${apt[@]}" update || echo "Going on with the package lists that this machine has."
   as_root "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# What the library and its tools are built with, and PoCL on a machine with no OpenCL driver.
+install_build_packages() {
+  local packages=(g++ cmake ninja-build ocl-icd-opencl-dev libfmt-dev nlohmann-json3-dev
+    libxxhash-dev libcli11-dev libbenchmark-dev)
+  compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || packages+=(pocl-opencl-icd)
+  install_packages "${packages[@]}" "$@"
+  if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
+}
+
+# build PRESET [TARGET...]
+build() {
+  cmake --preset "$1" --log-level=WARNING >/dev/null
+  cmake --build --preset "$1" ${2:+--target} "${@:2}"
 }

@@ -7,6 +7,7 @@
 #   scripts/lint.sh python            ruff on all Python, and mypy on all but the tests
 #   scripts/lint.sh shell             shellcheck
 source "$(dirname "$0")/common.sh"
+exit_if_help "$@"
 
 # Each version of clang-format has its own taste. clang-tidy skips system headers since version 21,
 # which makes it several times faster.
@@ -32,7 +33,7 @@ check_tidy() {
 }
 
 check_python() {
-  local venv=build/lint-venv
+  local venv=build-tools/python
   install_packages python3-venv
   [[ -x $venv/bin/pip ]] || python3 -m venv "$venv"
   "$venv/bin/pip" install --quiet "${python_tools[@]}"
@@ -52,6 +53,5 @@ files=("${@:2}")
 case ${1:-all} in
   all) for check in format shell python tidy; do "check_$check"; done ;;
   format | tidy | python | shell) "check_$1" "${files[@]}" ;;
-  -h | --help) usage ;;
   *) fail "there is no check \"$1\"; see --help" ;;
 esac
