@@ -14,14 +14,14 @@
 // SELECT_ITEM(item) moves a, b and c to one item of the batch, and takes its scalars if it has any.
 // SELECT_ITEMS lets the inputs and the output differ in theirs, as the slices of a split k do.
 #if LISTED
-#define SELECT_ITEMS(input_item, output_item)                     \
-  do {                                                            \
-    const __global long* entry = items + 8 * (long)(input_item);  \
-    a += a_offset + entry[0];                                     \
-    b += b_offset + entry[1];                                     \
-    c += c_offset + entry[2];                                     \
-    alpha = *(const __global acc_t*)(entry + 4);                  \
-    beta = *(const __global acc_t*)(entry + 6);                   \
+#define SELECT_ITEMS(input_item, output_item)                    \
+  do {                                                           \
+    const __global long* entry = items + 8 * (long)(input_item); \
+    a += a_offset + entry[0];                                    \
+    b += b_offset + entry[1];                                    \
+    c += c_offset + entry[2];                                    \
+    alpha = *(const __global acc_t*)(entry + 4);                 \
+    beta = *(const __global acc_t*)(entry + 6);                  \
   } while (0)
 #else
 #define SELECT_ITEMS(input_item, output_item)       \

@@ -53,9 +53,9 @@ ALWAYS_INLINE void StoreCopy(__global copy_t* copy, const long plane_stride,
 #include "parts/repack.side.cl"
 #undef SIDE
 
-#define COPY_PARAMETERS(x)                                                                       \
-  const __global input_t *restrict x, const long x##_offset, const long x##_ld,                  \
-      const long x##_stride, const int x##_rows, const int x##_columns, const long x##_copy,     \
+#define COPY_PARAMETERS(x)                                                                   \
+  const __global input_t *restrict x, const long x##_offset, const long x##_ld,              \
+      const long x##_stride, const int x##_rows, const int x##_columns, const long x##_copy, \
       const long x##_copy_ld, const long x##_copy_stride, const int x##_blocks
 
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void repack(

@@ -31,8 +31,8 @@ ALWAYS_INLINE acc_t ScaleAndBias(const Output* out, const acc_t sum, const int r
   return ADD_BIAS(ScaleSum(out->alpha, sum), min(row, out->m - 1), min(column, out->n - 1));
 }
 
-ALWAYS_INLINE __global BITS(C_BYTES) * VectorOfC(const Output* out, const int row,
-                                                 const int column) {
+ALWAYS_INLINE __global BITS(C_BYTES) *
+    VectorOfC(const Output* out, const int row, const int column) {
   return (__global BITS(C_BYTES)*)(out->c + row + out->ldc * column);
 }
 

@@ -22,9 +22,9 @@
 // Element i of a vector of inputs. Narrow ones are shifted out of their words, or compilers would
 // keep each in a register of its own from the load on, or the vector in memory.
 #if INPUT_SIZE < 4 && defined(__ENDIAN_LITTLE__)
-#define INPUT_AT(vector, i)                                                               \
-  (sizeof((vector).bits) < 4                                                              \
-       ? (vector).at[i]                                                                   \
+#define INPUT_AT(vector, i)  \
+  (sizeof((vector).bits) < 4 \
+       ? (vector).at[i]      \
        : (input_t)((vector).words[(i)*INPUT_SIZE / 4] >> (i)*INPUT_SIZE % 4 * 8))
 #else
 #define INPUT_AT(vector, i) (vector).at[i]
@@ -32,16 +32,16 @@
 
 // Sets element i, of 1 or 2 bytes, in the same way. The elements must be set in order.
 #ifdef __ENDIAN_LITTLE__
-#define APPEND_NARROW(vector, i, value)                                            \
-  do {                                                                             \
-    const uint size = sizeof((vector).at[0]);                                      \
-    const uint shift = (uint)(i)*size % 4 * 8;                                     \
-    const uint element = ((uint)(value) & ((1u << 8 * size) - 1)) << shift;        \
-    if (sizeof((vector).bits) < 4) {                                               \
-      (vector).at[i] = (value);                                                    \
-    } else {                                                                       \
+#define APPEND_NARROW(vector, i, value)                                                    \
+  do {                                                                                     \
+    const uint size = sizeof((vector).at[0]);                                              \
+    const uint shift = (uint)(i)*size % 4 * 8;                                             \
+    const uint element = ((uint)(value) & ((1u << 8 * size) - 1)) << shift;                \
+    if (sizeof((vector).bits) < 4) {                                                       \
+      (vector).at[i] = (value);                                                            \
+    } else {                                                                               \
       (vector).words[(i)*size / 4] = (shift ? (vector).words[(i)*size / 4] : 0) | element; \
-    }                                                                              \
+    }                                                                                      \
   } while (0)
 #else
 #define APPEND_NARROW(vector, i, value) (vector).at[i] = (value)

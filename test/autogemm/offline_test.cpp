@@ -47,11 +47,15 @@ class Offline : public testing::Test {
                  "-Xclang", "-target-feature", "-Xclang", "+ptx83", "-Xclang",
                  "-mlink-builtin-bitcode", "-Xclang", LIBCLC, "-S", "-o", ptx});
     if (!compiled) return compiled;
+    std::string text = *platform::ReadFile(ptx, 1 << 26);
     if (kernel.source->edit_binary != nullptr) {
-      platform::WriteFileAtomically(ptx,
-                                    kernel.source->edit_binary(*platform::ReadFile(ptx, 1 << 26)));
+      text = kernel.source->edit_binary(text);
       target += 'a';
+    } else if (const std::size_t array = text.find("memory["); array != std::string::npos) {
+      // ptxas holds static arrays to CUDA's 48 KiB, which the OpenCL driver does not.
+      text.replace(array, text.find(']', array) - array, "memory[49152");
     }
+    platform::WriteFileAtomically(ptx, text);
     return Succeeds({PTXAS, "-arch=" + target, ptx, "-o", folder_.Path("kernel.cubin")});
   }
 

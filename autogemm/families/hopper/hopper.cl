@@ -1,6 +1,6 @@
 // Persistent work-groups, each of which takes every get_num_groups-th tile. One producer warp keeps
-// the TMA filling a ring of buffers, across the ends of tiles. Each consumer warpgroup multiplies 64
-// columns of a tile with wgmma, whose rows are C's columns so that a lane's sums run down them.
+// the TMA filling a ring of buffers, across the ends of tiles. Each consumer warpgroup multiplies
+// 64 columns of a tile with wgmma, whose rows are C's columns so that a lane's sums run down them.
 
 #include "families/hopper/store.cl"
 
@@ -9,9 +9,9 @@
 #define BARRIERS_START (SLOTS_START + CONSUMER_WARPS * SLOTS * SLOT_BYTES)
 
 #if PLANES > 1
-#define ORIGINAL_PARAMETERS                                                                  \
-  , const __global float *whole_a, const long whole_a_offset, const long whole_lda,          \
-      const long whole_a_stride, const __global float *whole_b, const long whole_b_offset,   \
+#define ORIGINAL_PARAMETERS                                                                \
+  , const __global float *whole_a, const long whole_a_offset, const long whole_lda,        \
+      const long whole_a_stride, const __global float *whole_b, const long whole_b_offset, \
       const long whole_ldb, const long whole_b_stride
 #else
 #define ORIGINAL_PARAMETERS
@@ -85,7 +85,11 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
     const Originals originals = {
         whole_a + whole_a_offset + whole_a_stride * work.item + a_k_step * work.k_begin,
         whole_b + whole_b_offset + whole_b_stride * work.item + b_k_step * work.k_begin,
-        A_K_MAJOR ? whole_lda : 1, a_k_step, B_K_MAJOR ? whole_ldb : 1, b_k_step, work.k_length};
+        A_K_MAJOR ? whole_lda : 1,
+        a_k_step,
+        B_K_MAJOR ? whole_ldb : 1,
+        b_k_step,
+        work.k_length};
 #else
     const Originals originals = 0;
 #endif

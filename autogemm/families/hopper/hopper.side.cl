@@ -6,8 +6,12 @@ enum { SIDE(PLANE_BYTES) = SIDE(OUTER) * BOX_ROW_BYTES };
 ALWAYS_INLINE void SIDE(MakeMap)(const ulong map, const uint draft, const __global input_t* first,
                                  const long outer, const long k, const long ld, const long stride,
                                  const int layers) {
-  const Tensor tensor = {(ulong)first, (uint)(SIDE(K_MAJOR) ? k : outer),
-                         (uint)(SIDE(K_MAJOR) ? outer : k), (uint)layers, ld, stride};
+  const Tensor tensor = {(ulong)first,
+                         (uint)(SIDE(K_MAJOR) ? k : outer),
+                         (uint)(SIDE(K_MAJOR) ? outer : k),
+                         (uint)layers,
+                         ld,
+                         stride};
   MakeMap(map, draft, tensor, INPUT_SIZE, INPUT_TYPE == TYPE_FLOAT,
           SIDE(K_MAJOR) ? SIDE(OUTER) : TILE_K);
 }

@@ -93,7 +93,8 @@ ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, c
 }
 #else
 // The six largest products of high, middle and low planes, the small ones first. Tensor cores cut
-// off each sum instead of rounding it, so they sum one buffer only, and ordinary additions the rest.
+// off each sum instead of rounding it, so they sum one buffer only, and ordinary additions the
+// rest.
 ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int k_length) {
   acc_t terms[SUMS];
   UNROLL

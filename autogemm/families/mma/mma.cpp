@@ -86,6 +86,12 @@ class Mma final : public TileFamily {
   std::string_view Name() const override { return "mma"; }
   Tier GetTier() const override { return Tier::kInlinePtx; }
 
+  // Within the 48 KiB of local memory that the driver reports.
+  std::optional<Config> Conservative(const DeviceTraits& /*device*/,
+                                     const Problem& /*problem*/) const override {
+    return ConfigOf({64, 64, 64, 32, 32, 1, 2});
+  }
+
  private:
   Refusal CheckKernel(const DeviceTraits& device, const Problem& problem,
                       const Config& config) const override {

@@ -12,8 +12,8 @@ ALWAYS_INLINE int SIDE(Index)(const int outer, const int depth) {
   return SIDE(K_MAJOR) ? outer * SIDE(PITCH) + depth : depth * SIDE(PITCH) + outer;
 }
 
-// Starts a tile on its way to `buffer`, with zeros from `k_left` on. Vectors too narrow for cp.async
-// wait in `held` for FinishCopy.
+// Starts a tile on its way to `buffer`, with zeros from `k_left` on. Vectors too narrow for
+// cp.async wait in `held` for FinishCopy.
 ALWAYS_INLINE void SIDE(BeginCopy)(__local input_t* buffer, SIDE(Vector) * held,
                                    const __global input_t* restrict tile, const offset_t* offsets,
                                    const int k_left) {
@@ -74,8 +74,7 @@ ALWAYS_INLINE void SIDE(ReadFragments)(word_t* words, const __local input_t* fir
   for (int octet = 0; octet + 1 < SIDE(OCTETS); octet += 2) {
     const int next = SIDE(OCTET_FIRST);
     LOAD_4_MATRICES(TURN, SHARED_ADDRESS(first + SIDE(Index)(octet * 8, 0)), WORD(octet, 0),
-                    WORD(octet + next, 1 - next), WORD(octet + 1 - next, next),
-                    WORD(octet + 1, 1));
+                    WORD(octet + next, 1 - next), WORD(octet + 1 - next, next), WORD(octet + 1, 1));
   }
   if (SIDE(OCTETS) == 1) LOAD_2_MATRICES(TURN, SHARED_ADDRESS(first), words[0], words[1]);
 #elif IS_COMPLEX

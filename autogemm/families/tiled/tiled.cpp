@@ -111,6 +111,12 @@ class Tiled final : public TileFamily {
   std::vector<Config> KernelSeeds(const DeviceTraits& device,
                                   const Problem& problem) const override {
     if (device.kind == DeviceKind::kCpu) return {};
+    std::vector<Config> seeds = SeedsForLargeGpus(device, problem);
+    seeds.push_back(*Conservative(device, problem));
+    return seeds;
+  }
+
+  std::vector<Config> SeedsForLargeGpus(const DeviceTraits& device, const Problem& problem) const {
     const int two_groups = device.ptx_architecture > 0 ? 128 : 0;
     if (AccumulatorBytes(problem) == 16) {
       return {ConfigOf({64, 64, 8, 4, 4}), ConfigOf({64, 32, 8, 4, 4}), ConfigOf({32, 32, 8, 2, 2}),

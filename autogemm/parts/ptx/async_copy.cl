@@ -1,10 +1,10 @@
 // cp.async: copies from global to local memory that pass through no register.
 
 // Writes zeros and reads nothing unless `exists`. Only 16 bytes can skip the L1 cache.
-#define COPY_ASYNC_AS(form, bytes, address, source, exists)                        \
-  asm volatile("{ .reg .pred absent; setp.eq.s32 absent, %2, 0; cp.async." form    \
+#define COPY_ASYNC_AS(form, bytes, address, source, exists)                                \
+  asm volatile("{ .reg .pred absent; setp.eq.s32 absent, %2, 0; cp.async." form            \
                ".shared.global.L2::128B [%0], [%1], " #bytes ", absent; }" ::"r"(address), \
-               "l"((ulong)(source)), "r"(exists)                                   \
+               "l"((ulong)(source)), "r"(exists)                                           \
                : "memory")
 #define COPY_ASYNC_4(address, source, exists) COPY_ASYNC_AS("ca", 4, address, source, exists)
 #define COPY_ASYNC_8(address, source, exists) COPY_ASYNC_AS("ca", 8, address, source, exists)

@@ -30,9 +30,9 @@ ALWAYS_INLINE void SyncWarp(void) { asm volatile("bar.warp.sync 0xffffffff;" :::
                : "=r"(first), "=r"(second), "=r"(third), "=r"(fourth)                     \
                : "r"(address)                                                             \
                : "memory")
-#define STORE_4_MATRICES(address, first, second, third, fourth)                                 \
+#define STORE_4_MATRICES(address, first, second, third, fourth)                                   \
   asm volatile("stmatrix.sync.aligned.m8n8.x4.shared.b16 [%0], {%1, %2, %3, %4};" ::"r"(address), \
-               "r"(first), "r"(second), "r"(third), "r"(fourth)                                 \
+               "r"(first), "r"(second), "r"(third), "r"(fourth)                                   \
                : "memory")
 
 // Tensor cores would cut the low bits off a float; rounding halves the error and removes its bias.
