@@ -54,8 +54,8 @@ install_packages() {
 
 # What the library and its tools are built with, and PoCL on a machine with no OpenCL driver.
 install_build_packages() {
-  local packages=(g++ cmake ninja-build ocl-icd-opencl-dev libfmt-dev nlohmann-json3-dev
-    libxxhash-dev libcli11-dev libbenchmark-dev)
+  local packages=(g++ cmake ninja-build ocl-icd-opencl-dev opencl-clhpp-headers libfmt-dev
+    nlohmann-json3-dev libxxhash-dev libcli11-dev libbenchmark-dev)
   compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null || packages+=(pocl-opencl-icd)
   install_packages "${packages[@]}" "$@"
   if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi

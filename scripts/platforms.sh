@@ -1,0 +1,134 @@
+#!/usr/bin/env bash
+# Runs the correctness suite on OpenCL implementations that need no GPU, and the other checkers.
+# Needs Debian 12, and micromamba for pocl7 and intel. No driver is registered with the system.
+#
+#   scripts/platforms.sh [PLATFORM...]   all of them unless given
+#
+#   pocl3 pocl7 intel   PoCL 3.1, PoCL 7 and Intel's CPU runtime
+#   rusticl clover      Mesa's two: one has no FP64, the other only OpenCL 1.1
+#   oclgrind            a simulator that checks bounds, races and API calls, with small limits
+#   offline             a strict OpenCL C 1.1 front end, and the AMD and NVIDIA back ends
+#   tsan                the host code under ThreadSanitizer
+#
+# GTEST_FILTER narrows the suite, and CLGEMM_TEST_CASES and CLGEMM_TEST_SEED widen it. Each test's
+# output is kept in build-tools/logs.
+source "$(dirname "$0")/common.sh"
+exit_if_help "$@"
+
+tools=$PWD/build-tools
+known=(pocl3 pocl7 intel rusticl clover oclgrind offline tsan)
+
+# In a process of its own, so that a driver's crash costs one test. Oclgrind exits with 0 whatever
+# it finds, so its log decides too.
+run_one_test() {
+  local test=$1 log=$logs/${1//\//_}.log
+  shift
+  if OCLGRIND_LOG=$log.oclgrind timeout 900 "$@" build/bin/correctness_test \
+    --gtest_filter="$test" >"$log" 2>&1 && [[ ! -s $log.oclgrind ]]; then
+    if grep -q '^\[  SKIPPED' "$log"; then echo "skipped $test"; else echo "passed $test"; fi
+  else
+    echo "failed $test"
+    { echo "FAILED: $test ($log)" && cat "$log" "$log.oclgrind" 2>/dev/null | head -n 40; } >&2
+  fi
+}
+export -f run_one_test
+
+# run_suite [WRAPPER...]
+run_suite() {
+  [[ -f build/CMakeCache.txt ]] || build default correctness_test
+  cmake --build build --target correctness_test >/dev/null
+  export logs=$tools/logs/$platform CLGEMM_CACHE_DIR=$tools/logs/$platform/cache
+  rm -rf "$logs"
+  mkdir -p "$logs"
+  "$@" build/bin/correctness_test --gtest_list_tests |
+    awk '/^[A-Za-z].*\.$/ { suite = $1 } /^  / { print suite $1 }' |
+    xargs -P "$jobs" -I {} bash -c 'run_one_test "$@"' bash {} "$@" >"$logs/results"
+  awk -v platform="$platform" '{ count[$1]++ }
+    END {
+      printf "%s: %d passed, %d failed, %d skipped\n",
+        platform, count["passed"], count["failed"], count["skipped"]
+      exit (count["failed"] > 0 || count["passed"] == 0)
+    }' "$logs/results"
+}
+
+# use_conda_driver PACKAGE
+use_conda_driver() {
+  local prefix=$tools/$platform
+  command -v micromamba >/dev/null || fail "$platform comes from conda-forge, and needs micromamba"
+  [[ -d $prefix/etc/OpenCL/vendors ]] || micromamba create -q -y -p "$prefix" -c conda-forge "$1"
+  export OCL_ICD_VENDORS=$prefix/etc/OpenCL/vendors
+}
+
+# Unpacked rather than installed, which would add its devices to every program's list.
+use_mesa_driver() {
+  local mesa=$tools/mesa needs
+  mapfile -t needs < <(apt-cache depends mesa-opencl-icd | awk '$1 == "Depends:" && $2 !~ /^</ { print $2 }')
+  install_packages "${needs[@]}"
+  if [[ ! -d $mesa/usr ]]; then
+    mkdir -p "$mesa"
+    (cd "$mesa" && apt-get -qq download mesa-opencl-icd && dpkg -x mesa-opencl-icd_*.deb .)
+  fi
+  OCL_ICD_VENDORS=$(echo "$mesa"/usr/lib/*/"$1")
+  GALLIUM_PIPE_SEARCH_DIR=$(dirname "$OCL_ICD_VENDORS")/gallium-pipe
+  export OCL_ICD_VENDORS GALLIUM_PIPE_SEARCH_DIR
+}
+
+check_pocl3() {
+  install_packages pocl-opencl-icd
+  OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd run_suite
+}
+
+check_pocl7() {
+  use_conda_driver 'pocl-cpu=7'
+  run_suite env PATH="$tools/pocl7/bin:$PATH"
+}
+
+check_intel() {
+  use_conda_driver intel-opencl-rt
+  run_suite env LD_LIBRARY_PATH="$tools/intel/lib"
+}
+
+check_rusticl() {
+  use_mesa_driver libRusticlOpenCL.so.1
+  RUSTICL_ENABLE=llvmpipe run_suite
+}
+
+check_clover() {
+  use_mesa_driver libMesaOpenCL.so.1
+  LP_CL=1 run_suite
+}
+
+check_oclgrind() {
+  install_packages oclgrind
+  export CLGEMM_TEST_MAX_WORK=${CLGEMM_TEST_MAX_WORK:-20000} CLGEMM_TEST_HEAVY=0 CLGEMM_PROVE=0
+  export CLGEMM_TEST_CASES=${CLGEMM_TEST_CASES:-1}
+  run_suite oclgrind --data-races --check-api --max-wgsize 128 --local-mem-size 16384
+}
+
+check_offline() {
+  install_packages clang-19 libclc-15
+  build default offline_test
+  CLGEMM_TEST_CASES=${CLGEMM_TEST_CASES:-10} GTEST_FILTER='*' build/bin/offline_test
+}
+
+check_tsan() {
+  build tsan
+  GTEST_FILTER='*' ctest --preset tsan --parallel "$jobs" -L 'platform|cache|runtime|api|driver'
+}
+
+(($# > 0)) || set -- "${known[@]}"
+for platform in "$@"; do
+  [[ " ${known[*]} " == *" $platform "* ]] || fail "there is no platform \"$platform\"; see --help"
+done
+install_build_packages libgtest-dev
+
+failed=()
+for platform in "$@"; do
+  heading "$platform"
+  set +e # As a condition, the subshell would not stop at its first error.
+  (set -e && "check_$platform")
+  status=$?
+  set -e
+  ((status == 0)) || failed+=("$platform")
+done
+((${#failed[@]} == 0)) || fail "failed on ${failed[*]}"

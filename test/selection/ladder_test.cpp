@@ -1,0 +1,62 @@
+// What holds for every ladder, with the real families and the shipped databases.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "autogemm/families/registry.hpp"
+#include "library/runtime/selection.hpp"
+#include "test/autogemm/samples.hpp"
+
+namespace clgemm::runtime {
+namespace {
+
+using autogemm::DeviceTraits;
+using autogemm::Problem;
+using autogemm::Tier;
+
+void ExpectSound(const std::vector<Rung>& ladder, const DeviceTraits& device,
+                 const Problem& problem) {
+  EXPECT_EQ(ladder.back().variant, autogemm::ReferenceVariant());
+  Tier above = Tier::kEditedPtx;
+  for (const Rung& rung : ladder) {
+    SCOPED_TRACE(ToString(rung.variant));
+    EXPECT_EQ(rung.variant.Check(device, problem), std::nullopt);
+    EXPECT_EQ(std::ranges::count(ladder, rung.variant, &Rung::variant), 1);
+    EXPECT_LE(rung.variant.family->GetTier(), above);
+    EXPECT_NE(rung.reason, "");
+    above = rung.variant.family->GetTier();
+  }
+}
+
+TEST(Ladder, DescendsWithoutRepeatsThroughWhatCanRunToTheReference) {
+  test::Sampler sampler(1);
+  for (const DeviceTraits& device : test::AllDevices()) {
+    const database::Tunings tunings = database::LoadTunings(device, {{}, database::ShippedFiles()});
+    for (int count = 0; count < 100; ++count) {
+      const Problem problem = sampler.Problem(device);
+      SCOPED_TRACE(device.name + ": " + ToString(database::KeyOf(problem)));
+      ExpectSound(Ladder(device, problem, tunings), device, problem);
+    }
+  }
+}
+
+TEST(Ladder, AnUntunedDeviceHasAPortableKernelAboveTheReference) {
+  const Problem problem = database::ProblemOf({.shape = {1024, 1024, 1024}});
+  for (const DeviceTraits& device : test::AllDevices()) {
+    const std::vector<Rung> ladder = Ladder(device, problem, {});
+    ASSERT_GE(ladder.size(), 2U) << device.name;
+    EXPECT_EQ(ladder[ladder.size() - 2].variant.family->GetTier(), Tier::kPortable);
+  }
+}
+
+TEST(Ladder, OnlyScalingCNeedsOnlyTheReference) {
+  Problem problem = database::ProblemOf({.shape = {1024, 1024, 1024}});
+  problem.shape.k = 0;
+  for (const DeviceTraits& device : test::AllDevices()) {
+    const database::Tunings tunings = database::LoadTunings(device, {{}, database::ShippedFiles()});
+    EXPECT_EQ(Ladder(device, problem, tunings).size(), 1U) << device.name;
+  }
+}
+
+}  // namespace
+}  // namespace clgemm::runtime
