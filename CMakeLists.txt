@@ -4,6 +4,7 @@ project(clgemm VERSION 0.1.0 DESCRIPTION "Autotuned GEMM for OpenCL" LANGUAGES C
 option(BUILD_SHARED_LIBS "Build clgemm as a shared library" ON)
 option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_BUILD_TOOLS "Build clblas-tune and clblas-bench" ${PROJECT_IS_TOP_LEVEL})
+option(CLGEMM_INSTALL "Add the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_WARNINGS_AS_ERRORS "Make compiler warnings errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -21,12 +22,23 @@ include(cmake/Layers.cmake)
 
 add_subdirectory(autogemm)
 add_subdirectory(library)
+if(NOT BUILD_SHARED_LIBS)
+  include(cmake/StaticLibrary.cmake)
+endif()
 
 if(CLGEMM_BUILD_TOOLS)
   add_subdirectory(bench)
 endif()
 
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(docs/examples)
+endif()
+
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
   enable_testing()
   add_subdirectory(test)
+endif()
+
+if(CLGEMM_INSTALL)
+  include(cmake/Install.cmake)
 endif()

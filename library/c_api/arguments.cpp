@@ -1,0 +1,123 @@
+#include "library/c_api/arguments.hpp"
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <span>
+#include <string>
+
+namespace clgemm::c_api {
+namespace {
+
+// Enumerators are converted by a cast, and the C++ API refuses those out of range.
+template <auto Enumerator, int Value>
+constexpr bool kEqual = static_cast<int>(Enumerator) == Value;
+
+static_assert(kEqual<Layout::kRowMajor, CLGEMM_ROW_MAJOR> &&
+              kEqual<Layout::kColumnMajor, CLGEMM_COLUMN_MAJOR>);
+static_assert(kEqual<Transpose::kYes, CLGEMM_TRANSPOSE> &&
+              kEqual<Transpose::kConjugate, CLGEMM_CONJUGATE_TRANSPOSE>);
+static_assert(kEqual<DataType::kFloat, CLGEMM_FLOAT> && kEqual<DataType::kDouble, CLGEMM_DOUBLE> &&
+              kEqual<DataType::kComplexFloat, CLGEMM_COMPLEX_FLOAT> &&
+              kEqual<DataType::kComplexDouble, CLGEMM_COMPLEX_DOUBLE> &&
+              kEqual<DataType::kHalf, CLGEMM_HALF> &&
+              kEqual<DataType::kBFloat16, CLGEMM_BFLOAT16> &&
+              kEqual<DataType::kInt8, CLGEMM_INT8> && kEqual<DataType::kInt32, CLGEMM_INT32>);
+static_assert(kEqual<MathMode::kFp32, CLGEMM_MATH_FP32> &&
+              kEqual<MathMode::kSplit, CLGEMM_MATH_SPLIT> &&
+              kEqual<MathMode::kTf32, CLGEMM_MATH_TF32>);
+static_assert(kEqual<Bias::kPerRow, CLGEMM_BIAS_PER_ROW> &&
+              kEqual<Bias::kPerColumn, CLGEMM_BIAS_PER_COLUMN>);
+static_assert(kEqual<Activation::kRelu, CLGEMM_RELU> && kEqual<Activation::kGelu, CLGEMM_GELU> &&
+              kEqual<Activation::kSilu, CLGEMM_SILU>);
+static_assert(kEqual<LogLevel::kInfo, CLGEMM_LOG_INFO> &&
+              kEqual<LogLevel::kDebug, CLGEMM_LOG_DEBUG>);
+
+// Where the structs ended in the first release. These stay as they are when fields are added.
+constexpr std::size_t kFirstCallSize = offsetof(clgemm_call, items) + sizeof(void*);
+constexpr std::size_t kFirstOptionsSize = offsetof(clgemm_options, variant) + sizeof(void*);
+// Anything larger is an uninitialised struct, whose tail must not be read.
+constexpr std::size_t kLargestSize = 1024;
+
+// A caller's struct, which an older or a newer header may have defined, as this release's.
+template <typename Struct>
+Struct ReadGrowable(const Struct* given, std::size_t first_size, const char* name) {
+  const std::size_t size = given->struct_size;
+  if (size < first_size || size > kLargestSize) {
+    throw Error(kInvalidArgument, std::string(name) + ".struct_size is " + std::to_string(size) +
+                                      "; start from clgemm_default_" + name + "()");
+  }
+  const std::span bytes(reinterpret_cast<const unsigned char*>(given), size);
+  const std::size_t known = std::min(size, sizeof(Struct));
+  if (std::ranges::any_of(bytes.subspan(known), [](unsigned char byte) { return byte != 0; })) {
+    throw Error(kInvalidArgument, std::string(name) + " sets a field that clgemm " + Version() +
+                                      " does not have; it needs a newer library");
+  }
+  Struct result{};
+  std::memcpy(&result, given, known);
+  return result;
+}
+
+AnyScalar ToScalar(const clgemm_scalar& scalar) { return {scalar.real, scalar.imag}; }
+
+Matrix<void> ToMatrix(const clgemm_matrix& matrix) {
+  return {matrix.buffer, matrix.ld, matrix.offset, matrix.stride};
+}
+
+}  // namespace
+
+void RequirePointer(const void* pointer, const char* name) {
+  if (pointer == nullptr) throw Error(kInvalidArgument, std::string(name) + " is null");
+}
+
+Arguments::Arguments(const clgemm_call* call, const clgemm_options* options) {
+  RequirePointer(call, "call");
+  SetCall(ReadGrowable(call, kFirstCallSize, "call"));
+  if (options != nullptr) SetOptions(ReadGrowable(options, kFirstOptionsSize, "options"));
+}
+
+void Arguments::SetCall(const clgemm_call& call) {
+  call_ = {.input = static_cast<DataType>(call.input),
+           .output = static_cast<DataType>(call.output),
+           .layout = static_cast<Layout>(call.layout),
+           .transpose_a = static_cast<Transpose>(call.transpose_a),
+           .transpose_b = static_cast<Transpose>(call.transpose_b),
+           .m = call.m,
+           .n = call.n,
+           .k = call.k,
+           .alpha = ToScalar(call.alpha),
+           .beta = ToScalar(call.beta),
+           .a = ToMatrix(call.a),
+           .b = ToMatrix(call.b),
+           .c = ToMatrix(call.c),
+           .batch_count = call.batch_count};
+  if (call.items == nullptr) return;
+  if (call.batch_count > items_.max_size()) {
+    throw Error(kInvalidDimension,
+                "batch_count is " + std::to_string(call.batch_count) + ", too many items to list");
+  }
+  items_.reserve(call.batch_count);
+  for (const clgemm_batch_item& item : std::span(call.items, call.batch_count)) {
+    items_.push_back(
+        {ToScalar(item.alpha), ToScalar(item.beta), item.a_offset, item.b_offset, item.c_offset});
+  }
+  call_.items = items_.data();
+}
+
+void Arguments::SetOptions(const clgemm_options& options) {
+  if (options.wait_count > 0) {
+    if (options.wait_list == nullptr) {
+      throw Error(CL_INVALID_EVENT_WAIT_LIST, "options.wait_list is null, but wait_count is " +
+                                                  std::to_string(options.wait_count));
+    }
+    options_.wait_list.assign(options.wait_list, options.wait_list + options.wait_count);
+  }
+  options_.event = options.event;
+  options_.math_mode = static_cast<MathMode>(options.math_mode);
+  options_.epilogue = {static_cast<Bias>(options.bias), options.bias_buffer, options.bias_offset,
+                       static_cast<Activation>(options.activation)};
+  options_.workspace = options.workspace;
+  if (options.variant != nullptr) options_.variant = options.variant;
+}
+
+}  // namespace clgemm::c_api

@@ -1,0 +1,43 @@
+# Drop-in replacements for other libraries' GEMM. They are always shared, and live in a folder of
+# their own so that they shadow nothing by accident.
+
+# clgemm_add_drop_in(<target> <file name> <name in clgemm::> <source>...)
+function(clgemm_add_drop_in target file_name export_name)
+  add_library(${target} SHARED ${ARGN})
+  add_library(clgemm::${export_name} ALIAS ${target})
+  clgemm_set_defaults(${target})
+  target_link_libraries(${target} PRIVATE clgemm)
+  set_target_properties(${target} PROPERTIES
+    OUTPUT_NAME ${file_name}
+    EXPORT_NAME ${export_name}
+    LIBRARY_OUTPUT_DIRECTORY "${clgemm_BINARY_DIR}/lib/clgemm"
+    INSTALL_RPATH "$ORIGIN/..")
+  if(WIN32)
+    set_target_properties(${target} PROPERTIES PREFIX "")
+  elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+    target_link_options(${target} PRIVATE "LINKER:--version-script=${exports}")
+    set_property(TARGET ${target} APPEND PROPERTY LINK_DEPENDS "${exports}")
+  endif()
+  if(NOT PROJECT_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
+clgemm_add_drop_in(clgemm_clblas clBLAS clBLAS clblas/clblas.cpp)
+set_target_properties(clgemm_clblas PROPERTIES VERSION 2.12.0 SOVERSION 2)
+target_include_directories(clgemm_clblas PUBLIC
+  "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/clblas/include>"
+  "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/clgemm/clblas>")
+target_link_libraries(clgemm_clblas PUBLIC OpenCL::OpenCL)
+
+clgemm_add_drop_in(clgemm_clblast clblast-gemm clblast-gemm
+  clblast/c_functions.cpp clblast/templates.cpp)
+
+# Standing in front of another BLAS needs ELF's symbol lookup, which Windows lacks.
+if(NOT WIN32)
+  clgemm_add_drop_in(clgemm_cblas clgemm-cblas cblas
+    cblas/arguments.cpp cblas/device_gemm.cpp cblas/dispatch.cpp cblas/functions.cpp
+    cblas/host_gemm.cpp cblas/settings.cpp)
+  target_link_libraries(clgemm_cblas PRIVATE clgemm_opencl clgemm_platform)
+endif()
