@@ -93,6 +93,10 @@ int BlockFamily::MaxDepth(const Problem& problem, const Config& config) {
 Refusal BlockFamily::Check(const DeviceTraits& device, const Problem& problem,
                            const Config& config) const {
   if (Refusal refusal = CheckKernel(problem, config)) return refusal;
+  // A whole block is one work-item's, and a small proof would not show the wrong results.
+  if (device.name.starts_with("llvmpipe")) {
+    return "llvmpipe silently ends a work-item's loops after 65535 iterations";
+  }
   // Other devices run these kernels only when told to, as a simulator is.
   if (device.kind == DeviceKind::kCpu) {
     if (config[kVectorBytes] > NativeVectorBytes(device)) {

@@ -19,7 +19,12 @@
 #define IS_INTEGER (INPUT_TYPE == TYPE_INT8 || INPUT_TYPE == TYPE_INT32)
 
 #define UNROLL _Pragma("unroll")
+// Mesa translates to SPIR-V without optimising, and then aborts on a loop that has this hint.
+#if defined(__SPIR64__) && !defined(__OPTIMIZE__)
+#define NO_UNROLL
+#else
 #define NO_UNROLL _Pragma("unroll 1")
+#endif
 #define LESSER(x, y) ((x) < (y) ? (x) : (y))
 #define GREATER(x, y) ((x) > (y) ? (x) : (y))
 #define JOIN_EXPANDED(x, y) x##y

@@ -11,8 +11,8 @@
 
 #include "parts/cpu/transpose.cl"
 
-ALWAYS_INLINE void PackA(__local vector_t* restrict packed, const __global stored_t* restrict a,
-                         const long lda, const int rows, const int depth) {
+ALWAYS_INLINE void PackA(__local vector_t* packed, const __global stored_t* a, const long lda,
+                         const int rows, const int depth) {
   const int padded_rows = (rows + VECTOR_ELEMENTS - 1) / VECTOR_ELEMENTS * VECTOR_ELEMENTS;
   NO_UNROLL
   for (int row = 0; row < padded_rows; row += STRIP_RUNS) {
@@ -26,8 +26,8 @@ ALWAYS_INLINE void PackA(__local vector_t* restrict packed, const __global store
 // Few enough columns for the hardware to follow each, and enough to write several lines in a row.
 #define COLUMNS_PER_PASS 8
 
-ALWAYS_INLINE void PackA(__local vector_t* restrict packed, const __global stored_t* restrict a,
-                         const long lda, const int rows, const int depth) {
+ALWAYS_INLINE void PackA(__local vector_t* packed, const __global stored_t* a, const long lda,
+                         const int rows, const int depth) {
   NO_UNROLL
   for (int first = 0; first < depth; first += COLUMNS_PER_PASS) {
     const int steps = LESSER(depth - first, COLUMNS_PER_PASS);
@@ -57,8 +57,8 @@ ALWAYS_INLINE void PackA(__local vector_t* restrict packed, const __global store
 #define PACKED_LDB(depth) (((depth)*PARTS + LANES - 1) / LANES * LANES)
 #define PACKED_B_PANEL(depth) (TILE_COLUMNS * PACKED_LDB(depth))
 
-ALWAYS_INLINE void PackB(__local lane_t* restrict packed, const __global stored_t* restrict b,
-                         const long ldb, const int columns, const int depth) {
+ALWAYS_INLINE void PackB(__local lane_t* packed, const __global stored_t* b, const long ldb,
+                         const int columns, const int depth) {
   NO_UNROLL
   for (int column = 0; column < columns; ++column) {
     PackRun((__local vector_t*)(packed + column * PACKED_LDB(depth)), b + column * ldb,
@@ -78,8 +78,8 @@ ALWAYS_INLINE panel_row_t ReadPanelRow(const __global stored_t* source) {
   RETURN_LANES(PANEL_LANES, source);
 }
 
-ALWAYS_INLINE void PackB(__local lane_t* restrict packed, const __global stored_t* restrict b,
-                         const long ldb, const int columns, const int depth) {
+ALWAYS_INLINE void PackB(__local lane_t* packed, const __global stored_t* b, const long ldb,
+                         const int columns, const int depth) {
   const int lanes = columns * PARTS;
   NO_UNROLL
   for (int step = 0; step < depth; ++step, b += ldb) {

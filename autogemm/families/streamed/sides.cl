@@ -34,9 +34,9 @@ typedef struct {
 
 // Each line becomes a run along k, filled with zeros to whole vectors. Lines from `lines` to the
 // end of their tile are zeros.
-ALWAYS_INLINE void PackNarrow(__local vector_t* restrict packed, const long packed_ld,
-                              const __global stored_t* restrict source, const long ld,
-                              const int lines, const int depth) {
+ALWAYS_INLINE void PackNarrow(__local vector_t* packed, const long packed_ld,
+                              const __global stored_t* source, const long ld, const int lines,
+                              const int depth) {
   const int padded_lines = (lines + TILE_NARROW - 1) / TILE_NARROW * TILE_NARROW;
   NO_UNROLL
   for (long i = lines * packed_ld; i < padded_lines * packed_ld; ++i) packed[i] = ZERO_VECTOR;

@@ -21,7 +21,7 @@ typedef struct {
 } Block;
 
 // Part `index` of `parts`, when `extent` is shared evenly in multiples of `granule`.
-ALWAYS_INLINE Range Share(const int extent, const int granule, const uint index, const int parts) {
+Range Share(const int extent, const int granule, const uint index, const int parts) {
   Range range;
   range.begin = 0;
   range.end = extent;
@@ -33,8 +33,8 @@ ALWAYS_INLINE Range Share(const int extent, const int granule, const uint index,
 }
 
 // Neighbouring work-groups share columns of B.
-ALWAYS_INLINE Block FindBlock(const uint index, const int m, const int n, const int k,
-                              const int row_parts, const int column_parts, const int slices) {
+Block FindBlock(const uint index, const int m, const int n, const int k, const int row_parts,
+                const int column_parts, const int slices) {
   const uint strip = index / (uint)row_parts;
   Block block;
   block.part = strip / (uint)column_parts;

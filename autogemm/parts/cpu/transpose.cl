@@ -41,8 +41,8 @@ ALWAYS_INLINE void TransposePieces(pieces_t* x) {
 
 // Takes STRIP_RUNS runs of `length` elements from run `first` on; those from `runs` on repeat the
 // last. `target` and its rows are aligned to 32 bytes. Leading dimensions count lanes.
-ALWAYS_INLINE void TransposeStrip(__local lane_t* restrict target, const long target_ld,
-                                  const __global stored_t* restrict source, const long source_ld,
+ALWAYS_INLINE void TransposeStrip(__local lane_t* target, const long target_ld,
+                                  const __global stored_t* source, const long source_ld,
                                   const int first, const int runs, const int length) {
   const __global stored_t* run[STRIP_RUNS];
   UNROLL

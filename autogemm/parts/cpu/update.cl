@@ -76,7 +76,7 @@ ALWAYS_INLINE acc_vector_t FinishVector(const Update* update, acc_vector_t x, co
   x += OutputToAcc(update->bias[column]);
 #endif
 #if IS_INTEGER && ACTIVATION != ACTIVATION_NONE
-  return JOIN(as_uint, LANES)(max(JOIN(as_int, LANES)(x), 0));
+  return JOIN(as_uint, LANES)(max(JOIN(as_int, LANES)(x), (JOIN(int, LANES))(0)));
 #else
   RETURN_ACTIVATED(acc_vector_t);
 #endif

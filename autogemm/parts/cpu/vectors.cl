@@ -42,8 +42,8 @@ typedef JOIN(REAL, LANES) acc_vector_t;
 typedef STORED stored_t;
 
 // Accesses that are aligned only as their scalars are. PoCL's vloadn and vstoren go lane by lane,
-// and its optimiser takes long to join them again, if it does.
-#if NATIVE_CLANG
+// and its optimiser takes long to join them again; Mesa's Clover aborts on them.
+#ifdef __clang__
 #define UNALIGNED(type, width)                \
   struct __attribute__((packed, may_alias)) { \
     JOIN(type, width) value;                  \
@@ -83,11 +83,14 @@ ALWAYS_INLINE acc_vector_t ToAccVector(const vector_t x) {
 #if INPUT_TYPE == TYPE_HALF && NATIVE_CLANG && (defined(__F16C__) || defined(__aarch64__))
 #define RETURN_LANES(width, source) return JOIN(vload_half, width)(0, (const __global half*)source)
 #elif INPUT_TYPE == TYPE_HALF
-#define RETURN_LANES(width, source)                             \
-  float lanes[width];                                           \
-  UNROLL                                                        \
-  for (int i = 0; i < width; ++i) lanes[i] = ToLane(source[i]); \
-  return JOIN(vload, width)(0, lanes)
+#define RETURN_LANES(width, source)                                \
+  union {                                                          \
+    JOIN(float, width) vector;                                     \
+    float at[width];                                               \
+  } lanes;                                                         \
+  UNROLL                                                           \
+  for (int i = 0; i < width; ++i) lanes.at[i] = ToLane(source[i]); \
+  return lanes.vector
 #elif INPUT_TYPE == TYPE_BFLOAT16
 #define RETURN_LANES(width, source) \
   return JOIN(as_float, width)(CONVERT(uint, width, LOAD(ushort, width, source)) << 16)
@@ -115,8 +118,7 @@ ALWAYS_INLINE vector_t ReadFirstLanes(const __global stored_t* source, const int
 }
 
 // Copies `count` lanes, and fills their last vector with zeros.
-ALWAYS_INLINE void PackRun(__local vector_t* restrict packed,
-                           const __global stored_t* restrict source, int count) {
+ALWAYS_INLINE void PackRun(__local vector_t* packed, const __global stored_t* source, int count) {
   NO_UNROLL
   for (; count >= LANES; count -= LANES, source += LANES) *packed++ = ReadVector(source);
   if (count > 0) *packed = ReadFirstLanes(source, count);
