@@ -129,4 +129,10 @@ Array Array::Resized(std::size_t size) const {
   return resized;
 }
 
+bool SameBits(const Array& left, const Array& right) {
+  const std::size_t bytes = left.bytes().size();
+  return left.size() == right.size() && bytes == right.bytes().size() &&
+         (bytes == 0 || std::memcmp(left.bytes().data(), right.bytes().data(), bytes) == 0);
+}
+
 }  // namespace clgemm::testbed

@@ -59,4 +59,6 @@ class Array {
   std::vector<std::byte> bytes_;
 };
 
+bool SameBits(const Array& left, const Array& right);
+
 }  // namespace clgemm::testbed

@@ -7,14 +7,10 @@ namespace clgemm::testbed {
 namespace {
 
 void WriteArray(cl_command_queue queue, const Array& array, cl_mem buffer) {
-  opencl::Check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, array.bytes().size(),
-                                     array.bytes().data(), 0, nullptr, nullptr),
-                "clEnqueueWriteBuffer");
+  WriteStart(queue, buffer, array.bytes());
   Replicate(array, [&](std::size_t offset, std::size_t bytes) {
-    opencl::Check(clEnqueueCopyBuffer(queue, buffer, buffer, 0, offset, bytes, 0, nullptr, nullptr),
-                  "clEnqueueCopyBuffer");
+    CopyStartTo(queue, buffer, offset, bytes);
   });
-  opencl::Check(clFinish(queue), "clFinish");
 }
 
 opencl::Buffer Upload(cl_command_queue queue, const Array& array) {
@@ -26,6 +22,27 @@ opencl::Buffer Upload(cl_command_queue queue, const Array& array) {
 }
 
 }  // namespace
+
+void WriteStart(cl_command_queue queue, cl_mem buffer, std::span<const std::byte> source) {
+  opencl::Check(clEnqueueWriteBuffer(queue, buffer, CL_TRUE, 0, source.size(), source.data(), 0,
+                                     nullptr, nullptr),
+                "clEnqueueWriteBuffer");
+  opencl::Check(clFinish(queue), "clFinish");
+}
+
+void CopyStartTo(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes) {
+  opencl::Check(clEnqueueCopyBuffer(queue, buffer, buffer, 0, offset, bytes, 0, nullptr, nullptr),
+                "clEnqueueCopyBuffer");
+  opencl::Check(clFinish(queue), "clFinish");
+}
+
+ReadOutput ReaderOf(cl_command_queue queue, cl_mem buffer) {
+  return [queue, buffer](std::size_t offset, std::span<std::byte> destination) {
+    opencl::Check(clEnqueueReadBuffer(queue, buffer, CL_TRUE, offset, destination.size(),
+                                      destination.data(), 0, nullptr, nullptr),
+                  "clEnqueueReadBuffer");
+  };
+}
 
 DeviceOperands::DeviceOperands(cl_command_queue queue, const Operands& operands)
     : queue_(queue),
@@ -60,12 +77,6 @@ Array DeviceOperands::ReadC() const {
   return result;
 }
 
-ReadOutput DeviceOperands::Reader() const {
-  return [queue = queue_, c = c_.get()](std::size_t offset, std::span<std::byte> destination) {
-    opencl::Check(clEnqueueReadBuffer(queue, c, CL_TRUE, offset, destination.size(),
-                                      destination.data(), 0, nullptr, nullptr),
-                  "clEnqueueReadBuffer");
-  };
-}
+ReadOutput DeviceOperands::Reader() const { return ReaderOf(queue_, c_.get()); }
 
 }  // namespace clgemm::testbed

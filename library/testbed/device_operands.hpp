@@ -20,7 +20,12 @@ void Replicate(const Array& array, const Copy& copy) {
   }
 }
 
-/// Each function has finished with the device when it returns. Failures throw clgemm::Error.
+// Each function below has finished with the device when it returns. Failures throw clgemm::Error.
+
+void WriteStart(cl_command_queue queue, cl_mem buffer, std::span<const std::byte> source);
+void CopyStartTo(cl_command_queue queue, cl_mem buffer, std::size_t offset, std::size_t bytes);
+ReadOutput ReaderOf(cl_command_queue queue, cl_mem buffer);
+
 class DeviceOperands {
  public:
   /// `queue` runs in order and outlives this.

@@ -37,6 +37,10 @@ class OperandPool {
   /// C is NaN if no item reads it.
   Operands For(const Product& product) const;
 
+  /// One period of the sequences with which every A and every B starts.
+  const Array& a() const { return a_; }
+  const Array& b() const { return b_; }
+
  private:
   std::uint64_t seed_;
   Array a_;

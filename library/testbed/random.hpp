@@ -7,6 +7,8 @@
 #include <initializer_list>
 #include <iterator>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "library/testbed/array.hpp"
 
@@ -35,6 +37,13 @@ class Random {
   template <typename T>
   T Pick(std::initializer_list<T> choices) {
     return Pick<std::initializer_list<T>>(choices);
+  }
+
+  template <typename T>
+  void Shuffle(std::vector<T>& values) {
+    for (std::size_t i = values.size(); i > 1; --i) {
+      std::swap(values[i - 1], values[Between(0, i - 1)]);
+    }
   }
 
  private:

@@ -1,0 +1,139 @@
+// The seeded random suite: every family and type against the higher-precision reference.
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "clgemm/clgemm.hpp"
+#include "library/platform/system.hpp"
+#include "library/testbed/describe.hpp"
+#include "library/testbed/device_operands.hpp"
+#include "test/correctness/round.hpp"
+#include "test/correctness/settings.hpp"
+#include "test/support/device.hpp"
+
+namespace clgemm::test {
+namespace {
+
+using testbed::Distribution;
+
+testbed::Operands OperandsFor(const Trial& trial) {
+  constexpr std::size_t kMostHostMultiplications = 4'000'000;
+  const Call& call = trial.product.call;
+  testbed::Random random(trial.data_seed);
+  const Distribution distribution =
+      random.Pick({Distribution::kNormal, Distribution::kNormal, Distribution::kNormal,
+                   Distribution::kPositive, Distribution::kWideExponent});
+  const std::size_t work = call.m * call.n * call.k * call.batch_count;
+  if (work > kMostHostMultiplications * (SharedDevice().IsGpu() ? 16 : 1) && call.alpha != 0.0) {
+    return testbed::OperandPool(call.input, trial.data_seed, distribution,
+                                testbed::OperandPool::Periods::kShort)
+        .For(trial.product);
+  }
+  // A tail shows stray writes. Without one, a checking simulator also sees stray reads.
+  return RandomOperands(trial.product, trial.data_seed, distribution, random.Pick({0U, 64U}));
+}
+
+/// Runs one trial several times over the same buffers.
+class TrialRun {
+ public:
+  explicit TrialRun(const Trial& trial)
+      : trial_(trial),
+        operands_(OperandsFor(trial)),
+        buffers_(queue_, operands_),
+        call_(buffers_.CallFor(trial.product)),
+        options_(buffers_.OptionsFor(trial.product)) {
+    options_.variant = trial.variant;
+  }
+
+  /// Empty if all is well.
+  std::string FindFault() {
+    const testbed::Array first = Run();
+    if (std::string fault = Judge(first); !fault.empty()) return fault;
+    if (const testbed::Array second = Run(); !SameBits(first, second)) {
+      return "a second run gave other bits. " + Judge(second);
+    }
+    const std::size_t workspace_bytes = WorkspaceSize(queue_, call_, options_);
+    if (workspace_bytes == 0) return "";
+    // Scratch starts out as garbage, and these bytes are a NaN of every floating-point type.
+    const std::vector<unsigned char> garbage(workspace_bytes, 0xff);
+    const opencl::Buffer workspace =
+        opencl::CreateBuffer(SharedDevice().context.get(), garbage.size(), garbage.data());
+    options_.workspace = workspace.get();
+    const testbed::Array third = Run();
+    options_.workspace = nullptr;
+    const std::string fault = SameBits(first, third) ? "" : Judge(third);
+    return fault.empty() ? "" : "with a workspace full of NaNs: " + fault;
+  }
+
+ private:
+  testbed::Array Run() const {
+    buffers_.ResetC(operands_);
+    Gemm(queue_, call_, options_);
+    return buffers_.ReadC();
+  }
+
+  std::string Judge(const testbed::Array& result) const {
+    const testbed::Verdict verdict = CheckAll(trial_.product, operands_, result);
+    return verdict.Passed() ? "" : Describe(verdict);
+  }
+
+  cl_command_queue queue_ = SharedDevice().queue.get();
+  const Trial& trial_;
+  testbed::Operands operands_;
+  testbed::DeviceOperands buffers_;
+  Call call_;
+  Options options_;
+};
+
+std::string FindFault(const Trial& trial) {
+  try {
+    return TrialRun(trial).FindFault();
+  } catch (const Error& error) {
+    return error.what();
+  }
+}
+
+std::string Describe(const Trial& trial) {
+  Options options = trial.product.ToOptions();
+  options.variant = trial.variant;
+  std::string plan = trial.variant;
+  try {
+    const Explanation chosen = Explain(SharedDevice().queue.get(), trial.product.ToCall(), options);
+    plan = fmt::format("{} ({} launches)", chosen.variant, chosen.launches);
+  } catch (const Error& error) {
+    plan += fmt::format(" ({})", error.what());
+  }
+  return fmt::format("{}\n  {}", testbed::Describe(trial.product), plan);
+}
+
+using Random = SubjectTest;
+
+TEST_P(Random, MatchesTheReference) {
+  const Settings& settings = GetSettings();
+  const bool verbose = platform::GetEnvFlag("CLGEMM_TEST_VERBOSE", false);
+  for (std::uint64_t round = 0; round < settings.cases; ++round) {
+    const std::vector<Trial> trials = DrawRound(GetParam(), round);
+    ASSERT_FALSE(trials.empty()) << "the family refused every problem";
+    for (std::size_t i = 0; i < trials.size(); ++i) {
+      if (verbose) {
+        fmt::print("{}\n", Describe(trials[i]));
+        std::fflush(stdout);
+      }
+      const std::string fault = FindFault(trials[i]);
+      if (fault.empty()) continue;
+      ADD_FAILURE() << fmt::format(
+          "{}\n  {}\n  after {} right results, on {}; to repeat: CLGEMM_TEST_SEED={} "
+          "CLGEMM_TEST_CASES={} correctness_test --gtest_filter=*Random*/{}",
+          Describe(trials[i]), fault, i, SharedDevice().traits.name, settings.seed, round + 1,
+          GetParam().Name());
+      break;  // The round's other problems would mostly show the same fault.
+    }
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(, Random, testing::ValuesIn(AllSubjects()), NameOfTest);
+
+}  // namespace
+}  // namespace clgemm::test

@@ -1,0 +1,116 @@
+#include "test/correctness/subject.hpp"
+
+#include <algorithm>
+
+#include "autogemm/families/registry.hpp"
+#include "test/support/device.hpp"
+
+namespace clgemm::test {
+
+using autogemm::Problem;
+using autogemm::Variant;
+
+std::string Subject::FamilyName() const {
+  return family == nullptr ? "selected" : std::string(family->Name());
+}
+
+std::string Subject::Name() const {
+  std::string name = FamilyName().append("_").append(autogemm::NameOf(input));
+  if (output != autogemm::DefaultOutputOf(input)) {
+    name.append("_to_").append(autogemm::NameOf(output));
+  }
+  if (mode != MathMode::kFp32) name.append("_").append(autogemm::NameOf(mode));
+  std::ranges::replace(name, '-', '_');
+  return name;
+}
+
+Problem Subject::DenseProblem(Transpose transpose_a, Transpose transpose_b,
+                              const autogemm::Shape& shape) const {
+  Problem problem = autogemm::DenseProblem(input, mode, transpose_a, transpose_b, shape);
+  problem.output = output;
+  return problem;
+}
+
+std::vector<Variant> Subject::Seeds(const Problem& problem) const {
+  const autogemm::DeviceTraits& device = SharedDevice().traits;
+  std::vector<autogemm::Config> configs = family->Seeds(device, problem);
+  if (configs.empty()) {
+    autogemm::DeviceTraits as_gpu = device;
+    as_gpu.kind = autogemm::DeviceKind::kGpu;
+    configs = family->Seeds(as_gpu, problem);
+  }
+  if (const auto config = family->Conservative(device, problem)) configs.push_back(*config);
+  if (family->Space().empty()) configs = {{}};
+
+  std::vector<Variant> variants;
+  for (autogemm::Config& config : configs) {
+    Variant variant{family, std::move(config)};
+    if (!variant.Check(device, problem)) variants.push_back(std::move(variant));
+  }
+  return variants;
+}
+
+std::optional<std::string> Subject::BestVariant(const Problem& problem) const {
+  if (family == nullptr) return "";
+  const std::vector<Variant> seeds = Seeds(problem);
+  if (seeds.empty()) return std::nullopt;
+  return ToString(std::ranges::min(seeds, {}, [&](const Variant& seed) {
+    return seed.EstimateSeconds(SharedDevice().traits, problem);
+  }));
+}
+
+std::vector<Subject> AllSubjects() {
+  std::vector<const autogemm::Family*> families = {nullptr};
+  families.insert(families.end(), autogemm::Families().begin(), autogemm::Families().end());
+  std::vector<Subject> subjects;
+  for (const autogemm::Family* family : families) {
+    std::size_t index = 0;
+    for (const DataType input : autogemm::kInputTypes) {
+      subjects.push_back(
+          {family, input, autogemm::DefaultOutputOf(input), MathMode::kFp32, index++});
+    }
+    for (const DataType input : {DataType::kHalf, DataType::kBFloat16}) {
+      subjects.push_back({family, input, DataType::kFloat, MathMode::kFp32, index++});
+    }
+    for (const MathMode mode : {MathMode::kSplit, MathMode::kTf32}) {
+      subjects.push_back({family, DataType::kFloat, DataType::kFloat, mode, index++});
+    }
+  }
+  return subjects;
+}
+
+std::vector<Subject> SubjectsOf(std::initializer_list<DataType> inputs) {
+  std::vector<Subject> subjects = AllSubjects();
+  std::erase_if(subjects, [&](const Subject& subject) {
+    return std::ranges::count(inputs, subject.input) == 0 ||
+           subject.output != autogemm::DefaultOutputOf(subject.input);
+  });
+  return subjects;
+}
+
+void SubjectTest::SetUp() {
+  const Subject& subject = GetParam();
+  if (!SharedDevice().Supports(subject.input)) GTEST_SKIP() << "the device has no FP64";
+  if (subject.family == nullptr) return;
+
+  const auto has_seeds = [&](MathMode mode) {
+    return std::ranges::any_of(std::array{1, 8, 256}, [&](int n) {
+      Problem problem = subject.DenseProblem(Transpose::kYes, Transpose::kNo, {256, n, 256});
+      problem.mode = mode;
+      return !subject.Seeds(problem).empty();
+    });
+  };
+  if (!has_seeds(subject.mode)) {
+    // Otherwise a mistake in a family's Check could make it skip all of its tests.
+    const bool must_run = subject.family->GetTier() <= autogemm::Tier::kPortable &&
+                          subject.index == 0 && SharedDevice().traits.max_work_group_size >= 1024 &&
+                          SharedDevice().traits.kind == autogemm::DeviceKind::kCpu;
+    ASSERT_FALSE(must_run) << "a portable family must run float on a CPU";
+    GTEST_SKIP() << "the family does not take this type on this device";
+  }
+  if (subject.mode != MathMode::kFp32 && has_seeds(MathMode::kFp32)) {
+    GTEST_SKIP() << "the family computes this mode as it does fp32";
+  }
+}
+
+}  // namespace clgemm::test
