@@ -1,0 +1,106 @@
+// cuBLAS with its default settings and heuristics, on the same card as the OpenCL device.
+#include <fmt/core.h>
+
+#include "bench/engines/cuda.hpp"
+
+namespace clgemm::bench {
+namespace {
+
+// The headers overload these two for an older type of argument. The casts pick, and so check, the
+// declarations that the library exports.
+using GemmEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                              const void*, const void*, cudaDataType, int, const void*,
+                              cudaDataType, int, const void*, void*, cudaDataType, int,
+                              cublasComputeType_t, cublasGemmAlgo_t);
+using Stride = long long;
+using BatchedEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int,
+                                 int, const void*, const void*, cudaDataType, int, Stride,
+                                 const void*, cudaDataType, int, Stride, const void*, void*,
+                                 cudaDataType, int, Stride, int, cublasComputeType_t,
+                                 cublasGemmAlgo_t);
+static_assert(sizeof(static_cast<GemmEx*>(cublasGemmEx)) > 0);
+static_assert(sizeof(static_cast<BatchedEx*>(cublasGemmStridedBatchedEx)) > 0);
+
+struct CublasApi {
+  PeerLibrary library = LoadCudaLibrary("cublas", "cublasCreate_v2");
+  CLGEMM_IMPORT(library, cublasCreate_v2);
+  CLGEMM_IMPORT(library, cublasDestroy_v2);
+  CLGEMM_IMPORT(library, cublasGetProperty);
+  GemmEx* gemm = library.Get<GemmEx>("cublasGemmEx");
+  BatchedEx* batched = library.Get<BatchedEx>("cublasGemmStridedBatchedEx");
+
+  int Property(libraryPropertyType type) const {
+    int value = 0;
+    CheckCublas(cublasGetProperty(type, &value), "cublasGetProperty");
+    return value;
+  }
+
+  std::string Version() const {
+    return fmt::format("{}.{}.{}", Property(MAJOR_VERSION), Property(MINOR_VERSION),
+                       Property(PATCH_LEVEL));
+  }
+};
+
+class Cublas final : public Engine {
+ public:
+  Cublas(const CublasApi& api, std::shared_ptr<Arena> arena)
+      : Engine({std::string(kCublas), api.Version()}, std::move(arena)), api_(api) {
+    CheckCublas(api_.cublasCreate_v2(&handle_), "cublasCreate");
+  }
+  ~Cublas() override { api_.cublasDestroy_v2(handle_); }
+  Cublas(const Cublas&) = delete;
+  Cublas& operator=(const Cublas&) = delete;
+
+  bool Takes(const Workload& workload) const override { return workload.EpilogueText().empty(); }
+
+  Invoke Bind(const testbed::Product& product) const override {
+    return [this, call = product.call, terms = CublasCall(product), a = arena().a(),
+            b = arena().b(), c = arena().c()](const Offsets& at) {
+      Enqueue(call, terms, Advance(a, at.a, terms.input_size), Advance(b, at.b, terms.input_size),
+              Advance(c, at.c, terms.output_size));
+      FinishCuda();
+    };
+  }
+
+  double Slack(const testbed::Product& product) const override { return CublasSlack(product); }
+
+ private:
+  void Enqueue(const Call& call, const CublasCall& terms, const void* a, const void* b,
+               void* c) const {
+    const auto m = static_cast<int>(call.m);
+    const auto n = static_cast<int>(call.n);
+    const auto k = static_cast<int>(call.k);
+    const auto lda = static_cast<int>(call.a.ld);
+    const auto ldb = static_cast<int>(call.b.ld);
+    const auto ldc = static_cast<int>(call.c.ld);
+    if (call.batch_count == 1) {
+      return CheckCublas(
+          api_.gemm(handle_, terms.transpose_a, terms.transpose_b, m, n, k, terms.one.data(), a,
+                    terms.input, lda, b, terms.input, ldb, terms.zero.data(), c, terms.output, ldc,
+                    terms.compute, CUBLAS_GEMM_DEFAULT),
+          "cublasGemmEx");
+    }
+    CheckCublas(
+        api_.batched(handle_, terms.transpose_a, terms.transpose_b, m, n, k, terms.one.data(), a,
+                     terms.input, lda, static_cast<Stride>(call.a.stride), b, terms.input, ldb,
+                     static_cast<Stride>(call.b.stride), terms.zero.data(), c, terms.output, ldc,
+                     static_cast<Stride>(call.c.stride), static_cast<int>(call.batch_count),
+                     terms.compute, CUBLAS_GEMM_DEFAULT),
+        "cublasGemmStridedBatchedEx");
+  }
+
+  CublasApi api_;
+  cublasHandle_t handle_ = nullptr;
+};
+
+}  // namespace
+
+void AddCublas(const OpenClSite& site, Engines& engines) {
+  const CublasApi api;
+  const Allocate allocate = OpenCudaDevice(site.device);
+  const auto arena = std::make_shared<Arena>(allocate);
+  engines.push_back(std::make_unique<Cublas>(api, arena));
+  engines.push_back(MakeCublasLt(arena, allocate));
+}
+
+}  // namespace clgemm::bench

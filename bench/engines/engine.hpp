@@ -1,0 +1,81 @@
+// One implementation of GEMM under measurement. Each peer has an adapter in this folder.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "bench/arena.hpp"
+#include "bench/result.hpp"
+#include "library/opencl/devices.hpp"
+
+namespace clgemm::bench {
+
+/// The device under test, and the operands that all OpenCL engines share.
+struct OpenClSite {
+  opencl::Device device;
+  cl_command_queue queue = nullptr;
+  std::shared_ptr<Arena> arena;
+};
+
+/// Makes one call on the set of operands at these offsets, and returns when it is complete.
+using Invoke = std::function<void(const Offsets&)>;
+
+/// Failures are thrown as any std::exception.
+class Engine {
+ public:
+  Engine(EngineInfo info, std::shared_ptr<Arena> arena)
+      : info_(std::move(info)), arena_(std::move(arena)) {}
+  virtual ~Engine() = default;
+
+  const EngineInfo& info() const { return info_; }
+  Arena& arena() const { return *arena_; }
+
+  /// False if the engine has no such operation, which then needs no remark.
+  virtual bool Takes(const Workload& workload) const = 0;
+
+  /// Compiles ahead of time. Called from several threads.
+  virtual void Prepare(const testbed::Product& /*product*/) const {}
+
+  /// Called after the arena is loaded. Whatever a program would do only once is done here.
+  virtual Invoke Bind(const testbed::Product& product) const = 0;
+
+  virtual std::string Variant(const testbed::Product& /*product*/) const { return {}; }
+
+  /// What the engine's documented shortcuts may add to the error of an element.
+  virtual double Slack(const testbed::Product& /*product*/) const { return 0; }
+
+ private:
+  EngineInfo info_;
+  std::shared_ptr<Arena> arena_;
+};
+
+using Engines = std::vector<std::unique_ptr<Engine>>;
+
+/// `variant` is as Options::variant.
+std::unique_ptr<Engine> MakeClgemm(const OpenClSite& site, const std::string& name,
+                                   const std::string& variant);
+std::unique_ptr<Engine> MakeEmptyKernel(const OpenClSite& site);
+
+// These throw if the peer is not installed.
+void AddClblast(const OpenClSite& site, Engines& engines);
+void AddOpenBlas(const OpenClSite& site, Engines& engines);
+/// Only in builds that found CUDA's headers. Adds cuBLASLt too.
+void AddCublas(const OpenClSite& site, Engines& engines);
+
+/// Whether the workload is one that the classic BLAS has: S, D, C or Z, without an epilogue.
+inline bool IsPlainBlas(const Workload& workload) {
+  return workload.product.call.input <= DataType::kComplexDouble && workload.EpilogueText().empty();
+}
+
+// The numbers that CBLAS and CLBlast share.
+inline constexpr int kCblasColumnMajor = 102;
+inline int CblasTranspose(Transpose transpose) { return 111 + static_cast<int>(transpose); }
+
+inline void* Advance(void* address, std::size_t elements, std::size_t element_size) {
+  return static_cast<std::byte*>(address) + elements * element_size;
+}
+
+}  // namespace clgemm::bench

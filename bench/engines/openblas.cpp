@@ -1,0 +1,88 @@
+// OpenBLAS on host memory, with as many threads as the OpenCL device has compute units.
+#include <fmt/core.h>
+
+#include <array>
+#include <complex>
+
+#include "bench/engines/engine.hpp"
+#include "bench/engines/peer_library.hpp"
+
+namespace clgemm::bench {
+namespace {
+
+// From cblas.h, where real scalars are passed by value and complex ones by address.
+template <typename Scalar>
+using GemmFunction = void(int, int, int, int, int, int, Scalar, const void*, int, const void*, int,
+                          Scalar, void*, int);
+
+class OpenBlas final : public Engine {
+ public:
+  OpenBlas(PeerLibrary library, const std::string& description)
+      : Engine({std::string(kOpenBlas), description}, std::make_shared<Arena>(HostMemory())),
+        library_(std::move(library)) {}
+
+  bool Takes(const Workload& workload) const override { return IsPlainBlas(workload); }
+
+  Invoke Bind(const testbed::Product& product) const override {
+    static constexpr std::complex<float> kFloats[] = {1, 0};
+    static constexpr std::complex<double> kDoubles[] = {1, 0};
+    const Call& call = product.call;
+    if (call.input == DataType::kFloat) return BindAs(call, "cblas_sgemm", 1.0F, 0.0F);
+    if (call.input == DataType::kDouble) return BindAs(call, "cblas_dgemm", 1.0, 0.0);
+    if (call.input == DataType::kComplexFloat) {
+      return BindAs<const void*>(call, "cblas_cgemm", &kFloats[0], &kFloats[1]);
+    }
+    return BindAs<const void*>(call, "cblas_zgemm", &kDoubles[0], &kDoubles[1]);
+  }
+
+ private:
+  /// OpenBLAS has no strided batches, so a batch is a loop, as in its users' programs.
+  template <typename Scalar>
+  Invoke BindAs(const Call& call, const std::string& name, Scalar one, Scalar zero) const {
+    auto* const gemm = library_.Get<GemmFunction<Scalar>>(name);
+    const auto size = static_cast<std::size_t>(autogemm::SizeOf(call.input));
+    return [=, a = arena().a(), b = arena().b(), c = arena().c()](const Offsets& at) {
+      for (std::size_t item = 0; item < call.batch_count; ++item) {
+        gemm(kCblasColumnMajor, CblasTranspose(call.transpose_a), CblasTranspose(call.transpose_b),
+             static_cast<int>(call.m), static_cast<int>(call.n), static_cast<int>(call.k), one,
+             Advance(a, at.a + item * call.a.stride, size), static_cast<int>(call.a.ld),
+             Advance(b, at.b + item * call.b.stride, size), static_cast<int>(call.b.ld), zero,
+             Advance(c, at.c + item * call.c.stride, size), static_cast<int>(call.c.ld));
+      }
+    };
+  }
+
+  PeerLibrary library_;
+};
+
+/// OpenBLAS falls back to old kernels on a processor that is newer than it is, and is then no fair
+/// peer.
+std::string CoreWarning(const std::string& core, const autogemm::DeviceTraits& device) {
+  const bool avx512 = core == "SkylakeX" || core == "Cooperlake" || core == "SapphireRapids";
+  if (device.architecture == "cpu-avx512" && !avx512) {
+    return "; NOT ITS BEST, set OPENBLAS_CORETYPE=SkylakeX";
+  }
+  if (device.architecture == "cpu-avx2" && !avx512 && core != "Haswell" && core != "Zen") {
+    return "; NOT ITS BEST, set OPENBLAS_CORETYPE=Haswell";
+  }
+  return "";
+}
+
+}  // namespace
+
+void AddOpenBlas(const OpenClSite& site, Engines& engines) {
+  const PeerLibrary library({"libopenblas.so.0", "libopenblas.so", "libopenblas.dll"},
+                            "openblas_get_corename");
+  library.Get<void(int)>("openblas_set_num_threads")(site.device.traits.compute_units);
+  const std::string config = library.Get<char*()>("openblas_get_config")();
+  const std::string core = library.Get<char*()>("openblas_get_corename")();
+  // The configuration starts with "OpenBLAS <version> ".
+  const std::size_t start = config.find(' ') + 1;
+  engines.push_back(std::make_unique<OpenBlas>(
+      library, fmt::format("{}, {} threads, {} kernels{}",
+                           config.substr(start, config.find(' ', start) - start),
+                           library.Get<int()>("openblas_get_num_threads")(), core,
+                           CoreWarning(core, site.device.traits))));
+}
+
+}  // namespace clgemm::bench

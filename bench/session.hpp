@@ -1,0 +1,63 @@
+// Measures workloads with a number of engines: checks each engine's result, then times them in
+// turn.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "bench/engines/engine.hpp"
+#include "library/opencl/handles.hpp"
+
+namespace clgemm::bench {
+
+/// A device with a context and a queue of its own.
+class Site {
+ public:
+  explicit Site(const opencl::Device& device);
+  const OpenClSite& Get() const { return site_; }
+
+ private:
+  opencl::Context context_;
+  opencl::Queue queue_;
+  OpenClSite site_;
+};
+
+/// The peers that are tried on a device unless the user names others.
+std::vector<std::string> DefaultPeers(const autogemm::DeviceTraits& device);
+
+/// `peer` is "cublas", "openblas" or "clblast". Returns why it is absent, if it is.
+std::optional<std::string> AddPeer(const std::string& peer, const OpenClSite& site,
+                                   Engines& engines);
+
+class Session {
+ public:
+  /// Makes the data and the expected results, on all cores.
+  Session(autogemm::DeviceTraits device, Engines engines, std::vector<Workload> workloads,
+          std::uint64_t seed);
+
+  /// Compiles every kernel, on all cores.
+  void PrepareKernels() const;
+
+  /// Spends about `seconds` on each engine. What goes wrong is recorded, not thrown.
+  Result Measure(std::size_t workload, double seconds);
+
+  /// Times only the call whose result is checked.
+  Result MeasureOneCall(std::size_t workload);
+
+ private:
+  /// Engines that gave a right result, with their places among the result's measurements.
+  using Verified = std::vector<std::pair<std::size_t, std::function<void()>>>;
+
+  const testbed::OperandPool& PoolFor(const Workload& workload) const;
+  Result Verify(std::size_t workload, Verified& verified);
+
+  autogemm::DeviceTraits device_;
+  Engines engines_;
+  std::vector<Workload> workloads_;
+  std::map<std::pair<DataType, testbed::Distribution>, std::optional<testbed::OperandPool>> pools_;
+  std::vector<std::optional<testbed::SampledCheck>> checks_;  ///< Empty if it is too large.
+};
+
+}  // namespace clgemm::bench

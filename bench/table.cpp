@@ -1,0 +1,211 @@
+#include "bench/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <span>
+
+#include "bench/targets.hpp"
+
+namespace clgemm::bench {
+namespace {
+
+using Row = std::vector<std::string>;
+using Results = std::span<const Result>;
+
+/// The first column is aligned left, and the others right.
+std::string Align(const std::vector<Row>& rows) {
+  std::vector<std::size_t> widths;
+  for (const Row& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      text += i == 0 ? fmt::format("{:<{}}", row[i], widths[i])
+                     : fmt::format("  {:>{}}", row[i], widths[i]);
+    }
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+std::string ThreeDigits(double value) {
+  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3);
+}
+
+std::string RatioText(std::optional<double> ratio) {
+  return ratio ? fmt::format("{:.2f}", *ratio) : "-";
+}
+
+/// The index of `item`, which is added if it is new.
+std::size_t Enlist(std::vector<std::string>& list, const std::string& item) {
+  const auto index = static_cast<std::size_t>(std::ranges::find(list, item) - list.begin());
+  if (index == list.size()) list.push_back(item);
+  return index;
+}
+
+/// The results of one set and type.
+class Table {
+ public:
+  explicit Table(Results results) : results_(results) {
+    for (const Result& result : results) {
+      Enlist(sections_, result.workload.section);
+      for (const Measurement& measurement : result.measurements) {
+        if (measurement.engine == kClgemm || measurement.timing.calls == 0) continue;
+        Enlist(IsForcedVariant(measurement.engine) ? forced_ : peers_, measurement.engine);
+      }
+    }
+    std::ranges::sort(forced_, {}, [](const auto& name) { return std::pair(name.size(), name); });
+  }
+
+  std::string Format() {
+    const Workload& first = results_.front().workload;
+    std::vector<Row> rows = {Header(fmt::format("{}, {}", first.set, first.TypeText()))};
+    for (const Result& result : results_) rows.push_back(ShapeRow(result));
+    if (results_.size() > 1 && first.set != kFirstCallSet && peers_.size() + forced_.size() > 0) {
+      for (const std::string& section : sections_) {
+        if (sections_.size() > 1 && (section == "large" || first.set == "random")) {
+          rows.push_back(MeanRow(section));
+        }
+      }
+      rows.push_back(MeanRow(std::nullopt));
+    }
+    return Align(rows) + Footnotes();
+  }
+
+ private:
+  /// Forced variants are compared with the first peer, or else with clgemm's own choice.
+  std::string_view Yardstick() const { return peers_.empty() ? kClgemm : peers_.front(); }
+  bool ShowsErrors() const { return results_.front().workload.set == kAccuracySet; }
+
+  Row Header(const std::string& title) const {
+    Row row = {title, std::string(kClgemm), ShowsErrors() ? "error" : "TFLOP/s", "variant"};
+    for (const std::string& peer : peers_) {
+      row.insert(row.end(), {peer, ShowsErrors() ? "error" : "TFLOP/s", "ratio"});
+    }
+    row.insert(row.end(), forced_.begin(), forced_.end());
+    return row;
+  }
+
+  void AddTiming(const Result& result, std::string_view engine, Row& row) const {
+    const Measurement* const measurement = result.Find(engine);
+    row.push_back(measurement != nullptr ? FormatSeconds(measurement->timing.seconds) : "-");
+    if (measurement == nullptr || engine == kEmptyKernel || result.workload.set == kFirstCallSet) {
+      row.emplace_back("-");
+    } else if (ShowsErrors()) {
+      row.push_back(fmt::format("{:.2e}", measurement->error));
+    } else {
+      row.push_back(ThreeDigits(result.workload.Flops() / measurement->timing.seconds / 1e12));
+    }
+  }
+
+  Row ShapeRow(const Result& result) {
+    Row row = {result.workload.ShapeText()};
+    AddTiming(result, kClgemm, row);
+    const Measurement* const ours = result.Find(kClgemm);
+    row.push_back(ours == nullptr ? "FAILED"
+                                  : fmt::format("v{}", Enlist(variants_, ours->variant) + 1));
+    for (const std::string& peer : peers_) {
+      AddTiming(result, peer, row);
+      row.push_back(RatioText(result.Ratio(peer)));
+    }
+    for (const std::string& name : forced_) {
+      row.push_back(RatioText(result.Ratio(Yardstick(), name)));
+    }
+    return row;
+  }
+
+  /// A mean over only some of the shapes is marked, since it cannot be compared with the others.
+  Row MeanRow(const std::optional<std::string>& section) const {
+    const auto mean = [&](std::string_view peer, std::string_view engine) {
+      std::vector<double> ratios;
+      bool complete = true;
+      for (const Result& result : results_) {
+        if (section && result.workload.section != *section) continue;
+        const auto ratio = result.Ratio(peer, engine);
+        if (ratio) ratios.push_back(*ratio);
+        complete = complete && ratio;
+      }
+      return (complete || ratios.empty() ? "" : "~") + RatioText(GeometricMean(ratios));
+    };
+    Row row = {"mean, " + section.value_or("all"), "", "", ""};
+    for (const std::string& peer : peers_) row.insert(row.end(), {"", "", mean(peer, kClgemm)});
+    for (const std::string& name : forced_) row.push_back(mean(Yardstick(), name));
+    return row;
+  }
+
+  /// The variants, and each engine's first fault.
+  std::string Footnotes() const {
+    std::string text;
+    for (std::size_t i = 0; i < variants_.size(); ++i) {
+      text += fmt::format("  v{} {}\n", i + 1, variants_[i]);
+    }
+    std::map<std::string, std::vector<std::string>> faults;
+    for (const Result& result : results_) {
+      for (const Measurement& measurement : result.measurements) {
+        if (measurement.fault.empty()) continue;
+        faults[measurement.engine].push_back(
+            fmt::format("{}: {:.300}", result.workload.ShapeText(), measurement.fault));
+      }
+    }
+    for (const auto& [engine, list] : faults) {
+      const std::string more = list.size() > 1 ? fmt::format(" {} shapes, first", list.size()) : "";
+      text += fmt::format("  {} has no time for{} {}\n", engine, more, list.front());
+    }
+    return text;
+  }
+
+  Results results_;
+  std::vector<std::string> sections_;
+  std::vector<std::string> peers_;
+  std::vector<std::string> forced_;
+  std::vector<std::string> variants_;
+};
+
+std::string Heading(const Report& report) {
+  std::string text = fmt::format("{} (driver {}), seed {}\n", report.device.name,
+                                 report.device.driver_version, report.seed);
+  for (const auto& [name, description] : report.engines) {
+    text += fmt::format("  {}: {}\n", name, description);
+  }
+  for (const std::string& note : report.notes) text += fmt::format("  {}\n", note);
+  return text +
+         "Times are medians. A ratio is the peer's time over clgemm's; means are geometric.\n";
+}
+
+std::string TargetTable(const std::vector<Outcome>& outcomes) {
+  std::vector<Row> rows = {{"target", "shapes", "goal", "got", ""}};
+  for (const Outcome& outcome : outcomes) {
+    rows.push_back({(outcome.stretch ? "stretch: " : "") + outcome.target,
+                    std::to_string(outcome.shapes), fmt::format("{:.3f}", outcome.goal),
+                    fmt::format("{:.3f}", outcome.value), outcome.Met() ? "met" : "MISSED"});
+  }
+  return Align(rows);
+}
+
+}  // namespace
+
+std::string FormatReport(const Report& report) {
+  std::string text = Heading(report);
+  for (auto first = report.results.begin(); first != report.results.end();) {
+    const auto last = std::find_if(first, report.results.end(), [&](const Result& result) {
+      return result.workload.set != first->workload.set ||
+             result.workload.TypeText() != first->workload.TypeText();
+    });
+    text += "\n" + Table({first, last}).Format();
+    first = last;
+  }
+  const std::vector<Outcome> outcomes = JudgeTargets(report);
+  return outcomes.empty() ? text : text + "\n" + TargetTable(outcomes);
+}
+
+std::string FormatSeconds(double seconds) {
+  if (seconds >= 1) return ThreeDigits(seconds) + "s";
+  return seconds >= 1e-3 ? ThreeDigits(seconds * 1e3) + "ms" : ThreeDigits(seconds * 1e6) + "us";
+}
+
+}  // namespace clgemm::bench

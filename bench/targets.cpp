@@ -1,0 +1,121 @@
+#include "bench/targets.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+namespace clgemm::bench {
+namespace {
+
+enum class Statistic {
+  kMean,  ///< Geometric, of the ratios of time.
+  kWorstShape,
+  kWorstTransposes,  ///< The lowest mean of any pair of transposes.
+  kWorstError,       ///< The lowest ratio of the peer's error to clgemm's.
+};
+
+struct Target {
+  std::string_view set;
+  std::string_view part;  ///< A section or the start of a shape's text; empty for the whole set.
+  std::vector<std::string_view> types;
+  std::string_view peer;
+  Statistic statistic;
+  double goal;
+  bool stretch = false;
+};
+
+/// Those against cuBLAS are set for an H100, and those against OpenBLAS for PoCL.
+std::vector<Target> Targets() {
+  using enum Statistic;
+  std::vector<Target> targets = {
+      {"gpu", "large", {"float"}, kCublas, kWorstShape, 0.90},
+      {"gpu", "4096x4096x4096", {"complex-float"}, kCublas, kMean, 0.90},
+      {"gpu", "large", {"half", "bfloat16"}, kCublas, kMean, 0.95},
+      {"gpu", "large", {"half", "bfloat16"}, kCublas, kWorstTransposes, 0.90},
+      {"gpu", "4095x4097x4099", {"half"}, kCublas, kMean, 2.0},
+      {"gpu", "large", {"double", "complex-double"}, kCublas, kMean, 0.90},
+      {"gpu", "large", {"float tf32", "int8"}, kCublas, kMean, 0.85},
+      {"gpu", "large", {"float split"}, kCublas, kMean, 1.7},
+      {kAccuracySet, "", {"float split"}, kCublas, kWorstError, 1.0},
+      {"gpu", "", {"float", "half"}, kCublas, kMean, 1.0},
+      {"gpu", "", {"double"}, kCublas, kMean, 0.95},
+      {"gpu", "", {"float", "half", "double"}, kCublas, kWorstShape, 0.70},
+      {"gpu", "", {"float"}, kClblast, kMean, 2.5},
+      {"gpu", "", {"float"}, kClblast, kWorstShape, 1.0},
+      {"batched", "", {"float", "half", "double"}, kCublas, kMean, 0.90},
+      {"fused", "", {"float", "half", "double"}, kCublasLt, kMean, 0.90},
+      {kLaunchSet, "", {"float"}, kEmptyKernel, kMean, 1 / 1.3},
+      {kFirstCallSet, "empty caches", {"float"}, kClblast, kMean, 4.0},
+      {"cpu", "large", {"float", "double"}, kOpenBlas, kMean, 0.90},
+      {"cpu", "large", {"complex-float", "complex-double"}, kOpenBlas, kMean, 0.80},
+      {"cpu", "", {"float", "double"}, kOpenBlas, kMean, 0.90},
+      {"gpu", "", {"float", "half", "double"}, kCublas, kMean, 1.10, true},
+      {"gpu", "", {"float", "half", "double"}, kCublas, kWorstShape, 0.90, true},
+      {"cpu", "", {"float", "double"}, kOpenBlas, kMean, 1.0, true},
+      {"cpu", "", {"float", "double"}, kOpenBlas, kWorstShape, 0.90, true},
+  };
+  // Shapes that nobody tuned for come within 10% of the goals for the tuned sets.
+  for (const std::string_view part : {"odd", "multiples of 8"}) {
+    targets.push_back({"random", part, {"float", "half"}, kCublas, kMean, 0.9 * 1.0});
+    targets.push_back({"random", part, {"double"}, kCublas, kMean, 0.9 * 0.95});
+    targets.push_back({"random", part, {"float", "double"}, kOpenBlas, kMean, 0.9 * 0.90});
+  }
+  return targets;
+}
+
+bool Covers(const Target& target, std::string_view type, const Workload& workload) {
+  return workload.set == target.set && workload.TypeText() == type &&
+         (workload.section == target.part || workload.ShapeText().starts_with(target.part));
+}
+
+/// The target's statistic is the lowest mean of any group.
+std::string GroupOf(Statistic statistic, const Workload& workload) {
+  if (statistic == Statistic::kMean) return "";
+  return statistic == Statistic::kWorstTransposes ? workload.TransposeText() : workload.Name();
+}
+
+double Score(const Target& target, const Result& result) {
+  const Measurement* const ours = result.Find(kClgemm);
+  if (ours == nullptr) return 0;
+  if (target.statistic != Statistic::kWorstError) return *result.Ratio(target.peer);
+  return result.Find(target.peer)->error / ours->error;
+}
+
+std::string Describe(const Target& target, std::string_view type) {
+  constexpr const char* kStatistics[] = {"mean", "worst shape", "worst transposes", "error"};
+  return fmt::format("{}{}{}, {}: {} against {}", target.set, target.part.empty() ? "" : ", ",
+                     target.part, type, kStatistics[static_cast<int>(target.statistic)],
+                     target.peer);
+}
+
+std::optional<Outcome> Judge(const Target& target, std::string_view type, const Report& report) {
+  std::map<std::string, std::vector<double>> groups;
+  std::size_t shapes = 0;
+  for (const Result& result : report.results) {
+    if (!Covers(target, type, result.workload) || result.Find(target.peer) == nullptr) continue;
+    groups[GroupOf(target.statistic, result.workload)].push_back(Score(target, result));
+    ++shapes;
+  }
+  if (groups.empty()) return std::nullopt;
+  std::vector<double> means;
+  for (const auto& [name, scores] : groups) means.push_back(*GeometricMean(scores));
+  return Outcome{Describe(target, type), std::ranges::min(means), target.goal, shapes,
+                 target.stretch};
+}
+
+}  // namespace
+
+std::vector<Outcome> JudgeTargets(const Report& report) {
+  std::vector<Outcome> outcomes;
+  if (!report.whole_sets) return outcomes;
+  for (const Target& target : Targets()) {
+    for (const std::string_view type : target.types) {
+      if (auto outcome = Judge(target, type, report)) outcomes.push_back(std::move(*outcome));
+    }
+  }
+  std::ranges::stable_sort(outcomes, {}, &Outcome::stretch);
+  return outcomes;
+}
+
+}  // namespace clgemm::bench

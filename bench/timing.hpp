@@ -1,0 +1,36 @@
+// Times several engines fairly: one host clock round whole calls, in alternating blocks, so that
+// drifting clock rates and temperature touch all alike.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <vector>
+
+namespace clgemm::bench {
+
+struct Timing {
+  double seconds = 0;  ///< The median call.
+  double spread = 0;   ///< The distance between the quartiles, relative to the median.
+  std::size_t calls = 0;
+};
+
+Timing Summarise(std::vector<double> seconds);
+
+/// Seconds on a steady clock.
+double Now();
+
+/// Returns once the threads of this process use no more processor time, or after half a second.
+/// OpenBLAS's workers spin for a while after each call, and would slow the next engine.
+void WaitUntilThreadsSleep();
+
+struct TimingRules {
+  double seconds = 0;  ///< For each contender; a slow one takes longer, to make three calls.
+  std::function<void()> between_blocks = [] {};
+  std::function<double()> clock = Now;
+};
+
+/// Each contender makes one call and returns when it is complete.
+std::vector<Timing> TimeInTurn(const std::vector<std::function<void()>>& contenders,
+                               const TimingRules& rules);
+
+}  // namespace clgemm::bench
