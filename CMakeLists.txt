@@ -16,9 +16,9 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 include(GNUInstallDirs)
+include(cmake/Layers.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
-include(cmake/Layers.cmake)
 
 add_subdirectory(autogemm)
 add_subdirectory(library)

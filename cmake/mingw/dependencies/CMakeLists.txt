@@ -19,7 +19,7 @@ function(install_header_only package target version definitions)
   install(FILES "${PROJECT_BINARY_DIR}/${package}ConfigVersion.cmake"
     DESTINATION lib/cmake/${package})
 endfunction()
-install_header_only(fmt fmt-header-only 9 FMT_HEADER_ONLY)
+install_header_only(fmt fmt-header-only 9.1 FMT_HEADER_ONLY)
 install_header_only(nlohmann_json nlohmann_json 3.11 "")
 install_header_only(CLI11 CLI11 2 "")
 
