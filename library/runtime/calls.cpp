@@ -34,7 +34,7 @@ class CheckedCall {
     CheckBuffers(context, request_, !enqueues);
     if (enqueues) CheckWaitList(context, options.wait_list);
     LimitScratch(options.workspace != nullptr ? CheckWorkspace(context, options.workspace, request_)
-                                              : target_.ScratchCap(settings_));
+                                              : ScratchCap(target_.Traits(), settings_));
   }
 
   bool HasWork() const { return !request_.empty && request_.changes_c; }
@@ -44,7 +44,7 @@ class CheckedCall {
   }
 
   void Enqueue() {
-    Dispatch dispatch(target_, queue_, request_, options_, target_.ScratchCap(settings_));
+    Dispatch dispatch(target_, queue_, request_, options_, ScratchCap(target_.Traits(), settings_));
     std::vector<Attempt> attempts;
     if (!Walk(&dispatch, attempts)) {
       if (IsLogged(LogLevel::kWarning)) {

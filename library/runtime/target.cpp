@@ -37,9 +37,9 @@ Target::Target(std::shared_ptr<ContextState> context, cl_device_id device_id, in
       api_version_(api_version),
       kernels_(kKernelsPerTarget) {}
 
-std::int64_t Target::ScratchCap(const Settings& settings) const {
+std::int64_t ScratchCap(const autogemm::DeviceTraits& device, const Settings& settings) {
   return settings.scratch_limit.value_or(std::min(
-      {kLargestDefaultScratch, Traits().global_memory_bytes / 4, Traits().max_allocation_bytes}));
+      {kLargestDefaultScratch, device.global_memory_bytes / 4, device.max_allocation_bytes}));
 }
 
 Executable Target::Build(std::vector<autogemm::Plan> plans, PastFailures past) {

@@ -44,6 +44,9 @@ struct ContextState {
   ItemTables item_tables;
 };
 
+/// The most that a context's pool may hold.
+std::int64_t ScratchCap(const autogemm::DeviceTraits& device, const Settings& settings);
+
 /// Thread-safe.
 class Target {
  public:
@@ -56,9 +59,6 @@ class Target {
   const std::shared_ptr<ContextState>& SharedContext() const { return context_; }
   DeviceState& Device() const { return *device_; }
   const autogemm::DeviceTraits& Traits() const { return device_->traits; }
-
-  /// The most that the context's pool may hold.
-  std::int64_t ScratchCap(const Settings& settings) const;
 
   /// Builds the kernels that this target lacks, in parallel. Throws as Compiler::Compile does.
   Executable Build(std::vector<autogemm::Plan> plans, PastFailures past);
