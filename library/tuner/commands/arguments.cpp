@@ -1,0 +1,128 @@
+#include "library/tuner/commands/arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <map>
+#include <stdexcept>
+#include <system_error>
+
+#include "library/runtime/settings.hpp"
+#include "library/tuner/shapes/cells.hpp"
+
+namespace clgemm::tuner {
+namespace {
+
+constexpr double kLongestDuration = 7 * 24 * 3600;
+constexpr double kMostElements = 0x1p56;  // So that no count of bytes overflows.
+
+template <typename Value, typename All, typename Parse>
+std::vector<Value> ParseNames(const std::vector<std::string>& names, std::string_view kind,
+                              const All& all, const Parse& parse) {
+  std::vector<Value> values;
+  for (const std::string& name : names) {
+    if (Lowercase(name) == "all") return {all.begin(), all.end()};
+    const std::optional<Value> value = parse(name);
+    if (!value || std::ranges::count(all, *value) == 0) {
+      std::string allowed;
+      for (const Value each : all) allowed += std::string(autogemm::NameOf(each)) + ", ";
+      throw std::invalid_argument(
+          fmt::format("\"{}\" is not a {}; choose from {}or all", name, kind, allowed));
+    }
+    if (std::ranges::count(values, *value) == 0) values.push_back(*value);
+  }
+  return values;
+}
+
+std::vector<MathMode> ModesOf(const Arguments& arguments) {
+  return ParseNames<MathMode>(
+      arguments.modes, "mode", std::array{MathMode::kFp32, MathMode::kSplit, MathMode::kTf32},
+      [](const std::string& name) { return autogemm::ParseMathMode(Lowercase(name)); });
+}
+
+ListedShape RowOf(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += word + " ";
+  std::string fault = "a problem needs three sizes";
+  try {
+    if (const std::vector<ListedShape> rows = ParseShapeList(line); rows.size() == 1)
+      return rows[0];
+  } catch (const std::invalid_argument& error) {
+    fault = error.what();
+    fault.erase(0, fault.find(": ") + 2);  // The line's number.
+  }
+  throw std::invalid_argument(fault + "; an example is: 512 64 256 NT half");
+}
+
+}  // namespace
+
+double ParseDuration(const std::string& option, const std::string& text) {
+  static const std::map<std::string, double> units = {{"", 1},   {"s", 1},    {"sec", 1},
+                                                      {"m", 60}, {"min", 60}, {"h", 3600}};
+  char* end = nullptr;
+  const double number = std::strtod(text.c_str(), &end);
+  const auto unit = units.find(Lowercase(Trim(end)));
+  if (unit == units.end() || !(number > 0) || number * unit->second > kLongestDuration) {
+    throw std::invalid_argument(fmt::format(
+        "{} takes a time above 0 and up to a week, such as 90, 90s, 2m or 1h, not \"{}\"", option,
+        text));
+  }
+  return number * unit->second;
+}
+
+std::vector<DataType> TypesOf(const Arguments& arguments) {
+  return ParseNames<DataType>(arguments.types, "type", autogemm::kInputTypes, ParseTypeName);
+}
+
+WorkloadRequest WorkloadRequestOf(const Arguments& arguments) {
+  WorkloadRequest request{.builtin = arguments.shape_files.empty(),
+                          .types = TypesOf(arguments),
+                          .modes = ModesOf(arguments)};
+  for (const std::string& file : arguments.shape_files) {
+    if (file == "builtin") {
+      request.builtin = true;
+      continue;
+    }
+    try {
+      std::ranges::move(ReadShapeList(file), std::back_inserter(request.listed));
+    } catch (const std::system_error& error) {
+      throw std::invalid_argument(error.what());
+    }
+  }
+  return request;
+}
+
+autogemm::Problem ProblemOf(const Arguments& arguments) {
+  const ListedShape row = RowOf(arguments.problem);
+  const std::vector<DataType> types = TypesOf(arguments);
+  const std::vector<MathMode> modes = ModesOf(arguments);
+  if (types.size() + row.type.has_value() > 1 || modes.size() + row.mode.has_value() > 1) {
+    throw std::invalid_argument("a problem has one type and one mode");
+  }
+  const auto& [m, n, k, batch] = row.shape;
+  for (const auto& [rows, columns] : {std::pair{m, n}, {m, k}, {k, n}}) {
+    if (static_cast<double>(rows) * static_cast<double>(columns) * static_cast<double>(batch) >
+        kMostElements) {
+      throw std::invalid_argument("the problem is larger than any device's memory");
+    }
+  }
+  const DataType type = row.type.value_or(types.empty() ? DataType::kFloat : types[0]);
+  MathMode mode = row.mode.value_or(modes.empty() ? MathMode::kDefault : modes[0]);
+  if (mode == MathMode::kDefault) mode = runtime::CurrentSettings().math_mode;
+  const auto plain = [&](Transpose transpose) {
+    return transpose == Transpose::kConjugate && !autogemm::IsComplex(type) ? Transpose::kYes
+                                                                            : transpose;
+  };
+  return autogemm::DenseProblem(type, type == DataType::kFloat ? mode : MathMode::kFp32,
+                                plain(row.transpose_a), plain(row.transpose_b), row.shape);
+}
+
+std::string DatabasePath(const Arguments& arguments) {
+  if (!arguments.database.empty()) return arguments.database;
+  if (std::optional<std::string> path = database::UserDatabasePath()) return *std::move(path);
+  throw std::invalid_argument(
+      "there is no home folder for the database; give --database or set CLGEMM_DATABASE");
+}
+
+}  // namespace clgemm::tuner

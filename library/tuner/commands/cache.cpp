@@ -1,0 +1,89 @@
+// clblas-tune cache: show, fill and clear.
+#include <fmt/core.h>
+
+#include <array>
+#include <stdexcept>
+
+#include "library/cache/disk_cache.hpp"
+#include "library/tuner/commands/arguments.hpp"
+#include "library/tuner/commands/prepare.hpp"
+#include "library/tuner/output/table.hpp"
+#include "library/tuner/workers/worker.hpp"
+
+namespace clgemm::tuner {
+namespace {
+
+// Buys the whole built-in workload.
+constexpr double kAmpleBudget = 1e4;
+
+std::string Describe(const cache::Item& item) {
+  constexpr std::array<const char*, 4> kKinds = {"program", "refused build", "source", "damaged"};
+  if (item.verdict == cache::Verdict::kRight) return "proved right";
+  if (item.verdict == cache::Verdict::kWrong) return "proved wrong";
+  return kKinds.at(static_cast<std::size_t>(item.kind));
+}
+
+}  // namespace
+
+int ShowCache(const Arguments& arguments) {
+  const cache::DiskCache cache = cache::DiskCache::FromEnvironment();
+  Table table{{"kind", "bytes", "hours unused", "label"}};
+  if (arguments.json) table.columns.emplace_back("path");
+  std::int64_t bytes = 0;
+  for (const cache::Item& item : cache.List()) {
+    bytes += item.bytes;
+    table.rows.push_back({Describe(item), item.bytes, std::int64_t{item.age.count() / 3600},
+                          item.label.empty() ? item.path : item.label, item.path});
+  }
+  if (!cache.Notice().empty()) PrintError(cache.Notice());
+  if (arguments.json) {
+    Print(ToJson({{"folder", cache.Folder()},
+                  {"enabled", cache.Enabled()},
+                  {"bytes", bytes},
+                  {"limit_bytes", cache.LimitBytes()},
+                  {"items", table}}));
+    return kSuccess;
+  }
+  if (!table.rows.empty()) Print(ToText(table));
+  Print(fmt::format("{}: {}, {:.1f} of {:.0f} MiB", cache.Folder(),
+                    Counted(std::ssize(table.rows), "file"), static_cast<double>(bytes) / 0x1p20,
+                    static_cast<double>(cache.LimitBytes()) / 0x1p20));
+  return kSuccess;
+}
+
+int FillCache(const Arguments& arguments) {
+  const WorkloadRequest request = WorkloadRequestOf(arguments);
+  const cache::DiskCache cache = cache::DiskCache::FromEnvironment();
+  if (!cache.Enabled()) throw std::runtime_error("there is no cache to fill: " + cache.Notice());
+  const opencl::Device device = opencl::ChooseDevice(arguments.device);
+  const Workload workload = MakeWorkload(SpaceOf(device.traits), {}, request, kAmpleBudget);
+  for (const std::string& note : workload.notes) PrintError(note);
+  std::vector<database::EntryKey> keys;
+  for (const Target& target : workload.targets) keys.push_back(target.key);
+
+  const std::int64_t before = std::ssize(cache.List());
+  const std::vector<std::string> faults = PrepareAll(device, keys, arguments.jobs);
+  const std::int64_t prepared = std::ssize(keys) - std::ssize(faults);
+  const std::int64_t added = std::ssize(cache.List()) - before;
+  for (const std::string& fault : faults) PrintError(fault);
+  Print(arguments.json
+            ? ToJson({{"folder", cache.Folder()},
+                      {"shapes", prepared},
+                      {"added", added},
+                      {"failures", faults}})
+            : fmt::format("Prepared {} for {}, which added {} to {}", Counted(prepared, "shape"),
+                          ToText(device.traits.name), Counted(added, "file"), cache.Folder()));
+  return faults.empty() && prepared > 0 ? kSuccess : kFailure;
+}
+
+int ClearCache(const Arguments& arguments) {
+  const cache::DiskCache cache = cache::DiskCache::FromEnvironment();
+  if (!cache.Notice().empty()) PrintError(cache.Notice());
+  const std::int64_t removed = cache.Clear();
+  Print(arguments.json
+            ? ToJson({{"folder", cache.Folder()}, {"removed", removed}})
+            : fmt::format("Removed {} from {}", Counted(removed, "file"), cache.Folder()));
+  return cache.List().empty() ? kSuccess : kFailure;
+}
+
+}  // namespace clgemm::tuner

@@ -1,0 +1,59 @@
+// The commands of clblas-tune. main.cpp fills in their arguments. Each returns an exit code, and
+// throws std::invalid_argument for what the user got wrong.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace clgemm::tuner {
+
+enum ExitCode : int {
+  kSuccess = 0,
+  kFailure = 1,  ///< Nothing was tuned, a check failed, or a file could not be written.
+  kBadUsage = 2,
+  kNoDevice = 3,
+  kInterrupted = 130,
+};
+
+/// As typed. What is empty or 0 was not given.
+struct Arguments {
+  std::string device;
+  std::vector<std::string> types;
+  std::vector<std::string> modes;
+  std::vector<std::string> shape_files;
+  std::string database;
+  std::string budget;
+  std::string timeout;
+  std::string journal;
+  std::string report;
+  std::string variant;
+  std::vector<std::string> problem;  ///< The words of one row of a shape list.
+  std::vector<std::string> files;
+  int jobs = 0;
+  std::uint64_t seed = 1;
+  bool fast = false;
+  bool rebuild = false;
+  bool store_kernels = false;
+  bool shipped = false;
+  bool json = false;
+  bool quiet = false;
+  bool verbose = false;
+};
+
+int Tune(const Arguments& arguments);
+
+int ShowDevices(const Arguments& arguments);
+int ExplainProblem(const Arguments& arguments);
+int EmitSources(const Arguments& arguments);
+int Doctor(const Arguments& arguments);
+
+int ShowDatabase(const Arguments& arguments);
+int ValidateDatabases(const Arguments& arguments);
+int MergeDatabases(const Arguments& arguments);
+
+int ShowCache(const Arguments& arguments);
+int FillCache(const Arguments& arguments);
+int ClearCache(const Arguments& arguments);
+
+}  // namespace clgemm::tuner

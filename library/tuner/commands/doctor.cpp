@@ -1,0 +1,209 @@
+// The commands that examine the machine: devices and doctor.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "autogemm/families/registry.hpp"
+#include "clgemm/clgemm.hpp"
+#include "library/cache/disk_cache.hpp"
+#include "library/tuner/commands/arguments.hpp"
+#include "library/tuner/commands/drivers.hpp"
+#include "library/tuner/output/table.hpp"
+#include "library/tuner/workers/messages.hpp"
+#include "library/tuner/workers/pool.hpp"
+#include "library/tuner/workers/worker.hpp"
+
+namespace clgemm::tuner {
+namespace {
+
+constexpr double kDefaultTimeout = 60;
+// Aligned, as most programs' sizes are, yet a multiple of no large tile.
+constexpr autogemm::Shape kCheckedShape{208, 144, 272};
+
+Table DeviceTable(const std::vector<opencl::Device>& devices) {
+  constexpr std::array<const char*, 3> kKinds = {"GPU", "CPU", "other"};
+  Table table{{"index", "name", "kind", "architecture", "units", "memory GiB", "FP64", "OpenCL C",
+               "platform", "driver", "best"}};
+  for (const opencl::Device& device : devices) {
+    const autogemm::DeviceTraits& traits = device.traits;
+    table.rows.push_back(
+        {std::int64_t{device.index}, traits.name,
+         std::string(kKinds.at(static_cast<std::size_t>(traits.kind))),
+         traits.architecture.empty() ? Cell() : Cell(traits.architecture),
+         std::int64_t{traits.compute_units},
+         static_cast<double>(traits.global_memory_bytes) / 0x1p30, traits.has_fp64,
+         fmt::format("{}.{}", traits.opencl_c_version / 100, traits.opencl_c_version / 10 % 10),
+         traits.platform, traits.driver_version, &device == &opencl::BestDevice(devices)});
+  }
+  return table;
+}
+
+// What the ladder would take from this family; empty if it has nothing for the device and type.
+std::optional<autogemm::Variant> TypicalVariant(const Space& space, const autogemm::Family& family,
+                                                const autogemm::Problem& problem) {
+  std::vector<autogemm::Config> configs = family.Seeds(space.Device(), problem);
+  if (auto cautious = family.Conservative(space.Device(), problem)) configs.push_back(*cautious);
+  if (family.GetTier() == autogemm::Tier::kReference) configs.emplace_back();
+  for (autogemm::Config& config : configs) {
+    autogemm::Variant variant{&family, std::move(config)};
+    if (space.WorkOf(problem, variant)) return variant;
+  }
+  return std::nullopt;
+}
+
+std::vector<Request> RequestsFor(const Space& space, const std::vector<DataType>& types) {
+  std::vector<Request> requests;
+  for (const autogemm::Family* family : autogemm::Families()) {
+    for (const DataType type : types) {
+      std::vector<std::uint64_t> seen;
+      for (const MathMode mode : {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32}) {
+        if (mode != MathMode::kFp32 && type != DataType::kFloat) break;
+        const database::EntryKey key{type, mode, Transpose::kNo, Transpose::kNo, kCheckedShape};
+        const auto variant = TypicalVariant(space, *family, space.ProblemOf(key));
+        if (!variant) continue;
+        // Most families do the same in every mode.
+        const std::uint64_t work =
+            space.WorkOf(space.ProblemOf(key), *variant).value_or(Work{}).signature;
+        if (std::ranges::count(seen, work) > 0) continue;
+        seen.push_back(work);
+        requests.push_back({Task::kVerify, key, *variant});
+      }
+    }
+  }
+  return requests;
+}
+
+std::vector<Result> RunChecks(const opencl::Device& device, const Arguments& arguments,
+                              const std::vector<DataType>& types) {
+  const double timeout =
+      arguments.timeout.empty() ? kDefaultTimeout : ParseDuration("--timeout", arguments.timeout);
+  std::vector<Result> results;
+  for (const Request& request : RequestsFor(SpaceOf(device.traits), types)) {
+    results.push_back({request, {.status = Status::kAbandoned}});
+  }
+  try {
+    Pool pool(device, {arguments.jobs, timeout, false, arguments.verbose});
+    for (const Result& result : results) pool.Submit(result.request);
+    for (std::size_t ended = 0; ended < results.size();) {
+      for (const Result& done : pool.Collect(pool.Now() + 1)) {
+        ++ended;
+        *std::ranges::find_if(results, [&](const Result& result) {
+          return result.request.key == done.request.key &&
+                 result.request.variant == done.request.variant;
+        }) = done;
+      }
+    }
+  } catch (const std::runtime_error& error) {
+    for (Result& result : results) {
+      if (result.outcome.status == Status::kAbandoned) result.outcome.detail = error.what();
+    }
+  }
+  return results;
+}
+
+std::string PrecisionOf(const database::EntryKey& key) {
+  return std::string(key.mode == MathMode::kFp32 ? autogemm::NameOf(key.type)
+                                                 : autogemm::NameOf(key.mode));
+}
+
+// Families down and types across, then each failure in full.
+std::string ResultsText(const std::vector<Result>& results) {
+  Table table{{"family"}};
+  for (const Result& result : results) {
+    const std::string column = PrecisionOf(result.request.key);
+    if (std::ranges::count(table.columns, column) == 0) table.columns.push_back(column);
+  }
+  std::string failures;
+  for (const auto& [request, outcome] : results) {
+    const Cell family = std::string(request.variant.family->Name());
+    if (table.rows.empty() || table.rows.back()[0] != family) {
+      table.rows.emplace_back(table.columns.size())[0] = family;
+    }
+    const auto column = std::ranges::find(table.columns, PrecisionOf(request.key));
+    table.rows.back()[static_cast<std::size_t>(column - table.columns.begin())] =
+        std::string(NameOf(outcome.status));
+    if (outcome.status == Status::kOk) continue;
+    failures += fmt::format("\n{}, on {}\n{}: {}\n", ToString(request.variant),
+                            ToString(request.key), NameOf(outcome.status), outcome.detail);
+  }
+  return ToText(table) + failures;
+}
+
+std::vector<std::string> StorageNotes(const cache::DiskCache& cache,
+                                      const std::vector<opencl::Device>& devices) {
+  std::vector<std::string> notes;
+  if (!cache.Notice().empty()) notes.push_back(cache.Notice());
+  for (const opencl::Device& device : devices) {
+    for (const std::string& problem : database::LoadTunings(device.traits).problems) {
+      if (std::ranges::count(notes, problem) == 0) notes.push_back(problem);
+    }
+  }
+  return notes;
+}
+
+}  // namespace
+
+int ShowDevices(const Arguments& arguments) {
+  const std::vector<opencl::Device> devices = opencl::ListDevices();
+  if (arguments.json) {
+    Print(ToJson({{"devices", DeviceTable(devices)}}));
+  } else if (!devices.empty()) {
+    Print(ToText(DeviceTable(devices)));
+  }
+  if (!devices.empty()) return kSuccess;
+  for (const std::string& line : DriverAdvice(devices)) PrintError(line);
+  return kNoDevice;
+}
+
+int Doctor(const Arguments& arguments) {
+  std::vector<DataType> types = TypesOf(arguments);
+  if (types.empty()) types.assign(autogemm::kInputTypes.begin(), autogemm::kInputTypes.end());
+  const std::vector<opencl::Device> devices = opencl::ListDevices();
+  const std::vector<opencl::Device> chosen =
+      arguments.device.empty() || devices.empty()
+          ? devices
+          : std::vector{opencl::ChooseDevice(arguments.device)};
+  const cache::DiskCache cache = cache::DiskCache::FromEnvironment();
+  const std::string database = database::UserDatabasePath().value_or("none");
+  std::vector<std::string> advice = DriverAdvice(devices);
+  std::ranges::move(StorageNotes(cache, chosen), std::back_inserter(advice));
+  const auto say = [&](const std::string& text) {
+    if (!arguments.json) Print(text);
+  };
+  say(fmt::format("clgemm {}\nCache:    {}\nDatabase: {}", Version(), cache.Folder(), database));
+  if (!devices.empty()) say("\n" + ToText(DeviceTable(devices)));
+
+  Table checks{{"device", "family", "type", "mode", "variant", "status", "detail"}};
+  bool healthy = true;
+  for (const opencl::Device& device : chosen) {
+    say(fmt::format("\nDevice {}: {}", device.index, ToText(device.traits.name)));
+    const std::vector<Result> results = RunChecks(device, arguments, types);
+    say(results.empty() ? "It has none of these types." : ResultsText(results));
+    for (const auto& [request, outcome] : results) {
+      healthy = healthy && outcome.status == Status::kOk;
+      checks.rows.push_back(
+          {std::int64_t{device.index}, std::string(request.variant.family->Name()),
+           std::string(autogemm::NameOf(request.key.type)),
+           std::string(autogemm::NameOf(request.key.mode)), ToString(request.variant),
+           std::string(NameOf(outcome.status)), outcome.detail});
+    }
+  }
+  if (!healthy) {
+    advice.emplace_back(
+        "Gemm steps down from a kernel that is refused or wrong, at a cost in speed. "
+        "Try a newer driver, and put this output in a bug report.");
+  }
+  for (const std::string& line : advice) say("\n" + line);
+  if (arguments.json) {
+    Print(ToJson({{"version", std::string(Version())},
+                  {"cache", cache.Folder()},
+                  {"database", database},
+                  {"devices", DeviceTable(devices)},
+                  {"checks", checks},
+                  {"advice", advice}}));
+  }
+  if (devices.empty()) return kNoDevice;
+  return healthy ? kSuccess : kFailure;
+}
+
+}  // namespace clgemm::tuner

@@ -1,0 +1,97 @@
+// The commands that show what a problem gets: explain and emit.
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+#include "autogemm/emit/source.hpp"
+#include "clgemm/clgemm.hpp"
+#include "library/opencl/devices.hpp"
+#include "library/opencl/handles.hpp"
+#include "library/runtime/selection.hpp"
+#include "library/testbed/product.hpp"
+#include "library/tuner/commands/arguments.hpp"
+#include "library/tuner/output/summary.hpp"
+#include "library/tuner/workers/worker.hpp"
+
+namespace clgemm::tuner {
+namespace {
+
+Explanation AskLibrary(const opencl::Device& device, const autogemm::Problem& problem) {
+  const opencl::Context context = opencl::CreateContext(device.id);
+  const opencl::Queue queue = opencl::CreateQueue(context.get(), device.id);
+  const testbed::Product product = testbed::ProductOf(problem);
+  Explanation explanation = Explain(queue.get(), product.ToCall(), product.ToOptions());
+  ReleaseContext(context.get());
+  return explanation;
+}
+
+}  // namespace
+
+int ExplainProblem(const Arguments& arguments) {
+  const autogemm::Problem problem = ProblemOf(arguments);
+  const opencl::Device device = opencl::ChooseDevice(arguments.device);
+  const Explanation explanation = AskLibrary(device, problem);
+  const database::Tunings tunings = database::LoadTunings(device.traits);
+  const runtime::Rung rung = runtime::FirstRung(device.traits, problem, tunings);
+  const bool has_entry = rung.entry != nullptr && ToString(rung.variant) == explanation.variant;
+  const Cell entry = has_entry ? Cell(ToString(rung.entry->key)) : Cell();
+  const Cell file = has_entry ? Cell(rung.table->File()) : Cell();
+  const Cell gflops = Measured(has_entry ? Gflops(rung.entry->key, rung.entry->seconds) : 0);
+  const std::string name = ToString(database::KeyOf(problem));
+  if (arguments.json) {
+    Print(ToJson({{"device", device.traits.name},
+                  {"problem", name},
+                  {"variant", explanation.variant},
+                  {"reason", explanation.reason},
+                  {"entry", entry},
+                  {"file", file},
+                  {"entry_gflops", gflops},
+                  {"launches", static_cast<std::int64_t>(explanation.launches)},
+                  {"workspace_bytes", static_cast<std::int64_t>(explanation.workspace_bytes)},
+                  {"ladder", explanation.ladder},
+                  {"notes", tunings.problems}}));
+    return kSuccess;
+  }
+  for (const std::string& note : tunings.problems) PrintError(note);
+  Print(fmt::format("Device:  {}\nProblem: {}, column-major\nVariant: {}\nWhy:     {}",
+                    ToText(device.traits.name), name, explanation.variant, explanation.reason));
+  if (has_entry) {
+    Print(fmt::format("Entry:   {}, measured at {} GFLOP/s\nFile:    {}", ToText(entry),
+                      ToText(gflops), ToText(file)));
+  }
+  Print(fmt::format("Plan:    {}, {} bytes of scratch\nLadder:",
+                    Counted(static_cast<std::int64_t>(explanation.launches), "launch", "launches"),
+                    explanation.workspace_bytes));
+  for (std::size_t index = 0; index < explanation.ladder.size(); ++index) {
+    Print(fmt::format("  {}. {}", index + 1, explanation.ladder[index]));
+  }
+  return kSuccess;
+}
+
+int EmitSources(const Arguments& arguments) {
+  const opencl::Device device = opencl::ChooseDevice(arguments.device);
+  const Space space = SpaceOf(device.traits);
+  autogemm::Problem problem = ProblemOf(arguments);
+  problem.scratch_limit = space.ProblemOf(database::KeyOf(problem)).scratch_limit;
+  const autogemm::Variant variant = autogemm::ParseVariant(
+      arguments.variant.empty() ? AskLibrary(device, problem).variant : arguments.variant);
+  const std::optional<Work> work = space.WorkOf(problem, variant);
+  if (!work) {
+    throw std::invalid_argument(fmt::format(
+        "{} cannot run this problem on {}: {}", ToString(variant), device.traits.name,
+        variant.Check(device.traits, problem).value_or("it needs more scratch than there is")));
+  }
+  Table kernels{{"entry", "options", "source"}};
+  for (const autogemm::KernelSpec& kernel : work->kernels) {
+    const std::string source = autogemm::EmitSource(kernel);
+    kernels.rows.push_back({std::string(kernel.source->entry), kernel.options, source});
+    if (arguments.json) continue;
+    Print(fmt::format("// Program {} of {} for: {}\n// Kernel: {}\n// Options: {}\n{}",
+                      kernels.rows.size(), work->kernels.size(), ToString(variant),
+                      kernel.source->entry, kernel.options, source));
+  }
+  if (arguments.json) Print(ToJson({{"variant", ToString(variant)}, {"programs", kernels}}));
+  return kSuccess;
+}
+
+}  // namespace clgemm::tuner

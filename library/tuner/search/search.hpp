@@ -1,0 +1,55 @@
+// One tuning run within a budget: explore, re-time the finalists, verify the winners.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "library/tuner/search/board.hpp"
+
+namespace clgemm::tuner {
+
+enum class Phase { kSearching, kRetiming, kVerifying };
+
+struct Progress {
+  Phase phase = Phase::kSearching;
+  double seconds = 0;
+  Counts counts{};
+  int failures = 0;
+  /// Of the leaders over what Gemm ran before: the weighted geometric mean, so far.
+  double speedup = 1;
+};
+
+struct SearchOptions {
+  double budget = 60;  ///< Seconds on the runner's clock.
+  std::uint64_t seed = 1;
+  std::span<const Result> history{};  ///< Of a run that was cut short.
+  std::function<void(const Progress&)> on_progress = [](const Progress&) {};
+  /// Once true, the best so far are verified and the run ends.
+  std::function<bool()> interrupted = [] { return false; };
+};
+
+/// What became of one target. Times are those of one call, and 0 if it was not measured.
+struct Finding {
+  Target target{};
+  std::optional<autogemm::Variant> winner{};  ///< Verified, and no slower than either baseline.
+  double seconds = 0;
+  double current_seconds = 0;
+  double untuned_seconds = 0;
+  bool current_failed = false;  ///< What Gemm ran before crashed, hung or was wrong.
+  int candidates = 0;           ///< How many were timed.
+};
+
+struct SearchResult {
+  std::vector<Finding> findings{};  ///< In the order of the targets.
+  std::vector<Result> failures{};
+  std::vector<Progress> course{};  ///< The last is the end of the run.
+  int cores = 0;                   ///< Winners that differ in more than free parameters.
+  bool interrupted = false;
+};
+
+SearchResult Search(Space& space, std::vector<Target> targets, Runner& runner,
+                    const SearchOptions& options);
+
+}  // namespace clgemm::tuner

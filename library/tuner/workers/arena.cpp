@@ -1,0 +1,59 @@
+#include "library/tuner/workers/arena.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace clgemm::tuner {
+namespace {
+
+constexpr std::size_t kPeriod = 131071;
+constexpr std::size_t kSetAlignment = 1024;  // Elements.
+
+// Zeros would flatter a kernel: a device that draws less power runs at a higher clock.
+testbed::Array RepeatingRandom(DataType type, std::size_t size, testbed::Random& random) {
+  return testbed::RandomArray(type, std::min(size, kPeriod), testbed::Distribution::kNormal, random)
+      .Resized(size);
+}
+
+}  // namespace
+
+void Arena::Select(const testbed::Product& product) {
+  const Call& call = product.call;
+  const std::size_t most = static_cast<std::size_t>(device_.max_allocation_bytes) /
+                           static_cast<std::size_t>(autogemm::SizeOf(call.output));
+  sets_ = testbed::RotationCount(product, device_.cache_bytes);
+  for (std::size_t role = 0; role < steps_.size(); ++role) {
+    const std::size_t extent = testbed::ExtentOf(product, testbed::kRoles[role]);
+    steps_[role] = (extent + kSetAlignment - 1) / kSetAlignment * kSetAlignment;
+    sets_ = std::clamp<std::size_t>(most / steps_[role], 1, sets_);
+  }
+
+  std::array<std::size_t, 3> needed = capacities_;
+  for (std::size_t role = 0; role < steps_.size(); ++role) {
+    const std::size_t size = steps_[role] * sets_;
+    if (size > needed[role]) needed[role] = std::max(size, std::min(std::bit_ceil(size), most / 2));
+  }
+  if (needed != capacities_) {
+    operands_.reset();
+    capacities_ = {};
+    testbed::Random random(1);
+    operands_ = std::make_unique<testbed::DeviceOperands>(
+        queue_,
+        testbed::Operands{RepeatingRandom(call.input, needed[0], random),
+                          RepeatingRandom(call.input, needed[1], random),
+                          testbed::Array(call.output, needed[2], std::min(needed[2], kPeriod)),
+                          {}});
+    capacities_ = needed;
+  }
+  call_ = operands_->CallFor(product);
+}
+
+const Call& Arena::NextCall() {
+  const std::size_t set = ++turn_ % sets_;
+  for (std::size_t role = 0; role < steps_.size(); ++role) {
+    testbed::MatrixOf(call_, testbed::kRoles[role]).offset = set * steps_[role];
+  }
+  return call_;
+}
+
+}  // namespace clgemm::tuner

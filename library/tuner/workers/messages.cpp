@@ -1,0 +1,103 @@
+#include "library/tuner/workers/messages.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+namespace clgemm::tuner {
+namespace {
+
+using Json = nlohmann::json;
+
+constexpr std::array<std::string_view, 5> kTaskNames = {"build", "screen", "time", "retime",
+                                                        "verify"};
+constexpr std::array<std::string_view, 6> kStatusNames = {"ok",        "refused", "crashed",
+                                                          "timed out", "wrong",   "abandoned"};
+constexpr std::size_t kLongestLine = 1 << 16;
+constexpr std::size_t kLongestDetail = 4000;
+
+template <typename Enum, std::size_t Count>
+Enum ParseName(const std::array<std::string_view, Count>& names, const std::string& name) {
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) throw std::invalid_argument(name);
+  return static_cast<Enum>(found - names.begin());
+}
+
+template <typename T>
+T Require(const std::optional<T>& value) {
+  if (!value) throw std::invalid_argument("an unknown name");
+  return *value;
+}
+
+// Drivers' logs and names need not be UTF-8.
+std::string Dump(const Json& json) {
+  return json.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+database::EntryKey KeyOf(const Json& json) {
+  const std::string transposes = json.at("transposes");
+  return {Require(autogemm::ParseDataType(json.at("type").get<std::string>())),
+          Require(autogemm::ParseMathMode(json.at("mode").get<std::string>())),
+          Require(autogemm::ParseTranspose(transposes.at(0))),
+          Require(autogemm::ParseTranspose(transposes.at(1))),
+          {json.at("m"), json.at("n"), json.at("k"), json.at("batch")}};
+}
+
+}  // namespace
+
+std::string_view NameOf(Task task) { return kTaskNames.at(static_cast<std::size_t>(task)); }
+std::string_view NameOf(Status status) { return kStatusNames.at(static_cast<std::size_t>(status)); }
+
+std::string Encode(const Result& result, const std::optional<Annotation>& annotation) {
+  const auto& [request, outcome] = result;
+  Json json;
+  json["task"] = NameOf(request.task);
+  json["type"] = autogemm::NameOf(request.key.type);
+  json["mode"] = autogemm::NameOf(request.key.mode);
+  json["transposes"] = database::TransposesOf(request.key);
+  json["m"] = request.key.shape.m;
+  json["n"] = request.key.shape.n;
+  json["k"] = request.key.shape.k;
+  json["batch"] = request.key.shape.batch;
+  json["variant"] = autogemm::ToString(request.variant);
+  json["status"] = NameOf(outcome.status);
+  const auto add_time = [&](const char* name, double seconds) {
+    if (seconds > 0) json[name] = std::round(seconds * 1e9) / 1e9;
+  };
+  add_time("cutoff", request.cutoff);
+  add_time("seconds", outcome.seconds);
+  add_time("load_seconds", outcome.load_seconds);
+  add_time("spent", outcome.spent);
+  if (annotation) {
+    add_time("at", annotation->at);
+    add_time("estimate", annotation->estimate);
+  }
+  if (!outcome.detail.empty()) json["detail"] = outcome.detail.substr(0, kLongestDetail);
+  return Dump(json);
+}
+
+std::optional<Result> Decode(std::string_view line) {
+  if (line.size() > kLongestLine) return std::nullopt;
+  try {
+    const Json json = Json::parse(line);
+    return Result{
+        {ParseName<Task>(kTaskNames, json.at("task")), KeyOf(json),
+         autogemm::ParseVariant(json.at("variant").get<std::string>()), json.value("cutoff", 0.0)},
+        {ParseName<Status>(kStatusNames, json.at("status")), json.value("seconds", 0.0),
+         json.value("load_seconds", 0.0), json.value("spent", 0.0), json.value("detail", "")}};
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
+std::string EncodeStart(const autogemm::DeviceTraits& device, std::string_view version) {
+  Json json;
+  json["clgemm"] = version;
+  json["device"] = device.name;
+  json["platform"] = device.platform;
+  json["driver"] = device.driver_version;
+  return Dump(json);
+}
+
+}  // namespace clgemm::tuner

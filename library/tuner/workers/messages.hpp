@@ -1,0 +1,36 @@
+// Requests and results as lines of JSON: what workers and the tuner say to each other, and what the
+// journal keeps.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "library/tuner/search/runner.hpp"
+
+namespace clgemm::tuner {
+
+// A worker's other lines.
+inline constexpr std::string_view kReadyLine = "ready";      ///< It has a context.
+inline constexpr std::string_view kRunningLine = "running";  ///< Kernels are about to be launched.
+inline constexpr std::string_view kSpentLine = "spent";      ///< Its context no longer works.
+
+std::string_view NameOf(Task task);
+std::string_view NameOf(Status status);
+
+/// What the journal adds to a result.
+struct Annotation {
+  double at = 0;        ///< The run's clock.
+  double estimate = 0;  ///< The family's, in seconds.
+};
+
+/// One line, without its end. A request travels as a result with an empty outcome.
+std::string Encode(const Result& result, const std::optional<Annotation>& annotation = {});
+
+/// Empty for a line that is no result, is cut short, or names what this version does not know.
+std::optional<Result> Decode(std::string_view line);
+
+/// The first line of a run in the journal. Results hold only for an equal line.
+std::string EncodeStart(const autogemm::DeviceTraits& device, std::string_view version);
+
+}  // namespace clgemm::tuner

@@ -1,0 +1,212 @@
+#include "library/tuner/workers/worker.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <iostream>
+#include <map>
+#include <new>
+
+#include "clgemm/clgemm.hpp"
+#include "library/opencl/devices.hpp"
+#include "library/opencl/status.hpp"
+#include "library/platform/child_process.hpp"
+#include "library/runtime/target.hpp"
+#include "library/tuner/search/board.hpp"
+#include "library/tuner/workers/arena.hpp"
+#include "library/tuner/workers/messages.hpp"
+#include "library/tuner/workers/stopwatch.hpp"
+#include "library/tuner/workers/verification.hpp"
+
+namespace clgemm::tuner {
+namespace {
+
+// How long calls are repeated for. A CPU's threads wake at uneven times, so it needs longer.
+constexpr double kGpuSeconds = 3e-4;
+constexpr double kCpuSeconds = 4e-3;
+constexpr double kFinalsFactor = 1.5;
+constexpr std::size_t kFewCalls = 5;
+constexpr std::size_t kManyCalls = 64;
+
+Options OptionsOf(const Request& request) {
+  return {.math_mode = request.key.mode, .variant = autogemm::ToString(request.variant)};
+}
+
+// The first call also plans and finds its operands cold. Of a few, the fastest is the most certain.
+double Summarise(const std::vector<double>& calls) {
+  if (calls.size() < kFewCalls) return std::ranges::min(calls);
+  return Median({calls.begin() + 1, calls.end()});
+}
+
+std::string CauseOf(const Error& error) {
+  if (error.attempts().empty()) return error.what();
+  const Attempt& attempt = error.attempts().back();
+  return attempt.reason + (attempt.build_log.empty() ? "" : "\n" + attempt.build_log);
+}
+
+class Worker {
+ public:
+  Worker(const opencl::Device& device, std::FILE* output)
+      : output_(output),
+        space_(SpaceOf(device.traits)),
+        context_(opencl::CreateContext(device.id)),
+        queue_(opencl::CreateQueue(context_.get(), device.id)),
+        verifier_(queue_.get(), space_) {}
+
+  void Say(std::string_view line) {
+    std::fprintf(output_, "%.*s\n", static_cast<int>(line.size()), line.data());
+    std::fflush(output_);
+  }
+
+  Outcome Handle(const Request& request) {
+    clock_ = {};
+    outcome_ = {};
+    try {
+      Dispatch(request);
+    } catch (const Error& error) {
+      // The runtime's errors are about a variant; any other shortage is of room for the operands.
+      const bool no_room = error.attempts().empty() && opencl::IsShortage(error.code()) &&
+                           outcome_.load_seconds == 0;
+      Fail(no_room ? Status::kAbandoned : Status::kRefused, CauseOf(error));
+    } catch (const std::bad_alloc&) {
+      Fail(Status::kAbandoned, "the host is out of memory");
+    }
+    outcome_.spent = clock_.Seconds();
+    return outcome_;
+  }
+
+ private:
+  bool OnCpu() const { return space_.Device().kind == autogemm::DeviceKind::kCpu; }
+
+  void Fail(Status status, std::string detail) {
+    outcome_.status = status;
+    outcome_.detail = std::move(detail);
+    if (status == Status::kAbandoned) arenas_.clear();
+    if (!ContextWorks()) Say(kSpentLine);
+  }
+
+  // After a kernel's fault, some drivers fail every later call on its context.
+  bool ContextWorks() const {
+    try {
+      cl_int value = 0;
+      const opencl::Buffer buffer = opencl::CreateBuffer(context_.get(), sizeof(value), &value);
+      return clEnqueueReadBuffer(queue_.get(), buffer.get(), CL_TRUE, 0, sizeof(value), &value, 0,
+                                 nullptr, nullptr) == CL_SUCCESS;
+    } catch (const Error&) {
+      return false;
+    }
+  }
+
+  void AnnounceLaunches() {
+    outcome_.load_seconds = clock_.Seconds();
+    Say(kRunningLine);
+  }
+
+  void Dispatch(const Request& request) {
+    if (request.task == Task::kBuild) {
+      Build(request);
+    } else if (request.task != Task::kVerify) {
+      Time(request);
+    } else if (auto fault =
+                   verifier_.Verify(request.key, request.variant, [&] { AnnounceLaunches(); })) {
+      Fail(Status::kWrong, *std::move(fault));
+    }
+  }
+
+  // Drivers compile again when a binary is loaded or first launched, and keep the result in caches
+  // of their own. Doing both here takes that work off the one worker that times.
+  void Build(const Request& request) {
+    const Options options = OptionsOf(request);
+    const Call call = testbed::ProductOf(space_.ProblemOf(request.key)).ToCall();
+    for (int pass = 0; pass < 2; ++pass) {
+      ReleaseContext(context_.get());
+      Prepare(queue_.get(), call, options);
+    }
+    // On a GPU a launch would disturb the timing that goes on meanwhile.
+    if (!OnCpu()) return;
+    const std::vector<database::EntryKey> smaller =
+        space_.SmallerProblems(request.key, request.variant);
+    const autogemm::Problem small = space_.ProblemOf(smaller.empty() ? request.key : smaller[0]);
+    const testbed::Product product = testbed::ProductOf(small);
+    const auto zeros = [&](DataType type, testbed::Role role) {
+      return testbed::Array(type, testbed::ExtentOf(product, role));
+    };
+    const testbed::DeviceOperands operands(queue_.get(), {zeros(small.input, testbed::Role::kA),
+                                                          zeros(small.input, testbed::Role::kB),
+                                                          zeros(small.output, testbed::Role::kC),
+                                                          {}});
+    AnnounceLaunches();
+    TimeCall(operands.CallFor(product), options);
+  }
+
+  double TimeCall(const Call& call, const Options& options) {
+    // New offsets mean a new plan, which a program that repeats its calls does not pay for.
+    Prepare(queue_.get(), call, options);
+    const Stopwatch stopwatch;
+    Gemm(queue_.get(), call, options);
+    opencl::Check(clFinish(queue_.get()), "clFinish");
+    return stopwatch.Seconds();
+  }
+
+  void Time(const Request& request) {
+    const Options options = OptionsOf(request);
+    Arena& arena =
+        arenas_.try_emplace(request.key.type, queue_.get(), space_.Device()).first->second;
+    arena.Select(testbed::ProductOf(space_.ProblemOf(request.key)));
+    Prepare(queue_.get(), arena.NextCall(), options);
+    AnnounceLaunches();
+
+    const double duration =
+        (OnCpu() ? kCpuSeconds : kGpuSeconds) * (request.task == Task::kRetime ? kFinalsFactor : 1);
+    std::vector<double> calls = {TimeCall(arena.NextCall(), options)};
+    const Stopwatch stopwatch;
+    bool enough = request.task == Task::kScreen && calls[0] < request.cutoff;
+    while (!enough) {
+      calls.push_back(TimeCall(arena.NextCall(), options));
+      const double fastest = std::ranges::min(calls);
+      const bool beaten = request.cutoff > 0 && fastest > request.cutoff &&
+                          (calls.size() > 2 || fastest > duration);
+      enough = beaten || request.task == Task::kScreen || calls.size() == kManyCalls ||
+               stopwatch.Seconds() > (calls.size() < kFewCalls ? 3 * duration : duration);
+    }
+    outcome_.seconds = Summarise(calls);
+  }
+
+  std::FILE* output_;
+  Space space_;
+  opencl::Context context_;
+  opencl::Queue queue_;
+  Verifier verifier_;
+  std::map<DataType, Arena> arenas_;
+  // Of the request in hand.
+  Stopwatch clock_;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+Space SpaceOf(const autogemm::DeviceTraits& device) {
+  return {device, runtime::ScratchCap(device, runtime::CurrentSettings())};
+}
+
+int ServeRequests(std::string_view device_selector) {
+  std::FILE* const output = platform::TakeOverStandardOutput();
+  // A variant runs as asked or fails, and only winners are checked.
+  SetStrict(true);
+  SetProveKernels(false);
+  try {
+    Worker worker(opencl::ChooseDevice(device_selector), output);
+    worker.Say(kReadyLine);
+    for (std::string line; std::getline(std::cin, line);) {
+      const std::optional<Result> order = Decode(line);
+      if (!order) throw std::invalid_argument("a request cannot be read");
+      worker.Say(Encode({order->request, worker.Handle(order->request)}));
+    }
+    return 0;
+  } catch (const std::exception& error) {
+    std::fprintf(output, "%s\n", error.what());
+    std::fflush(output);
+    return 1;
+  }
+}
+
+}  // namespace clgemm::tuner

@@ -1,0 +1,38 @@
+// From what the user asked for to weighted targets, each with the variants to start from.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "library/database/tunings.hpp"
+#include "library/tuner/search/space.hpp"
+#include "library/tuner/search/target.hpp"
+#include "library/tuner/shapes/shape_list.hpp"
+
+namespace clgemm::tuner {
+
+inline constexpr std::size_t kMaxListedTargets = 1000;
+
+struct WorkloadRequest {
+  std::vector<ListedShape> listed{};
+  bool builtin = false;
+  /// These apply to rows that name none, and leave out rows that name another. If empty, they are
+  /// float and fp32 for the first purpose, and leave out nothing.
+  std::vector<DataType> types{};
+  std::vector<MathMode> modes{};
+};
+
+struct Workload {
+  std::vector<Target> targets{};
+  std::vector<std::string> notes{};  ///< What was left out, and why.
+};
+
+/// The pairs of type and mode that the built-in shapes are tuned for.
+std::vector<std::pair<DataType, MathMode>> Precisions(const WorkloadRequest& request);
+
+/// Listed shapes weigh as much as the time that their calls take, or alike if they have no counts.
+/// The budget, in seconds, decides how many built-in shapes there are.
+Workload MakeWorkload(const Space& space, const database::Tunings& tunings,
+                      const WorkloadRequest& request, double budget);
+
+}  // namespace clgemm::tuner
