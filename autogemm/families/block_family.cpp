@@ -18,8 +18,6 @@ enum LastParameter : std::uint8_t { kBlocksPerCore = 1, kSplitK };
 // Slices and passes start at multiples of this, which keeps their loads aligned.
 constexpr int kKGranule = 16;
 constexpr int kMinSliceK = 256;
-// Floats hold a sum of this many products of bytes exactly.
-constexpr int kMaxInt8Depth = 1024;
 constexpr double kMaxGroups = 1 << 30;
 
 constexpr double kCallSeconds = 15e-6;
@@ -85,9 +83,10 @@ int BlockFamily::VectorElements(const Problem& problem, const Config& config) {
   return config[kVectorBytes] / SizeOf(AccumulatorOf(problem.input));
 }
 
-int BlockFamily::MaxDepth(const Problem& problem, const Config& config) {
-  return problem.input == DataType::kInt8 ? std::min(config[kBlockK], kMaxInt8Depth)
-                                          : config[kBlockK];
+Refusal BlockFamily::CheckExactSums(const Problem& problem, int products) {
+  constexpr int kMostExactProducts = (1 << 24) / (128 * 128);
+  if (problem.input != DataType::kInt8 || products <= kMostExactProducts) return std::nullopt;
+  return "block_k is too deep for exact sums of int8";
 }
 
 Refusal BlockFamily::Check(const DeviceTraits& device, const Problem& problem,
@@ -105,7 +104,7 @@ Refusal BlockFamily::Check(const DeviceTraits& device, const Problem& problem,
     if (Registers(problem, config) > VectorRegisters(device)) return "it would spill registers";
   }
   const Shape& shape = problem.shape;
-  const BlockLimits limits = GetLimits(device, problem, config, MaxDepth(problem, config));
+  const BlockLimits limits = GetLimits(device, problem, config, config[kBlockK]);
   if (limits.max_rows < limits.row_granule || limits.max_columns < limits.column_granule) {
     return fmt::format("no block fits in {} bytes of local memory", device.local_memory_bytes);
   }
@@ -127,7 +126,7 @@ BlockFamily::Partition BlockFamily::BestPartition(const DeviceTraits& device,
   const std::int64_t cores = device.compute_units;
   const std::int64_t copies = shape.batch * slices;
   const std::int64_t slice_k = LargestShare(shape.k, kKGranule, slices);
-  const int depth = EvenDepth(slice_k, MaxDepth(problem, config));
+  const int depth = EvenDepth(slice_k, config[kBlockK]);
   const BlockLimits limits = GetLimits(device, problem, config, depth);
   const PartRange rows(shape.m, limits.row_granule, limits.max_rows);
   const PartRange columns(shape.n, limits.column_granule, limits.max_columns);
@@ -142,8 +141,8 @@ BlockFamily::Partition BlockFamily::BestPartition(const DeviceTraits& device,
                       LargestShare(shape.n, limits.column_granule, column_parts), slice_k};
     const double cycles = BlockCycles(device, problem, config, block, depth) *
                           static_cast<double>(CeilDiv(std::max(groups, fewest_groups), cores));
-    const double seconds = cycles / (std::max(device.clock_mhz, 100) * 1e6) + kCallSeconds +
-                           (groups > 1 ? kHelperSeconds : 0);
+    const double seconds =
+        CyclesToSeconds(device, cycles) + kCallSeconds + (groups > 1 ? kHelperSeconds : 0);
     if (seconds < best.seconds) best = {row_parts, column_parts, slices, block, depth, seconds};
   };
   consider(rows.least, columns.least);
@@ -173,7 +172,7 @@ BlockFamily::Partition BlockFamily::BestSplit(const DeviceTraits& device, const 
     Partition split = BestPartition(device, problem, config, slices);
     // The sums are written and read again, mostly by another core.
     const double cycles = static_cast<double>(bytes) / device.compute_units;
-    split.seconds += kFurtherLaunchSeconds + cycles / (std::max(device.clock_mhz, 100) * 1e6);
+    split.seconds += kFurtherLaunchSeconds + CyclesToSeconds(device, cycles);
     // Scratch has costs that the model leaves out, so a gain has to be clear.
     if (split.seconds < 0.97 * best.seconds) best = split;
   }

@@ -43,9 +43,6 @@ class BlockFamily : public Family {
   /// Elements of the problem's type in one of the configuration's vectors.
   static int VectorElements(const Problem& problem, const Config& config);
 
-  /// The most steps of k in one pass: block_k, or less where the type needs that.
-  static int MaxDepth(const Problem& problem, const Config& config);
-
   /// Of parameters in a Config: those that all share, then the kernel's own.
   enum Index : std::uint8_t { kVectorBytes, kBlockK, kFirstOwn };
 
@@ -55,6 +52,9 @@ class BlockFamily : public Family {
 
   /// The first parameters as given, and the rest at their defaults.
   Config ConfigOf(std::initializer_list<int> leading_values) const;
+
+  /// Bytes are multiplied as floats, so a lane may sum only so many `products` in one pass.
+  static Refusal CheckExactSums(const Problem& problem, int products);
 
  private:
   struct Partition;

@@ -36,16 +36,16 @@ ALWAYS_INLINE void MultiplyPanel(const Update* update, Tile* tile, const Range r
 }
 
 // Local memory holds A from its start, B from vector `b_start` and kept sums from `kept_start`.
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_packed(
-    BLOCK_PARAMETERS, const int slab_columns, const int b_start, const int kept_start,
-    const int a_rate, const int b_rate) {
-  __local vector_t memory[LOCAL_VECTORS];
-  const Block block = FIND_BLOCK();
+COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int slab_columns, const int b_start,
+                                 const int kept_start, const int a_rate, const int b_rate,
+                                 __local vector_t* memory, const uint index) {
+  const Block block = FIND_BLOCK(index);
   SELECT_ITEMS(block.item, block.part);
   const int rows = block.rows.end - block.rows.begin;
   const int kept_per_panel = (rows + TILE_ROWS - 1) / TILE_ROWS * TILE_SUMS;
   // An item whose alpha is 0 makes one pass of no depth.
   const int end_step = LISTED && IsZero(alpha) ? block.steps.begin : block.steps.end;
+  const int looks_at_next_item = !LISTED && (a_stride | b_stride) != 0;
 
   Update update = {alpha, beta, c, ldc, bias + bias_offset, 0};
   Tile tile;
@@ -54,20 +54,28 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_packed(
   NO_UNROLL
   for (int step = block.steps.begin; !update.is_last; step += block_k) {
     const int depth = LESSER(end_step - step, block_k);
-    const int next_depth = LESSER(end_step - step - depth, block_k);
-    update.is_last = next_depth == 0;
+    update.is_last = step + depth == end_step;
     tile.depth = depth;
     PackA(memory, A_AT(block.rows.begin, step), lda * PARTS, rows, depth);
-    Aim(&tile.next_a, A_AT(block.rows.begin, step + depth), lda, A_K_MAJOR, rows, next_depth);
+    // After the last pass, this thread is likely to go on with the batch's next item.
+    const int next_step = update.is_last ? block.steps.begin : step + depth;
+    const int next_depth =
+        update.is_last && !looks_at_next_item ? 0 : LESSER(end_step - next_step, block_k);
+    const long to_next_item = update.is_last ? PARTS : 0;
+    Aim(&tile.next_a, A_AT(block.rows.begin, next_step) + to_next_item * a_stride, lda, A_K_MAJOR,
+        rows, next_depth);
     __local vector_t* kept = memory + kept_start;
 
     NO_UNROLL
     for (int slab = block.columns.begin; slab < block.columns.end; slab += slab_columns) {
       const int end_slab = LESSER(slab + slab_columns, block.columns.end);
-      const int wraps = end_slab == block.columns.end;
-      const int next_slab = wraps ? block.columns.begin : end_slab;
-      Aim(&tile.next_b, B_AT(next_slab, wraps ? step + depth : step), ldb, B_K_MAJOR,
-          LESSER(block.columns.end - next_slab, slab_columns), wraps ? next_depth : depth);
+      if (end_slab < block.columns.end) {
+        Aim(&tile.next_b, B_AT(end_slab, step), ldb, B_K_MAJOR,
+            LESSER(block.columns.end - end_slab, slab_columns), depth);
+      } else {
+        Aim(&tile.next_b, B_AT(block.columns.begin, next_step) + to_next_item * b_stride, ldb,
+            B_K_MAJOR, LESSER(block.columns.end - block.columns.begin, slab_columns), next_depth);
+      }
 #if PACK_B
       PackB((__local lane_t*)(memory + b_start), B_AT(slab, step), ldb * PARTS, end_slab - slab,
             depth);
@@ -90,4 +98,12 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_packed(
     }
     if (OUTPUT_IS_ACC) update.beta = ONE;
   }
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_packed(
+    BLOCK_PARAMETERS, const int slab_columns, const int b_start, const int kept_start,
+    const int a_rate, const int b_rate) {
+  __local vector_t memory[LOCAL_VECTORS];
+  MultiplyBlock(BLOCK_ARGUMENTS, slab_columns, b_start, kept_start, a_rate, b_rate, memory,
+                (uint)get_group_id(0));
 }

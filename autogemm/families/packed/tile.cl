@@ -9,12 +9,6 @@ typedef const __local lane_t* panel_t;
 typedef const __global lane_t* panel_t;
 #endif
 
-#if PACK_B && !B_K_MAJOR
-#define B_PANELS_ARE_PADDED 1
-#else
-#define B_PANELS_ARE_PADDED 0
-#endif
-
 // The sums of a tile: for each column and each vector, one for each part of B's elements.
 #define TILE_SUMS (TILE_COLUMNS * TILE_VECTORS * PARTS)
 #define SUMS_AT(column, v) (sums + ((column)*TILE_VECTORS + (v)) * PARTS)
@@ -56,7 +50,7 @@ ALWAYS_INLINE void AddProducts(vector_t* sums, Tile* tile, const int columns, co
   long b_offsets[TILE_COLUMNS];
   UNROLL
   for (int column = 0; column < TILE_COLUMNS; ++column) {
-    const int source = B_PANELS_ARE_PADDED ? column : LESSER(column, columns - 1);
+    const int source = PACK_B && !B_K_MAJOR ? column : LESSER(column, columns - 1);
     b_offsets[column] = source * (B_K_MAJOR ? tile->ldb : (long)PARTS);
   }
   const long b_step = B_K_MAJOR ? (long)PARTS : tile->ldb;

@@ -40,13 +40,10 @@ ALWAYS_INLINE void StoreBlock(const Update* update, const Block* block, const __
 }
 
 // Local memory holds the totals from its start, and the narrow input from vector `narrow_start`.
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_streamed(BLOCK_PARAMETERS,
-                                                                           const int totals_ld,
-                                                                           const int narrow_start,
-                                                                           const int narrow_ld,
-                                                                           const long ahead) {
-  __local vector_t memory[LOCAL_VECTORS];
-  const Block block = FIND_BLOCK();
+COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int totals_ld, const int narrow_start,
+                                 const int narrow_ld, const long ahead, __local vector_t* memory,
+                                 const uint index) {
+  const Block block = FIND_BLOCK(index);
   SELECT_ITEMS(block.item, block.part);
   const Range wide = PICK_WIDE(block.rows, block.columns);
   const Range narrow = PICK_NARROW(block.rows, block.columns);
@@ -79,4 +76,14 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_streamed(BLOCK
   }
   const Update update = {alpha, beta, c, ldc, bias + bias_offset, 1};
   StoreBlock(&update, &block, (const __local acc_t*)memory, totals_ld);
+}
+
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_streamed(BLOCK_PARAMETERS,
+                                                                           const int totals_ld,
+                                                                           const int narrow_start,
+                                                                           const int narrow_ld,
+                                                                           const long ahead) {
+  __local vector_t memory[LOCAL_VECTORS];
+  MultiplyBlock(BLOCK_ARGUMENTS, totals_ld, narrow_start, narrow_ld, ahead, memory,
+                (uint)get_group_id(0));
 }

@@ -94,7 +94,7 @@ class Streamed final : public BlockFamily {
   Shape Footprint(const Problem& problem, const Config& config) const override {
     const StreamedShape s(problem, config);
     return s.Oriented(s.TileLines() + s.vector_elements, s.tile_narrow,
-                      std::max(MaxDepth(problem, config), 16));
+                      std::max(config[kBlockK], 16));
   }
 
  private:
@@ -119,8 +119,9 @@ class Streamed final : public BlockFamily {
     return s.tile_wide * (s.tile_narrow * s.parts + 1) + 1;
   }
 
-  Refusal CheckKernel(const Problem& /*problem*/, const Config& /*config*/) const override {
-    return std::nullopt;
+  Refusal CheckKernel(const Problem& problem, const Config& config) const override {
+    const StreamedShape s(problem, config);
+    return CheckExactSums(problem, config[kBlockK] / (s.along_k ? s.vector_elements : 1));
   }
 
   // The packed input and the totals each get up to half of the room.

@@ -7,6 +7,11 @@
 #define BLOCK_PARAMETERS \
   GEMM_PARAMETERS, const int row_parts, const int column_parts, const int slices, const int block_k
 
+// For passing them on to the kernel's body.
+#define BLOCK_ARGUMENTS                                                                           \
+  m, n, k, alpha, beta, a, a_offset, lda, a_stride, b, b_offset, ldb, b_stride, c, c_offset, ldc, \
+      c_stride, bias, bias_offset, items, row_parts, column_parts, slices, block_k
+
 typedef struct {
   int begin;
   int end;
@@ -45,8 +50,7 @@ Block FindBlock(const uint index, const int m, const int n, const int k, const i
   return block;
 }
 
-#define FIND_BLOCK() \
-  FindBlock((uint)get_group_id(0), (int)m, (int)n, (int)k, row_parts, column_parts, slices)
+#define FIND_BLOCK(index) FindBlock(index, (int)m, (int)n, (int)k, row_parts, column_parts, slices)
 
 // The lanes of op(A) and op(B) from an element on.
 #define A_AT(row, step) ((const __global stored_t*)(a + A_ROW_STEP * (row) + A_K_STEP * (step)))

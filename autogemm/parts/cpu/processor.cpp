@@ -30,6 +30,10 @@ int CoreCacheBytes(const DeviceTraits& device) {
   return static_cast<int>(std::clamp(device.local_memory_bytes, 256 * kKiB, 2048 * kKiB));
 }
 
+double CyclesToSeconds(const DeviceTraits& device, double cycles) {
+  return cycles / (std::max(device.clock_mhz, 100) * 1e6);
+}
+
 double StepCycles(int sums, int loads) {
   constexpr double kPerCycle = 2;  // Multiply-adds, and loads.
   constexpr double kLatency = 4;
@@ -37,10 +41,19 @@ double StepCycles(int sums, int loads) {
   return std::max({sums / kPerCycle, loads / kPerCycle, kLatency}) + kContentionPerLoad * loads;
 }
 
+bool FitsInCoreCache(const DeviceTraits& device, const Problem& problem) {
+  return ByteCount(problem) < 0.5 * CoreCacheBytes(device);
+}
+
 double FetchCycles(const DeviceTraits& device, const Problem& problem, double bytes) {
-  const double total = ByteCount(problem);
-  if (total < 0.5 * CoreCacheBytes(device)) return bytes / 24;
-  return bytes / (total < 0.25 * static_cast<double>(device.cache_bytes) ? 14 : 7);
+  // Bytes for each cycle. Beyond L2, a few cores already use up much of what there is.
+  constexpr double kFromCoreCache = 24;
+  constexpr double kFromSharedCache = 14;
+  constexpr double kFromMemory = 7;
+  if (FitsInCoreCache(device, problem)) return bytes / kFromCoreCache;
+  const double crowding = std::sqrt(std::max(device.compute_units / 4.0, 1.0));
+  const bool is_cached = ByteCount(problem) < 0.25 * static_cast<double>(device.cache_bytes);
+  return bytes * crowding / (is_cached ? kFromSharedCache : kFromMemory);
 }
 
 double OverlappedCycles(double x, double y) { return std::sqrt(x * x + y * y + 0.25 * x * y); }

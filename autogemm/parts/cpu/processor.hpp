@@ -21,8 +21,12 @@ int LocalBytes(const DeviceTraits& device);
 /// What a core can expect to keep in its L2 cache.
 int CoreCacheBytes(const DeviceTraits& device);
 
+double CyclesToSeconds(const DeviceTraits& device, double cycles);
+
 /// Cycles of one step of a register tile with `sums` independent multiply-adds and `loads` loads.
 double StepCycles(int sums, int loads);
+
+bool FitsInCoreCache(const DeviceTraits& device, const Problem& problem);
 
 /// Cycles for a core to fetch `bytes` of the problem's operands from beyond its own caches.
 double FetchCycles(const DeviceTraits& device, const Problem& problem, double bytes);

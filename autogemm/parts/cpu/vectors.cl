@@ -7,14 +7,27 @@
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__))
 #define NATIVE_CLANG 1
 #define PREFETCH(address) __builtin_prefetch((const void*)(size_t)(address), 0, 3)
-// Some drivers print warnings, and this one is about calls that are all inlined.
-#pragma clang diagnostic ignored "-Wunknown-warning-option"
-#pragma clang diagnostic ignored "-Wpsabi"
 #else
 #define NATIVE_CLANG 0
 #define PREFETCH(address)
 #endif
 #define CACHE_LINE 64
+
+// Some drivers print warnings. These are about conditions that a configuration decides, and about
+// calls that are all inlined.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wunknown-warning-option"
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+#pragma clang diagnostic ignored "-Wpsabi"
+#endif
+
+// For a kernel's whole body. PoCL copies whatever is inlined in a kernel into several launchers,
+// and compiles each. LLVM splits 512-bit vectors in a function that does not ask for them.
+#if NATIVE_CLANG
+#define COMPILED_ONCE __attribute__((noinline, min_vector_width(LANES * REAL_SIZE * 8)))
+#else
+#define COMPILED_ONCE
+#endif
 
 // Bytes are multiplied as floats, which is faster than 32-bit integers and is exact for sums of up
 // to 1024 products. The host keeps blocks of k that short.
@@ -79,8 +92,15 @@ ALWAYS_INLINE acc_vector_t ToAccVector(const vector_t x) {
 #endif
 }
 
+// Elsewhere vload_half and vstore_half are slow, or abort.
+#if NATIVE_CLANG && (defined(__F16C__) || defined(__aarch64__))
+#define CONVERTS_HALF 1
+#else
+#define CONVERTS_HALF 0
+#endif
+
 // The body of a function that reads `width` lanes of A or B.
-#if INPUT_TYPE == TYPE_HALF && NATIVE_CLANG && (defined(__F16C__) || defined(__aarch64__))
+#if INPUT_TYPE == TYPE_HALF && CONVERTS_HALF
 #define RETURN_LANES(width, source) return JOIN(vload_half, width)(0, (const __global half*)source)
 #elif INPUT_TYPE == TYPE_HALF
 #define RETURN_LANES(width, source)                                \
