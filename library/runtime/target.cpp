@@ -10,7 +10,7 @@ namespace {
 
 using autogemm::KernelSpec;
 
-constexpr std::size_t kKernelsPerTarget = 256;
+constexpr std::size_t kKernelsPerTarget = 1024;
 constexpr std::int64_t kLargestDefaultScratch = std::int64_t{1} << 30;
 
 std::size_t IndexOf(const std::vector<const KernelSpec*>& specs, const KernelSpec& spec) {

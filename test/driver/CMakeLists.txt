@@ -1,0 +1,17 @@
+# A misbehaving driver: an OpenCL layer over the real one, and what tests steer it with. Windows
+# builds leave it out, because under Wine the layer and the program would be of different systems.
+if(WIN32)
+  return()
+endif()
+
+add_library(clgemm_test_layer MODULE layer.cpp)
+clgemm_set_defaults(clgemm_test_layer)
+target_include_directories(clgemm_test_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+# Beside the test programs, which look for it there.
+set_target_properties(clgemm_test_layer PROPERTIES
+  LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+
+clgemm_add_layer(clgemm_test_driver SOURCES driver.cpp DEPENDS clgemm_opencl clgemm_platform)
+target_compile_definitions(clgemm_test_driver PRIVATE
+  CLGEMM_LAYER_FILE="$<TARGET_FILE_NAME:clgemm_test_layer>")
+add_dependencies(clgemm_test_driver clgemm_test_layer)
