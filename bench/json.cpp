@@ -70,6 +70,8 @@ std::string ToJson(const Report& report) {
   }
   for (const Outcome& outcome : JudgeTargets(report)) {
     json["targets"].push_back({{"target", outcome.target},
+                               {"set", outcome.set},
+                               {"type", outcome.type},
                                {"shapes", outcome.shapes},
                                {"goal", outcome.goal},
                                {"value", outcome.value},

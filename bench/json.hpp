@@ -1,4 +1,4 @@
-// A report as JSON, which plot.py reads. docs/benchmarking.md describes the fields.
+// A report as JSON, which plot/ reads. docs/benchmarking.md describes the fields.
 #pragma once
 
 #include <string>

@@ -36,11 +36,6 @@ bool FitsDevice(const Call& call, const autogemm::DeviceTraits& device) {
   });
 }
 
-std::string FirstLine(const std::exception& error) {
-  const std::string_view text = error.what();
-  return std::string(text.substr(0, text.find('\n')));
-}
-
 }  // namespace
 
 Site::Site(const opencl::Device& device)
@@ -164,16 +159,10 @@ Result Session::Measure(std::size_t workload, double seconds) {
   TimingRules rules{seconds};
   if (device_.kind == autogemm::DeviceKind::kCpu) rules.between_blocks = WaitUntilThreadsSleep;
 
-  std::vector<Timing> timings(verified.size());
-  std::string fault;
-  try {
-    timings = TimeInTurn(contenders, rules);
-  } catch (const std::exception& error) {
-    fault = "a timed call of some engine failed: " + FirstLine(error);
-  }
+  const std::vector<Timing> timings = TimeInTurn(contenders, rules);
   for (std::size_t i = 0; i < verified.size(); ++i) {
     result.measurements[verified[i].first].timing = timings[i];
-    result.measurements[verified[i].first].fault = fault;
+    result.measurements[verified[i].first].fault = timings[i].fault;
   }
   return result;
 }

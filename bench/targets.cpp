@@ -100,7 +100,8 @@ std::optional<Outcome> Judge(const Target& target, std::string_view type, const 
   if (groups.empty()) return std::nullopt;
   std::vector<double> means;
   for (const auto& [name, scores] : groups) means.push_back(*GeometricMean(scores));
-  return Outcome{Describe(target, type), std::ranges::min(means), target.goal, shapes,
+  return Outcome{std::string(target.set), std::string(type), Describe(target, type),
+                 std::ranges::min(means), target.goal,       shapes,
                  target.stretch};
 }
 

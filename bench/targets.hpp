@@ -9,6 +9,8 @@
 namespace clgemm::bench {
 
 struct Outcome {
+  std::string set;
+  std::string type;
   std::string target;  ///< "gpu, large, half: mean against cuBLAS".
   double value = 0;    ///< 0 if clgemm failed on one of the shapes.
   double goal = 0;     ///< The least value that meets the target.

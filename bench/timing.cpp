@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <chrono>
 #include <ctime>
+#include <optional>
 #include <thread>
 
 namespace clgemm::bench {
@@ -20,9 +21,20 @@ class Contender {
   Contender(const std::function<void()>& call, const TimingRules& rules)
       : call_(call), rules_(rules) {}
 
-  void RunBlock() {
-    if (samples_.size() >= kFewestCalls && total_ > 2 * rules_.seconds) return;
+  void TakeTurn() {
+    if (fault_ || (samples_.size() >= kFewestCalls && total_ > 2 * rules_.seconds)) return;
     rules_.between_blocks();
+    try {
+      RunBlock();
+    } catch (const std::exception& error) {
+      fault_ = error.what();
+    }
+  }
+
+  Timing Result() const { return fault_ ? Timing{.fault = *fault_} : Summarise(samples_); }
+
+ private:
+  void RunBlock() {
     if (const double first = TimeCall(); first > kLongCallSeconds) return Keep(first);
     const double end = total_ + rules_.seconds / kBlocks;
     do {
@@ -30,9 +42,6 @@ class Contender {
     } while (total_ < end);
   }
 
-  Timing Result() const { return Summarise(samples_); }
-
- private:
   double TimeCall() const {
     const double start = rules_.clock();
     call_();
@@ -48,6 +57,7 @@ class Contender {
   const TimingRules& rules_;
   std::vector<double> samples_;
   double total_ = 0;
+  std::optional<std::string> fault_;
 };
 
 }  // namespace
@@ -80,7 +90,7 @@ std::vector<Timing> TimeInTurn(const std::vector<std::function<void()>>& contend
   for (const auto& call : contenders) field.emplace_back(call, rules);
   for (std::size_t block = 0; block < kBlocks; ++block) {
     // The order rotates, so that nobody always finds the device at its coolest.
-    for (std::size_t i = 0; i < field.size(); ++i) field[(block + i) % field.size()].RunBlock();
+    for (std::size_t i = 0; i < field.size(); ++i) field[(block + i) % field.size()].TakeTurn();
   }
   std::vector<Timing> timings;
   for (const Contender& contender : field) timings.push_back(contender.Result());

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <string>
 #include <vector>
 
 namespace clgemm::bench {
@@ -12,6 +13,7 @@ struct Timing {
   double seconds = 0;  ///< The median call.
   double spread = 0;   ///< The distance between the quartiles, relative to the median.
   std::size_t calls = 0;
+  std::string fault{};  ///< What a call threw, in which case there are no times.
 };
 
 Timing Summarise(std::vector<double> seconds);
@@ -29,7 +31,7 @@ struct TimingRules {
   std::function<double()> clock = Now;
 };
 
-/// Each contender makes one call and returns when it is complete.
+/// Each contender makes one call and returns when it is complete. One that throws drops out.
 std::vector<Timing> TimeInTurn(const std::vector<std::function<void()>>& contenders,
                                const TimingRules& rules);
 

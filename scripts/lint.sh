@@ -13,7 +13,7 @@ exit_if_help "$@"
 # which makes it several times faster.
 clang_format="clang-format-14"
 clang_tidy="clang-tidy-22"
-python_tools=(ruff==0.12.12 mypy==1.17.1 numpy pyopencl)
+python_tools=(ruff==0.12.12 mypy==1.17.1 matplotlib numpy pyopencl)
 
 list_files() { git ls-files --cached --others --exclude-standard -- "$@"; }
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "autogemm/families/registry.hpp"
 #include "clgemm/clgemm.hpp"
-#include "library/platform/system.hpp"
 #include "library/testbed/describe.hpp"
 #include "library/testbed/device_operands.hpp"
 #include "test/correctness/round.hpp"
@@ -108,16 +108,30 @@ std::string Describe(const Trial& trial) {
   return fmt::format("{}\n  {}", testbed::Describe(trial.product), plan);
 }
 
+/// A CPU's compiler takes seconds for a fast kernel. So each family runs float, and neighbours in
+/// the registry take opposite halves of the other types; the seed swaps the halves. The reference
+/// family runs every type.
+bool IsInQuickRun(const Subject& subject) {
+  if (subject.index == 0) return true;
+  if (subject.family == nullptr) return subject.mode == MathMode::kSplit;
+  if (subject.family->GetTier() == autogemm::Tier::kReference) return true;
+  const auto families = autogemm::Families();
+  const auto place = std::ranges::find(families, subject.family) - families.begin();
+  return (subject.index + static_cast<std::size_t>(place) + GetSettings().seed) % 2 == 0;
+}
+
 using Random = SubjectTest;
 
 TEST_P(Random, MatchesTheReference) {
   const Settings& settings = GetSettings();
-  const bool verbose = platform::GetEnvFlag("CLGEMM_TEST_VERBOSE", false);
+  if (settings.quick && !IsInQuickRun(GetParam())) {
+    GTEST_SKIP() << "left out of the quick run; CLGEMM_TEST_CASES=1 runs it";
+  }
   for (std::uint64_t round = 0; round < settings.cases; ++round) {
     const std::vector<Trial> trials = DrawRound(GetParam(), round);
     ASSERT_FALSE(trials.empty()) << "the family refused every problem";
     for (std::size_t i = 0; i < trials.size(); ++i) {
-      if (verbose) {
+      if (settings.verbose) {
         fmt::print("{}\n", Describe(trials[i]));
         std::fflush(stdout);
       }

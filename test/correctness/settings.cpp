@@ -26,9 +26,11 @@ Settings ReadSettings() {
   const std::uint64_t max_work = gpu ? 4'000'000'000 : 20'000'000;
   return {.seed = NumberFromEnvironment("CLGEMM_TEST_SEED", 1),
           .cases = NumberFromEnvironment("CLGEMM_TEST_CASES", gpu ? 2 : 1),
+          .quick = !gpu && !platform::GetEnv("CLGEMM_TEST_CASES"),
           .max_work = static_cast<double>(NumberFromEnvironment("CLGEMM_TEST_MAX_WORK", max_work)),
           .heavy = platform::GetEnvFlag("CLGEMM_TEST_HEAVY", gpu),
-          .variant = platform::GetEnv("CLGEMM_TEST_VARIANT").value_or("")};
+          .variant = platform::GetEnv("CLGEMM_TEST_VARIANT").value_or(""),
+          .verbose = platform::GetEnvFlag("CLGEMM_TEST_VERBOSE", false)};
 }
 
 }  // namespace

@@ -12,12 +12,16 @@ struct Settings {
   /// CLGEMM_TEST_CASES: configurations for each family and type. Each costs a compilation, and
   /// solves about ten problems.
   std::uint64_t cases = 1;
+  /// Without a GPU and without CLGEMM_TEST_CASES, the fast families share the types among them.
+  bool quick = false;
   /// CLGEMM_TEST_MAX_WORK: multiply-adds in the largest random problem. Lower it for a simulator.
   double max_work = 0;
   /// CLGEMM_TEST_HEAVY: the tests of huge matrices and of many launches. On by default on a GPU.
   bool heavy = false;
   /// CLGEMM_TEST_VARIANT: tested in place of its family's sampled configurations.
   std::string variant{};
+  /// CLGEMM_TEST_VERBOSE: prints each problem before it runs, for faults that end the process.
+  bool verbose = false;
 };
 
 /// Throws std::invalid_argument for a value that is no number.

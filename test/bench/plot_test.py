@@ -1,0 +1,67 @@
+"""bench/plot on what clblas-bench, whose path is the argument, really writes."""
+
+import importlib.util
+import json
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+PLOT = Path(__file__).resolve().parents[2] / "bench" / "plot"
+
+
+class PlotTest(unittest.TestCase):
+    bench = ""
+
+    def setUp(self) -> None:
+        folder = tempfile.TemporaryDirectory()
+        self.addCleanup(folder.cleanup)
+        self.folder = Path(folder.name)
+        self.json = self.folder / "run.json"
+        self.page = self.folder / "page.md"
+
+    def plot(self) -> "subprocess.CompletedProcess[str]":
+        places = ["--out", self.folder / "my charts", "--page", self.page]
+        command = [sys.executable, "-B", PLOT, self.json, *places]
+        return subprocess.run(command, capture_output=True, text=True, check=False)
+
+    def test_draws_charts_and_rewrites_only_its_part_of_a_page(self) -> None:
+        flags = ["--peers", "none", "--seconds", "0.001", "--quiet", "--json", self.json]
+        shapes = ["64x64x64", "64x64x65", "64x64x66"]
+        subprocess.run([self.bench, *shapes, *flags], check=True, stdout=subprocess.DEVNULL)
+        run = json.loads(self.json.read_text())
+        run["device"]["name"] = "A|B <i>$x^{$"
+        for result, factor in zip(run["results"], [1, 2, 4]):
+            result["set"] = "cpu"
+            result["engines"]["OpenBLAS"] = {
+                "seconds": result["engines"]["clgemm"]["seconds"] * factor
+            }
+        self.json.write_text(json.dumps(run))
+        self.page.write_text("# Mine\n")
+
+        self.assertEqual(self.plot().returncode, 0)
+        first = self.page.read_text(encoding="utf-8")
+        self.assertIn("| cpu | float | OpenBLAS | 3 | 2.00 | - | 1.00 (64x64x64 NN) |", first)
+        self.assertIn(r"## A\|B \<i\>\$x^{\$", first)
+        self.assertIn("(my%20charts/a-b-i-x-cpu.svg)", first)
+        for name in ["a-b-i-x-cpu.svg", "summary.svg"]:
+            chart = (self.folder / "my charts" / name).read_text(encoding="utf-8")
+            self.assertIn("A|B &lt;i&gt;$x^{$", chart)
+
+        self.page.write_text(first.replace("2.00", "9.99") + "\nMore.\n", encoding="utf-8")
+        self.assertEqual(self.plot().returncode, 0)
+        self.assertEqual(self.page.read_text(encoding="utf-8"), first + "\nMore.\n")
+
+    def test_refuses_other_json(self) -> None:
+        self.json.write_text('{"benchmarks": []}')
+        self.assertIn("was not written by clblas-bench", self.plot().stderr)
+        self.assertFalse(self.page.exists())
+
+
+if __name__ == "__main__":
+    if importlib.util.find_spec("matplotlib") is None:
+        print("Skipped: Matplotlib is not installed.")
+        sys.exit(77)
+    PlotTest.bench = sys.argv.pop(1)
+    unittest.main()

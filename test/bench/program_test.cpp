@@ -1,0 +1,61 @@
+// clblas-bench as its users run it.
+#include <gtest/gtest.h>
+
+#include "library/platform/child_process.hpp"
+#include "library/platform/files.hpp"
+#include "library/platform/system.hpp"
+#include "test/support/scoped.hpp"
+
+namespace clgemm::bench {
+namespace {
+
+struct Ran {
+  int exit_code = -1;
+  std::string output;
+
+  bool Says(const std::string& part) const { return output.find(part) != std::string::npos; }
+};
+
+Ran RunBench(std::vector<std::string> arguments) {
+  const std::string self = platform::ExecutablePath();
+  const std::string program = self.ends_with(".exe") ? "clblas-bench.exe" : "clblas-bench";
+  arguments.insert(arguments.begin(), platform::JoinPath(platform::ParentFolder(self), program));
+  platform::ChildProcess child(arguments,
+                               {.errors = platform::ChildOptions::Errors::kMergeWithOutput});
+  constexpr std::chrono::minutes kPatience(5);
+  Ran ran;
+  for (std::string line;
+       child.ReadLine(line, kPatience) == platform::ChildProcess::ReadStatus::kLine;) {
+    ran.output += line + "\n";
+  }
+  ran.exit_code = child.Wait(kPatience).value_or(-1);
+  return ran;
+}
+
+TEST(Program, SkipsARefusedVariantAndKeepsTheResultsOfOtherShapes) {
+  const test::ScopedFolder folder;
+  const std::string variants = folder.Path("variants.txt");
+  const std::string json = folder.Path("new folder/out.json");
+  platform::WriteFileAtomically(variants, "# mine\r\nreference\r\n\r\nnone such\r\n");
+  const Ran ran = RunBench({"9000000x9000000x8", "launch", "--peers", "none", "--seconds", "0.001",
+                            "--variant-file", variants, "--json", json});
+  EXPECT_EQ(ran.exit_code, 1) << ran.output;
+  for (const char* part : {"larger than any buffer", "#1: reference\n", "#2 has no time",
+                           "launch, float: mean against empty kernel"}) {
+    EXPECT_TRUE(ran.Says(part)) << part << " in\n" << ran.output;
+  }
+  EXPECT_FALSE(ran.Says("#1 has no time")) << ran.output;
+  EXPECT_NE(platform::ReadFile(json, 1 << 20).value_or("").find("\"tflops\""), std::string::npos);
+}
+
+TEST(Program, NamesWhatIsWrongWithItsArguments) {
+  for (const std::vector<std::string>& arguments : std::vector<std::vector<std::string>>{
+           {"gpus"}, {"--types", "quad"}, {"--peers", "mkl"}, {"--variant-file", "absent.txt"}}) {
+    const Ran ran = RunBench(arguments);
+    EXPECT_EQ(ran.exit_code, 2) << ran.output;
+    EXPECT_TRUE(ran.Says(arguments.back())) << ran.output;
+  }
+}
+
+}  // namespace
+}  // namespace clgemm::bench

@@ -1,0 +1,102 @@
+// Targets, the table and the JSON, from made-up times.
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "bench/json.hpp"
+#include "bench/table.hpp"
+#include "bench/targets.hpp"
+
+namespace clgemm::bench {
+namespace {
+
+/// clgemm and cuBLAS both take a millisecond for everything.
+Report EvenReport(const std::string& set, const std::string& type,
+                  MathMode mode = MathMode::kFp32) {
+  Report report;
+  for (const Workload& workload : MakeWorkloads({{set}, {ParseTypePair(type)}, {mode}, 1, true})) {
+    report.results.push_back({workload,
+                              1,
+                              {{std::string(kClgemm), "tiled tile_m=8", {1e-3, 0, 9}, 1e-7},
+                               {std::string(kCublas), "", {1e-3, 0, 9}, 2e-7}}});
+  }
+  return report;
+}
+
+Outcome OutcomeOf(const Report& report, const std::string& target) {
+  const std::vector<Outcome> outcomes = JudgeTargets(report);
+  const auto found = std::ranges::find(outcomes, target, &Outcome::target);
+  if (found == outcomes.end()) throw std::out_of_range("there is no target " + target);
+  return *found;
+}
+
+bool Has(const std::string& text, const std::string& part) {
+  return text.find(part) != std::string::npos;
+}
+
+TEST(Targets, OneSlowShapeMovesMeansAndMinima) {
+  Report report = EvenReport("gpu", "half");
+  report.results[4].measurements[0].timing.seconds = 2e-3;  // The second of two large NN shapes.
+  const Outcome large = OutcomeOf(report, "gpu, large, half: mean against cuBLAS");
+  EXPECT_NEAR(large.value, std::pow(0.5, 1.0 / 5), 1e-12);
+  EXPECT_EQ(large.shapes, 5U);
+  EXPECT_FALSE(large.Met());
+  EXPECT_NEAR(OutcomeOf(report, "gpu, large, half: worst transposes against cuBLAS").value,
+              std::sqrt(0.5), 1e-12);
+  EXPECT_NEAR(OutcomeOf(report, "gpu, half: worst shape against cuBLAS").value, 0.5, 1e-12);
+  EXPECT_EQ(OutcomeOf(report, "gpu, 4095x4097x4099, half: mean against cuBLAS").shapes, 1U);
+}
+
+TEST(Targets, AFailedShapeMissesAndARefusedOneIsLeftOut) {
+  Report report = EvenReport("gpu", "double");
+  const std::string target = "gpu, double: mean against cuBLAS";
+  report.results[7].measurements[1] = {.engine = std::string(kCublas), .fault = "not supported"};
+  EXPECT_TRUE(OutcomeOf(report, target).Met());
+  EXPECT_EQ(OutcomeOf(report, target).shapes, 19U);
+  report.results[8].measurements[0] = {.engine = std::string(kClgemm), .fault = "broken"};
+  EXPECT_FALSE(OutcomeOf(report, target).Met());
+
+  const std::string text = FormatReport(report);
+  for (const char* part : {"FAILED", "MISSED", "~1.00", "v1 tiled tile_m=8",
+                           "clgemm has no time for 2048x2048x2048 NN: broken"}) {
+    EXPECT_TRUE(Has(text, part)) << part << " in\n" << text;
+  }
+}
+
+TEST(Targets, PartOfASetIsNotJudged) {
+  Report report = EvenReport("gpu", "float");
+  report.whole_sets = false;
+  EXPECT_TRUE(JudgeTargets(report).empty());
+}
+
+TEST(Targets, SplitMustBeAsAccurateOnEveryKindOfData) {
+  Report report = EvenReport("accuracy", "float", MathMode::kSplit);
+  const std::string target = "accuracy, float split: error against cuBLAS";
+  EXPECT_TRUE(OutcomeOf(report, target).Met());
+  report.results[1].measurements[0].error = 2.1e-7;
+  EXPECT_FALSE(OutcomeOf(report, target).Met());
+}
+
+TEST(Targets, RandomShapesAreJudgedApart) {
+  Report report = EvenReport("random", "float");
+  report.results[0].measurements[0].timing.seconds = 1;
+  EXPECT_FALSE(OutcomeOf(report, "random, odd, float: mean against cuBLAS").Met());
+  EXPECT_TRUE(OutcomeOf(report, "random, multiples of 8, float: mean against cuBLAS").Met());
+}
+
+TEST(Table, GivesRatesAndTimesWithTheirUnits) {
+  // 2 * 4096^3 operations in a millisecond.
+  EXPECT_TRUE(Has(FormatReport(EvenReport("4096x4096x4096", "float")), "1.00ms      137"));
+  EXPECT_EQ(FormatSeconds(8.123e-6), "8.12us");
+  EXPECT_EQ(FormatSeconds(12.34), "12.3s");
+}
+
+TEST(Json, KeepsAnyDeviceName) {
+  Report report = EvenReport("launch", "float");
+  report.device.name = "a \"card\"\xff";
+  EXPECT_TRUE(Has(ToJson(report), "\"device\": \"a \\\"card\\\"\xef\xbf\xbd\""));
+}
+
+}  // namespace
+}  // namespace clgemm::bench

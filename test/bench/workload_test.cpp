@@ -1,0 +1,91 @@
+// From the names on a command line to products.
+#include "bench/workload.hpp"
+
+#include <gtest/gtest.h>
+
+#include <algorithm>
+
+#include "library/platform/files.hpp"
+#include "test/support/scoped.hpp"
+
+namespace clgemm::bench {
+namespace {
+
+using Texts = std::vector<std::string>;
+
+Texts Names(const Selection& selection) {
+  Texts names;
+  for (const Workload& workload : MakeWorkloads(selection)) names.push_back(workload.Name());
+  return names;
+}
+
+TEST(Workloads, TheDefaultSetSuitsTheDevice) {
+  const std::vector<Workload> gpu = MakeWorkloads({.on_gpu = true});
+  EXPECT_EQ(gpu.size(), 20U);
+  EXPECT_EQ(std::ranges::count(gpu, "large", &Workload::section), 5);
+  EXPECT_EQ(Names({}).front(), "cpu/float/1024x1024x1024 NN");
+}
+
+TEST(Workloads, ModesApplyOnlyToFloat) {
+  EXPECT_EQ(Names({.sources = {"5x6x7 NT"},
+                   .types = {ParseTypePair("float"), ParseTypePair("half:float")},
+                   .modes = {MathMode::kSplit, MathMode::kTf32}}),
+            (Texts{"shapes/float split/5x6x7 NT", "shapes/float tf32/5x6x7 NT",
+                   "shapes/half:float/5x6x7 NT"}));
+}
+
+TEST(Workloads, BatchesCountEveryItem) {
+  const Workload attention = MakeWorkloads({.sources = {"batched"}}).back();
+  EXPECT_EQ(attention.ShapeText(), "96*512x512x64 TN");
+  EXPECT_EQ(attention.Flops(), 2.0 * 96 * 512 * 512 * 64);
+  EXPECT_EQ(MakeWorkloads({{"2x3x4"}, {ParseTypePair("complex-float")}}).at(0).Flops(), 8 * 24);
+}
+
+TEST(Workloads, FusedLayersSuitTheirType) {
+  EXPECT_EQ(Names({{"fused"}}).back(), "fused/float/3072x4096x768 TN bias+gelu");
+  EXPECT_EQ(Names({{"fused"}, {ParseTypePair("int8")}}).back(),
+            "fused/int8/4096x4096x1024 NN bias+relu");
+  EXPECT_TRUE(Names({{"fused"}, {ParseTypePair("complex-float")}}).empty());
+}
+
+TEST(Workloads, AccuracyCoversEveryModeAndKindOfData) {
+  const Texts names = Names({.sources = {"accuracy"}, .on_gpu = true});
+  ASSERT_EQ(names.size(), 9U);
+  EXPECT_EQ(names[5], "accuracy/float split/4096x4096x4096 NN wide-exponent");
+}
+
+TEST(Workloads, RandomShapesAreHalfOddAndHalfMultiplesOfEight) {
+  for (std::uint64_t seed = 0; seed < 200; ++seed) {
+    const bool on_gpu = seed % 2 == 0;
+    const auto workloads = MakeWorkloads({.sources = {"random"}, .seed = seed, .on_gpu = on_gpu});
+    ASSERT_EQ(workloads.size(), 30U);
+    ASSERT_EQ(std::ranges::count(workloads, "odd", &Workload::section), 15);
+    for (const Workload& workload : workloads) {
+      const Call& call = workload.product.call;
+      for (const std::size_t extent : {call.m, call.n, call.k}) {
+        ASSERT_TRUE(extent >= 16 && extent <= (on_gpu ? 8192U : 2048U)) << extent;
+        ASSERT_TRUE(workload.section == "odd" ? extent % 2 == 1 : extent % 8 == 0) << extent;
+      }
+    }
+  }
+  EXPECT_EQ(Names({.sources = {"random"}, .seed = 5}), Names({.sources = {"random"}, .seed = 5}));
+  EXPECT_NE(Names({.sources = {"random"}, .seed = 5}), Names({.sources = {"random"}, .seed = 6}));
+}
+
+TEST(Workloads, AFileMayGiveTypes) {
+  const test::ScopedFolder folder;
+  const std::string path = folder.Path("mine.txt");
+  platform::WriteFileAtomically(path, "8 9 10 TN double\n1 2 3\n");
+  EXPECT_EQ(Names({{path}, {ParseTypePair("half")}}),
+            (Texts{path + "/double/8x9x10 TN", path + "/half/1x2x3 NN"}));
+}
+
+TEST(Workloads, RefusesWhatItCannotRead) {
+  EXPECT_THROW(MakeWorkloads({{"gpus"}}), std::invalid_argument);
+  EXPECT_THROW(MakeWorkloads({{"12x13"}}), std::invalid_argument);
+  EXPECT_THROW(ParseTypePair("double:float"), std::invalid_argument);
+  EXPECT_THROW(ParseTypePair("int32"), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace clgemm::bench
