@@ -79,10 +79,6 @@ Config BlockFamily::ConfigOf(std::initializer_list<int> leading_values) const {
   return config;
 }
 
-int BlockFamily::VectorElements(const Problem& problem, const Config& config) {
-  return config[kVectorBytes] / SizeOf(AccumulatorOf(problem.input));
-}
-
 Refusal BlockFamily::CheckExactSums(const Problem& problem, int products) {
   constexpr int kMostExactProducts = (1 << 24) / (128 * 128);
   if (problem.input != DataType::kInt8 || products <= kMostExactProducts) return std::nullopt;

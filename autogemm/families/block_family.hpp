@@ -40,9 +40,6 @@ class BlockFamily : public Family {
   Plan MakePlan(const DeviceTraits& device, const Problem& problem,
                 const Config& config) const final;
 
-  /// Elements of the problem's type in one of the configuration's vectors.
-  static int VectorElements(const Problem& problem, const Config& config);
-
   /// Of parameters in a Config: those that all share, then the kernel's own.
   enum Index : std::uint8_t { kVectorBytes, kBlockK, kFirstOwn };
 

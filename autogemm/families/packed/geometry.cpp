@@ -10,8 +10,6 @@ namespace {
 
 // Where B's columns are neighbours in memory, a slab takes this much of each of its rows.
 constexpr int kSlabRowBytes = 384;
-// Regions of local memory start where the widest row of a panel is aligned.
-constexpr int kRegionAlignment = 128;
 
 // In cycles.
 constexpr double kBlockOverhead = 200;
@@ -40,7 +38,7 @@ int PackedGeometry::PanelLanes() const {
 std::int64_t PackedGeometry::PanelBytes(int depth) const {
   if (!pack_b) return 0;
   return b_k_major ? tile_columns * RoundUp(depth, vector_elements) * element_bytes
-                   : std::int64_t{depth} * PanelLanes() * element_bytes / parts;
+                   : std::int64_t{depth} * tile_columns * element_bytes + kCacheLine;
 }
 
 std::int64_t PackedGeometry::SlabPanels(const DeviceTraits& device, int depth) const {
@@ -51,11 +49,11 @@ std::int64_t PackedGeometry::SlabPanels(const DeviceTraits& device, int depth) c
 }
 
 std::int64_t PackedGeometry::SlabBytes(const DeviceTraits& device, int depth) const {
-  return RoundUp(SlabPanels(device, depth) * PanelBytes(depth), kRegionAlignment);
+  return RoundUp(SlabPanels(device, depth) * PanelBytes(depth), kCacheLine);
 }
 
 std::int64_t PackedGeometry::PackedABytes(std::int64_t rows, int depth) const {
-  return RoundUp(RoundUp(rows, TileRows()) * depth * element_bytes, kRegionAlignment);
+  return RoundUp(RoundUp(rows, TileRows()) * depth * element_bytes, kCacheLine);
 }
 
 // One step of k for a row of tiles. The last tile computes half of its columns, or all.

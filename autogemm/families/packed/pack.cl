@@ -6,6 +6,9 @@
 #define TILE_LANES (TILE_VECTORS * LANES)
 #define TILE_ROWS (TILE_VECTORS * VECTOR_ELEMENTS)
 
+// Few enough runs of an input for the hardware to follow each, and enough to write whole lines.
+#define RUNS_PER_PASS 8
+
 // A becomes panels of TILE_ROWS rows, each `depth` steps of TILE_VECTORS vectors.
 #if A_K_MAJOR
 
@@ -23,14 +26,11 @@ ALWAYS_INLINE void PackA(__local vector_t* packed, const __global stored_t* a, c
 
 #else
 
-// Few enough columns for the hardware to follow each, and enough to write several lines in a row.
-#define COLUMNS_PER_PASS 8
-
 ALWAYS_INLINE void PackA(__local vector_t* packed, const __global stored_t* a, const long lda,
                          const int rows, const int depth) {
   NO_UNROLL
-  for (int first = 0; first < depth; first += COLUMNS_PER_PASS) {
-    const int steps = LESSER(depth - first, COLUMNS_PER_PASS);
+  for (int first = 0; first < depth; first += RUNS_PER_PASS) {
+    const int steps = LESSER(depth - first, RUNS_PER_PASS);
     NO_UNROLL
     for (int row = 0; row < rows; row += TILE_ROWS) {
       __local vector_t* target = packed + (row / TILE_ROWS * depth + first) * TILE_VECTORS;
@@ -68,10 +68,10 @@ ALWAYS_INLINE void PackB(__local lane_t* packed, const __global stored_t* b, con
 
 #elif PACK_B
 
-// PANEL_LANES is a panel's width, rounded up to that of some vector type.
-#define PACKED_LDB(depth) PANEL_LANES
-#define PACKED_B_PANEL(depth) (PANEL_LANES * (depth))
-#define ROWS_AHEAD 8
+// A panel's rows are copied as vectors of PANEL_LANES, which may run over into the next row. The
+// line that is left for the last to run into also keeps panels from sharing cache sets.
+#define PACKED_LDB(depth) (TILE_COLUMNS * PARTS)
+#define PACKED_B_PANEL(depth) (TILE_COLUMNS * PARTS * (depth) + CACHE_LINE / REAL_SIZE)
 typedef JOIN(LANE, PANEL_LANES) panel_row_t;
 
 ALWAYS_INLINE panel_row_t ReadPanelRow(const __global stored_t* source) {
@@ -82,20 +82,27 @@ ALWAYS_INLINE void PackB(__local lane_t* packed, const __global stored_t* b, con
                          const int columns, const int depth) {
   const int lanes = columns * PARTS;
   NO_UNROLL
-  for (int step = 0; step < depth; ++step, b += ldb) {
-    __local lane_t* target = packed + step * PANEL_LANES;
-    int first = 0;
+  for (int first = 0; first < depth; first += RUNS_PER_PASS) {
+    const int steps = LESSER(depth - first, RUNS_PER_PASS);
+    __local lane_t* panel = packed + first * PACKED_LDB(depth);
     NO_UNROLL
-    for (; first + PANEL_LANES <= lanes; first += TILE_COLUMNS * PARTS) {
-      PREFETCH(b + ROWS_AHEAD * ldb + first);
-      *(__local panel_row_t*)target = ReadPanelRow(b + first);
-      target += PACKED_B_PANEL(depth);
-    }
-    NO_UNROLL
-    for (; first < lanes; first += TILE_COLUMNS * PARTS, target += PACKED_B_PANEL(depth)) {
-      UNROLL
-      for (int lane = 0; lane < TILE_COLUMNS * PARTS; ++lane) {
-        target[lane] = ToLane(b[LESSER(first + lane, lanes - 1)]);
+    for (int at = 0; at < lanes; at += PACKED_LDB(depth), panel += PACKED_B_PANEL(depth)) {
+      const __global stored_t* source = b + first * ldb + at;
+      __local lane_t* target = panel;
+      if (steps == RUNS_PER_PASS && at + PANEL_LANES <= lanes) {
+        UNROLL
+        for (int step = 0; step < RUNS_PER_PASS; ++step, source += ldb) {
+          STORE(__local, LANE, PANEL_LANES, ReadPanelRow(source),
+                target + step * PACKED_LDB(depth));
+        }
+        continue;
+      }
+      NO_UNROLL
+      for (int step = 0; step < steps; ++step, source += ldb, target += PACKED_LDB(depth)) {
+        UNROLL
+        for (int lane = 0; lane < TILE_COLUMNS * PARTS; ++lane) {
+          target[lane] = ToLane(source[LESSER(lane, lanes - at - 1)]);
+        }
       }
     }
   }

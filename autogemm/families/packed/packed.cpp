@@ -12,7 +12,6 @@ namespace {
 
 constexpr KernelTemplate kPackedKernel{"gemm_packed", "families/packed/packed.cl"};
 
-constexpr int kCacheLine = 64;
 // Steps of k between two bursts of prefetches.
 constexpr int kStretch = 32;
 
@@ -87,7 +86,8 @@ class Packed final : public BlockFamily {
   }
 
  private:
-  // Sets block_k and block_kib: A takes under half of L2, and is somewhat deeper than it is tall.
+  // Sets block_k and block_kib: A takes half of L2. It is deeper than tall, to pass over C less
+  // often, unless B's rows are contiguous: then B costs more to fetch, and its slabs need room too.
   void FitToCache(const DeviceTraits& device, const Problem& problem, Config& config) const {
     const auto set_at_most = [&](std::size_t index, double limit) {
       const std::vector<int>& values = Space()[index].values;
@@ -95,7 +95,8 @@ class Packed final : public BlockFamily {
     };
     const double bytes = std::min(CoreCacheBytes(device) / 2, LocalBytes(device));
     set_at_most(PackedGeometry::kBlockKib, std::max(bytes / 1024, 32.0));
-    set_at_most(kBlockK, 1.5 * std::sqrt(bytes / SizeOf(AccumulatorOf(problem.input))));
+    set_at_most(kBlockK, (IsKMajor(problem, Side::kB) ? 1.5 : 0.75) *
+                             std::sqrt(bytes / SizeOf(AccumulatorOf(problem.input))));
     while (config[kBlockK] > 16 &&
            GetLimits(device, problem, config, config[kBlockK]).max_rows == 0) {
       set_at_most(kBlockK, config[kBlockK] - 1);
@@ -122,8 +123,7 @@ class Packed final : public BlockFamily {
                         int depth) const override {
     const PackedGeometry geometry(problem, config);
     const bool keeps_sums = SizeOf(problem.output) < 4;
-    const std::int64_t room =
-        LocalBytes(device) - geometry.SlabBytes(device, depth) - 2 * std::int64_t{kCacheLine};
+    const std::int64_t room = LocalBytes(device) - geometry.SlabBytes(device, depth) - kCacheLine;
     const std::int64_t a_room = keeps_sums ? room / 2 : room;
     const std::int64_t strip_bytes = std::int64_t{geometry.TileRows()} * geometry.element_bytes *
                                      (depth + (keeps_sums ? geometry.tile_columns : 0));

@@ -1,9 +1,8 @@
 #include "autogemm/families/streamed/streamed.hpp"
 
 #include <algorithm>
-#include <utility>
 
-#include "autogemm/families/block_family.hpp"
+#include "autogemm/families/streamed/geometry.hpp"
 #include "autogemm/parts/call.hpp"
 #include "autogemm/parts/cpu/processor.hpp"
 
@@ -32,42 +31,6 @@ ParameterSpace StreamedParameters() {
   };
 }
 
-// A configuration as it applies to one problem's types and transposes.
-struct StreamedShape {
-  Side wide, narrow;
-  int tile_wide, tile_narrow, prefetch;
-  bool along_k;  // Whether vectors run along k.
-  int parts;
-  int element_bytes;
-  int vector_elements;
-
-  StreamedShape(const Problem& problem, const Config& c)
-      : wide(c[BlockFamily::kFirstOwn] == 0 ? Side::kA : Side::kB),
-        narrow(wide == Side::kA ? Side::kB : Side::kA),
-        tile_wide(c[BlockFamily::kFirstOwn + 1]),
-        tile_narrow(c[BlockFamily::kFirstOwn + 2]),
-        prefetch(c[BlockFamily::kFirstOwn + 3]),
-        along_k(IsKMajor(problem, wide)),
-        parts(IsComplex(problem.input) ? 2 : 1),
-        element_bytes(SizeOf(AccumulatorOf(problem.input))),
-        vector_elements(BlockFamily::VectorElements(problem, c)) {}
-
-  int TileLines() const { return along_k ? tile_wide : tile_wide * vector_elements; }
-
-  // Leading dimensions are odd numbers of vectors, so that lines fall into different cache sets.
-  std::int64_t OddVectors(std::int64_t elements) const {
-    return CeilDiv(elements, vector_elements) | 1;
-  }
-
-  Shape Oriented(std::int64_t of_wide, std::int64_t of_narrow, std::int64_t k) const {
-    return wide == Side::kA ? Shape{of_wide, of_narrow, k} : Shape{of_narrow, of_wide, k};
-  }
-
-  double TileStepCycles(int lines) const {
-    return StepCycles(lines * tile_narrow * parts, lines + tile_narrow * parts);
-  }
-};
-
 class Streamed final : public BlockFamily {
  public:
   Streamed() : BlockFamily(StreamedParameters()) {}
@@ -82,9 +45,9 @@ class Streamed final : public BlockFamily {
       const std::int64_t narrow_lines = wide == Side::kA ? shape.n : shape.m;
       if (narrow_lines > kMaxNarrowLines) continue;
       for (const int tile_narrow : {1, 2, 3, 4, 6, 8}) {
-        if (tile_narrow >= 2 * narrow_lines ||
-            4 * tile_narrow < std::min<std::int64_t>(narrow_lines, 8))
-          continue;
+        const bool is_half_empty = tile_narrow >= 2 * narrow_lines;
+        const bool is_too_small = tile_narrow < std::min<std::int64_t>(narrow_lines, 3);
+        if (is_half_empty || is_too_small) continue;
         seeds.push_back(Fitted(device, problem, wide, tile_narrow));
       }
     }
@@ -92,9 +55,9 @@ class Streamed final : public BlockFamily {
   }
 
   Shape Footprint(const Problem& problem, const Config& config) const override {
-    const StreamedShape s(problem, config);
-    return s.Oriented(s.TileLines() + s.vector_elements, s.tile_narrow,
-                      std::max(config[kBlockK], 16));
+    const StreamedGeometry geometry(problem, config);
+    return geometry.Oriented(geometry.TileLines() + geometry.vector_elements, geometry.tile_narrow,
+                             std::max(config[kBlockK], 16));
   }
 
  private:
@@ -102,12 +65,16 @@ class Streamed final : public BlockFamily {
   Config Fitted(const DeviceTraits& device, const Problem& problem, Side wide,
                 int tile_narrow) const {
     const bool along_k = IsKMajor(problem, wide);
-    const int block_k = along_k ? (tile_narrow == 1 ? 4096 : 1024) : (tile_narrow < 4 ? 8 : 16);
-    Config config = ConfigOf({NativeVectorBytes(device), block_k, wide == Side::kB, 1, tile_narrow,
-                              tile_narrow < 4 ? kNone : kNextRuns});
+    const bool is_bound_by_memory = tile_narrow < 4;
+    // Unless lines run along k, each step of a pass is a stream that the hardware has to follow.
+    const int streams = is_bound_by_memory ? 8 : 16;
+    const int run = is_bound_by_memory ? 4096 : 1024;
+    Config config =
+        ConfigOf({NativeVectorBytes(device), along_k ? run : streams, wide == Side::kB ? 1 : 0, 1,
+                  tile_narrow, is_bound_by_memory ? kNone : kNextRuns});
     for (const int tile_wide : {2, 3, 4}) {
       Config wider = config;
-      wider[kFirstOwn + 1] = tile_wide;
+      wider[StreamedGeometry::kTileWide] = tile_wide;
       if (Registers(problem, wider) <= VectorRegisters(device)) config = wider;
     }
     while (config[kBlockK] > 256 && Check(device, problem, config)) config[kBlockK] /= 2;
@@ -115,91 +82,61 @@ class Streamed final : public BlockFamily {
   }
 
   int Registers(const Problem& problem, const Config& config) const override {
-    const StreamedShape s(problem, config);
-    return s.tile_wide * (s.tile_narrow * s.parts + 1) + 1;
+    const StreamedGeometry geometry(problem, config);
+    return geometry.tile_wide * (geometry.tile_narrow * geometry.parts + 1) + 1;
   }
 
   Refusal CheckKernel(const Problem& problem, const Config& config) const override {
-    const StreamedShape s(problem, config);
-    return CheckExactSums(problem, config[kBlockK] / (s.along_k ? s.vector_elements : 1));
+    const StreamedGeometry geometry(problem, config);
+    return CheckExactSums(problem,
+                          config[kBlockK] / (geometry.along_k ? geometry.vector_elements : 1));
   }
 
   // The packed input and the totals each get up to half of the room.
   BlockLimits GetLimits(const DeviceTraits& device, const Problem& problem, const Config& config,
                         int depth) const override {
-    const StreamedShape s(problem, config);
+    const StreamedGeometry geometry(problem, config);
     const std::int64_t vectors =
         std::min(LocalBytes(device), CoreCacheBytes(device) * 3 / 4) / 2 / config[kVectorBytes];
     const std::int64_t line_vectors =
-        std::max(s.OddVectors(depth), s.OddVectors(s.TileLines()) + 2);
-    const std::int64_t narrow_lines =
-        std::min({vectors / line_vectors / s.tile_narrow * s.tile_narrow,
-                  RoundUp(std::min<std::int64_t>(problem.shape.Outer(s.narrow), kMaxNarrowLines),
-                          s.tile_narrow)});
+        std::max(geometry.OddVectors(depth), geometry.OddVectors(geometry.TileLines()) + 2);
+    const std::int64_t narrow_lines = std::min(
+        {vectors / line_vectors / geometry.tile_narrow * geometry.tile_narrow,
+         RoundUp(std::min<std::int64_t>(problem.shape.Outer(geometry.narrow), kMaxNarrowLines),
+                 geometry.tile_narrow)});
     if (narrow_lines == 0) return {};
-    const std::int64_t wide_lines = (vectors / narrow_lines - 1) * s.vector_elements;
-    const Shape granule = s.Oriented(s.TileLines(), s.tile_narrow, 0);
-    const Shape most = s.Oriented(wide_lines, narrow_lines, 0);
+    const std::int64_t wide_lines = (vectors / narrow_lines - 1) * geometry.vector_elements;
+    const Shape granule = geometry.Oriented(geometry.TileLines(), geometry.tile_narrow, 0);
+    const Shape most = geometry.Oriented(wide_lines, narrow_lines, 0);
     return {static_cast<int>(granule.m), static_cast<int>(granule.n), most.m, most.n};
   }
 
   double BlockCycles(const DeviceTraits& device, const Problem& problem, const Config& config,
                      const Shape& block, int depth) const override {
-    const StreamedShape s(problem, config);
-    const std::int64_t wide_lines = block.Outer(s.wide);
-    const auto narrow_lines = static_cast<double>(block.Outer(s.narrow));
-    const auto narrow_tiles = static_cast<double>(CeilDiv(block.Outer(s.narrow), s.tile_narrow));
-    const auto wide_tiles = static_cast<double>(CeilDiv(wide_lines, s.TileLines()));
-    const auto k = static_cast<double>(block.k);
-    const auto passes = static_cast<double>(CeilDiv(block.k, depth));
-    const int sums = s.tile_wide * s.tile_narrow;
-
-    double arithmetic = 0;
-    if (s.along_k) {
-      const auto steps = static_cast<double>(CeilDiv(block.k, s.vector_elements));
-      arithmetic =
-          wide_tiles * (1.15 * steps * s.TileStepCycles(s.tile_wide) + passes * (25 + 5 * sums));
-    } else {
-      const std::int64_t whole_tiles = wide_lines / s.TileLines();
-      const auto edge_vectors =
-          static_cast<double>(CeilDiv(wide_lines % s.TileLines(), s.vector_elements));
-      arithmetic = 1.1 * k *
-                       (static_cast<double>(whole_tiles) * s.TileStepCycles(s.tile_wide) +
-                        edge_vectors * s.TileStepCycles(1)) +
-                   passes * wide_tiles * (15 + 2 * sums);
-    }
-    const double packing =
-        narrow_lines *
-        (k * (IsKMajor(problem, s.narrow) ? 1.5 / s.vector_elements : 1.5) + 15 * passes);
-    const double storing = static_cast<double>(block.n * CeilDiv(block.m, s.vector_elements)) *
-                           (s.wide == Side::kB ? 6 + 2 * s.vector_elements : 6);
-    const double input_bytes = k * SizeOf(problem.input);
-    const double output_bytes = static_cast<double>(block.m * block.n) * s.element_bytes;
-    return 200 + packing + storing +
-           FetchCycles(device, problem, narrow_lines * input_bytes + output_bytes) +
-           OverlappedCycles(
-               narrow_tiles * arithmetic,
-               FetchCycles(device, problem, static_cast<double>(wide_lines) * input_bytes));
+    return StreamedGeometry(problem, config).BlockCycles(device, problem, block, depth);
   }
 
   BlockKernel MakeKernel(const DeviceTraits& /*device*/, const BlockJob& job,
                          const Config& config) const override {
     constexpr int kBytesAlongRuns = 512;
     const Problem& problem = job.problem;
-    const StreamedShape s(problem, config);
+    const StreamedGeometry geometry(problem, config);
     const std::int64_t totals_vectors =
-        s.OddVectors(RoundUp(job.block.Outer(s.wide), s.TileLines()));
+        geometry.OddVectors(RoundUp(job.block.Outer(geometry.wide), geometry.TileLines()));
     const std::int64_t elements_ahead =
-        s.prefetch == kAlongRuns ? kBytesAlongRuns / SizeOf(problem.input)
-                                 : problem.Input(s.wide).ld * (s.along_k ? s.tile_wide : job.depth);
+        config[StreamedGeometry::kPrefetch] == kAlongRuns
+            ? kBytesAlongRuns / SizeOf(problem.input)
+            : problem.Input(geometry.wide).ld * (geometry.along_k ? geometry.tile_wide : job.depth);
     return {GemmKernel(kStreamedKernel, problem,
-                       {{"STREAM_B", s.wide == Side::kB},
-                        {"TILE_WIDE", s.tile_wide},
-                        {"TILE_NARROW", s.tile_narrow},
-                        {"PREFETCHES", s.prefetch != kNone}}),
-            {Argument::Int(totals_vectors * s.vector_elements),
-             Argument::Int(totals_vectors * RoundUp(job.block.Outer(s.narrow), s.tile_narrow)),
-             Argument::Int(s.OddVectors(job.depth)), Argument::Long(elements_ahead * s.parts)}};
+                       {{"STREAM_B", geometry.wide == Side::kB},
+                        {"TILE_WIDE", geometry.tile_wide},
+                        {"TILE_NARROW", geometry.tile_narrow},
+                        {"PREFETCHES", config[StreamedGeometry::kPrefetch] != kNone}}),
+            {Argument::Int(totals_vectors * geometry.vector_elements),
+             Argument::Int(totals_vectors *
+                           RoundUp(job.block.Outer(geometry.narrow), geometry.tile_narrow)),
+             Argument::Int(geometry.OddVectors(job.depth)),
+             Argument::Long(elements_ahead * geometry.parts)}};
   }
 };
 

@@ -9,6 +9,8 @@
 
 namespace clgemm::autogemm {
 
+inline constexpr int kCacheLine = 64;
+
 /// 16, 32 or 64.
 int NativeVectorBytes(const DeviceTraits& device);
 

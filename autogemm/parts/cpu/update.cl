@@ -53,7 +53,7 @@ ALWAYS_INLINE void WriteOutput(const acc_vector_t x, __global output_t* target, 
   elements.vector = x;
   if (count >= VECTOR_ELEMENTS) {
 #if OUTPUT_IS_ACC
-    STORE(REAL, LANES, x, (__global real_t*)target);
+    STORE(__global, REAL, LANES, x, (__global real_t*)target);
 #elif OUTPUT_TYPE == TYPE_HALF && CONVERTS_HALF
     JOIN(vstore_half, LANES)(x, 0, (__global half*)target);
 #else

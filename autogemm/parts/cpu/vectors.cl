@@ -62,11 +62,12 @@ typedef STORED stored_t;
     JOIN(type, width) value;                  \
   }
 #define LOAD(type, width, address) (((const __global UNALIGNED(type, width)*)(address))->value)
-#define STORE(type, width, x, address) ((__global UNALIGNED(type, width)*)(address))->value = (x)
+#define STORE(space, type, width, x, address) \
+  ((space UNALIGNED(type, width)*)(address))->value = (x)
 #define CONVERT(type, width, x) __builtin_convertvector(x, JOIN(type, width))
 #else
 #define LOAD(type, width, address) JOIN(vload, width)(0, address)
-#define STORE(type, width, x, address) JOIN(vstore, width)(x, 0, address)
+#define STORE(space, type, width, x, address) JOIN(vstore, width)(x, 0, address)
 #define CONVERT(type, width, x) JOIN(JOIN(convert_, type), width)(x)
 #endif
 
