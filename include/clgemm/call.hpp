@@ -44,6 +44,7 @@ struct Options {
   cl_mem workspace = nullptr;
   /// Empty selects from the tuning database, and "default" as if there were none. A text as in
   /// Explanation::variant runs that variant or fails; parameters left out take their defaults.
+  /// CLGEMM_VARIANT, if it is set, takes the place of an empty text.
   std::string variant{};
 };
 

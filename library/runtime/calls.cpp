@@ -79,7 +79,9 @@ class CheckedCall {
 
  private:
   std::shared_ptr<LadderWalk> FindLadder() const {
-    return routed_->routes.For(target_.Device(), request_.problem, options_.variant,
+    const bool from_settings = options_.variant.empty() && settings_.variant != nullptr;
+    return routed_->routes.For(target_.Device(), request_.problem,
+                               from_settings ? *settings_.variant : options_.variant,
                                settings_.strict);
   }
 

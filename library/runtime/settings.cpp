@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <set>
 #include <string>
 
 #include "autogemm/model/data_type.hpp"
@@ -21,6 +22,7 @@ struct State {
   std::optional<bool> strict_override;
   std::optional<bool> prove_override;
   std::optional<std::int64_t> scratch_limit_override;
+  std::set<std::string> variants;  // Never shrinks, since calls point into it.
 
   // What calls read, without the mutex.
   std::atomic<bool> current = false;
@@ -29,6 +31,7 @@ struct State {
   std::atomic<bool> record = false;
   std::atomic<MathMode> math_mode = MathMode::kFp32;
   std::atomic<std::int64_t> scratch_limit = kNoLimitSet;
+  std::atomic<const std::string*> variant = nullptr;
 };
 
 [[noreturn]] void Reject(const std::string& name, const std::string& value, const char* allowed) {
@@ -79,6 +82,8 @@ void Refresh(State& state) {
   state.math_mode = MathModeFromEnvironment();
   state.scratch_limit =
       state.scratch_limit_override ? *state.scratch_limit_override : ScratchLimitFromEnvironment();
+  const std::optional<std::string> variant = platform::GetEnv("CLGEMM_VARIANT");
+  state.variant = variant ? &*state.variants.insert(*variant).first : nullptr;
   const std::optional<std::string> record = platform::GetEnv("CLGEMM_RECORD");
   RecordTo(record.value_or(""));
   state.record = record.has_value();
@@ -102,6 +107,7 @@ Settings CurrentSettings() {
   if (const std::int64_t limit = state.scratch_limit; limit != kNoLimitSet) {
     settings.scratch_limit = limit;
   }
+  settings.variant = state.variant;
   return settings;
 }
 

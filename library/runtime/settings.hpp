@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 
 #include "clgemm/types.hpp"
 
@@ -14,6 +15,8 @@ struct Settings {
   bool record = false;
   MathMode math_mode = MathMode::kFp32;
   std::optional<std::int64_t> scratch_limit{};  ///< Empty leaves it to the device's size.
+  /// CLGEMM_VARIANT, which stands in for an empty Options::variant. Null, or valid for ever.
+  const std::string* variant = nullptr;
 };
 
 /// Takes no lock once the environment has been read. Throws clgemm::Error, naming the variable, if
