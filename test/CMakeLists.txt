@@ -1,5 +1,6 @@
 # Every folder below with a CMakeLists.txt is a suite.
 find_package(GTest REQUIRED)
+include(support/CommandTest.cmake)
 
 # clgemm_add_test(<target> SOURCES <file>... [DEPENDS <target>...] [LABELS <label>...]
 #                 [TIMEOUT <seconds>] [SHARDS <count>] [ENVIRONMENT <name=value>...])

@@ -1,0 +1,50 @@
+#!/usr/bin/env bash
+# Runs other projects' test programs against the drop-ins, with the variants that users get. CTest
+# runs the first two suites mostly on one variant, because compiling them all takes minutes.
+#
+#   scripts/test-outside.sh [SUITE...]    by default all three, on the libraries in build/
+#
+#   netlib    the Fortran and CBLAS Level-3 testers, for GEMM in four precisions
+#   clblast   CLBlast's three GEMM test programs
+#   pblas     PBLAS's PxGEMM tests, in four precisions on four local MPI ranks
+source "$(dirname "$0")/common.sh"
+
+drop_ins=build/lib/clgemm
+export CLGEMM_CACHE_DIR=$PWD/build/test-state/cache CLGEMM_DATABASE=$PWD/build/test-state/tuning.json
+
+# in_four_precisions RUNNER PACKAGE PATTERN, where PATTERN finds one of the package's testers.
+in_four_precisions() {
+  install_packages "$2"
+  local testers precision
+  testers=$(dirname "$(dpkg -L "$2" | grep "$3")")
+  for precision in s d c z; do
+    "test/compat/$1" "$drop_ins/libclgemm-cblas.so" "$testers" "$precision"
+  done
+}
+
+run_netlib() { in_four_precisions netlib.sh libblas-test '/xblat3s$'; }
+
+run_clblast() {
+  install_packages clblast-tests
+  for routine in xgemm xgemmbatched xgemmstridedbatched; do
+    test/compat/clblast_programs.sh "$drop_ins/libclblast-gemm.so" "clblast_test_$routine"
+  done
+}
+
+run_pblas() {
+  install_packages openmpi-bin
+  in_four_precisions pblas.sh scalapack-mpi-test 'openmpi-tests/PBLAS/spb3tst$'
+}
+
+(($# > 0)) || set -- netlib clblast pblas
+for suite in "$@"; do
+  case $suite in
+    netlib | clblast | pblas)
+      [[ -d $drop_ins ]] || fail "$drop_ins is missing; build first"
+      heading "$suite"
+      "run_$suite"
+      ;;
+    -h | --help) usage ;;
+    *) fail "there is no suite \"$suite\"; see --help" ;;
+  esac
+done

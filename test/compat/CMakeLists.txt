@@ -1,0 +1,50 @@
+# The C API and the drop-ins, by our own tests and by other projects' test programs.
+
+# These test interfaces, and each pair of a type and transposes is a kernel to compile. So they run
+# the variant that compiles fastest, except where noted; scripts/test-outside.sh runs them all.
+set(one_variant ENVIRONMENT CLGEMM_VARIANT=reference)
+
+set(sources c_api_test.cpp clblas_test.cpp)
+set(libraries clgemm clgemm_clblas)
+find_path(CLGEMM_CLBLAST_HEADERS clblast_c.h)
+if(CLGEMM_CLBLAST_HEADERS)
+  list(APPEND sources clblast_test.cpp)
+  list(APPEND libraries clgemm_clblast)
+endif()
+clgemm_add_test(compat_test SOURCES ${sources} DEPENDS ${libraries} LABELS device ${one_variant})
+if(CLGEMM_CLBLAST_HEADERS)
+  target_include_directories(compat_test SYSTEM PRIVATE "${CLGEMM_CLBLAST_HEADERS}")
+endif()
+
+if(WIN32)
+  return()
+endif()
+
+add_library(wrapper_blas MODULE wrapper_blas.cpp)
+clgemm_set_defaults(wrapper_blas)
+target_link_libraries(wrapper_blas PRIVATE OpenCL::OpenCL)
+clgemm_add_test(cblas_test
+  SOURCES cblas_test.cpp DEPENDS clgemm_cblas LABELS device ${one_variant})
+target_compile_definitions(cblas_test PRIVATE WRAPPER_BLAS="$<TARGET_FILE:wrapper_blas>")
+add_dependencies(cblas_test wrapper_blas)
+
+find_program(CLGEMM_NETLIB_TESTER xblat3s PATHS "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas")
+get_filename_component(testers "${CLGEMM_NETLIB_TESTER}" DIRECTORY)
+foreach(precision s d c z)
+  set(environment ${one_variant})
+  if(precision STREQUAL s)  # With the variants that users get.
+    set(environment "")
+  endif()
+  clgemm_add_command_test(netlib.${precision} OUTSIDE "${CLGEMM_NETLIB_TESTER}"
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/netlib.sh" $<TARGET_FILE:clgemm_cblas> "${testers}"
+            ${precision}
+    ${environment})
+endforeach()
+
+foreach(routine xgemm xgemmbatched xgemmstridedbatched)
+  find_program(CLGEMM_CLBLAST_${routine} clblast_test_${routine})
+  clgemm_add_command_test(clblast.${routine} OUTSIDE "${CLGEMM_CLBLAST_${routine}}"
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/clblast_programs.sh" $<TARGET_FILE:clgemm_clblast>
+            "${CLGEMM_CLBLAST_${routine}}"
+    ${one_variant})
+endforeach()

@@ -1,0 +1,172 @@
+// libclgemm-cblas with no BLAS linked underneath. It reads its settings once, so each case runs in
+// a process of its own, and the library's report at exit shows where the work was done.
+#include <gtest/gtest.h>
+
+#include <array>
+#include <atomic>
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+#include <functional>
+#include <map>
+#include <string>
+#include <thread>
+#include <vector>
+
+#include "library/platform/system.hpp"
+#include "test/compat/staged_product.hpp"
+
+extern "C" {
+void cblas_sgemm(int, int, int, int, int, int, float, const void*, int, const void*, int, float,
+                 void*, int);
+void cblas_zgemm(int, int, int, int, int, int, const void*, const void*, int, const void*, int,
+                 const void*, void*, int);
+void sgemm_(const char*, const char*, const int*, const int*, const int*, const float*,
+            const float*, const int*, const float*, const int*, const float*, float*, const int*);
+}
+
+namespace clgemm::test {
+namespace {
+
+using Environment = std::map<std::string, std::string>;
+
+bool CblasIsRight(const testbed::Product& product) {
+  const Call& call = product.call;
+  const testbed::Operands operands = testbed::RandomOperands(product, 1);
+  testbed::Array c = operands.c;
+  const auto invoke = [&](auto function, auto alpha, auto beta) {
+    const auto narrow = [](auto value) { return static_cast<int>(value); };
+    function(101 + narrow(call.layout), 111 + narrow(call.transpose_a),
+             111 + narrow(call.transpose_b), narrow(call.m), narrow(call.n), narrow(call.k), alpha,
+             operands.a.Element(call.a.offset), narrow(call.a.ld),
+             operands.b.Element(call.b.offset), narrow(call.b.ld), beta,
+             &c.bytes()[call.c.offset * c.element_size()], narrow(call.c.ld));
+  };
+  if (call.input == DataType::kFloat) {
+    invoke(cblas_sgemm, static_cast<float>(call.alpha.real()),
+           static_cast<float>(call.beta.real()));
+  } else {
+    invoke(cblas_zgemm, &call.alpha, &call.beta);
+  }
+  const testing::AssertionResult result = IsRight(product, operands, c);
+  std::fputs(result.message(), stderr);
+  return result;
+}
+
+bool FloatIsRight() { return CblasIsRight(UnevenProduct(DataType::kFloat)); }
+bool BothTypesAreRight() {
+  return FloatIsRight() && CblasIsRight(UnevenProduct(DataType::kComplexDouble));
+}
+
+void ExpectRun(const Environment& environment, const std::function<bool()>& program,
+               const std::string& printed, int exit_code = 0) {
+  const auto run = [&] {
+    platform::SetEnv("CLGEMM_CBLAS_REPORT", "1");
+    for (const auto& [name, value] : environment) platform::SetEnv(name, value);
+    std::exit(program() ? 0 : 3);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(exit_code), printed);
+}
+
+TEST(Cblas, RunsSmallProblemsOnTheDeviceIfThereIsNoBlasAndReusesItsBuffers) {
+  ExpectRun(
+      {}, [] { return FloatIsRight() && FloatIsRight() && FloatIsRight(); },
+      "3 calls on device .* in 3 blocks with 3 allocations, 0 calls on the host");
+}
+
+TEST(Cblas, TilesWhatDoesNotFit) {
+  // A third of this holds 256 floats or 64 complex doubles.
+  ExpectRun(
+      {{"CLGEMM_CBLAS_MEMORY_LIMIT", "3K"}},
+      [] {
+        testbed::Product deep = UnevenProduct(DataType::kFloat);
+        deep.call.k = 101;
+        deep.call.beta = 0;  // C is then full of NaN.
+        return BothTypesAreRight() && CblasIsRight(deep);
+      },
+      "3 calls on device .* in 12 blocks .* 0 calls on the host");
+}
+
+TEST(Cblas, ReadsNeitherInputWhenAlphaIsZero) {
+  ExpectRun(
+      {},
+      [] {
+        std::array c = {3.0F, std::nanf("")};
+        cblas_sgemm(102, 111, 111, 1, 1, 5, 0, nullptr, 1, nullptr, 5, 2, c.data(), 1);
+        cblas_sgemm(102, 111, 111, 1, 1, 5, 0, nullptr, 1, nullptr, 5, 0, &c[1], 1);
+        return c == std::array{6.0F, 0.0F};
+      },
+      "^$");
+}
+
+TEST(Cblas, SendsWhatIsUnderTheThresholdToTheBlasUnderneath) {
+  // The harmonic mean of 19, 23 and 17 is 19.4.
+  const std::string blas = WRAPPER_BLAS;
+  ExpectRun(
+      {{"CLGEMM_CBLAS_HOST_BLAS", blas}, {"CLGEMM_CBLAS_THRESHOLD", "19"}},
+      [] {
+        const std::vector<float> ones(4096, 1);
+        std::vector<float> c(4096);
+        cblas_sgemm(102, 111, 111, 4096, 1, 1, 1, ones.data(), 4096, ones.data(), 1, 0, c.data(),
+                    4096);
+        return c[0] == 42 && FloatIsRight();
+      },
+      "1 calls on device .* 2 calls on the host");
+  ExpectRun(
+      {{"CLGEMM_CBLAS_HOST_BLAS", blas}, {"CLGEMM_CBLAS_THRESHOLD", "20"}},
+      [] { return !FloatIsRight(); }, "0 calls on no device");
+}
+
+TEST(Cblas, NamesSettingsThatItCannotUse) {
+  ExpectRun(
+      {{"CLGEMM_CBLAS_THRESHOLD", "-1"}, {"CLGEMM_CBLAS_HOST_BLAS", "no such library"}},
+      FloatIsRight,
+      "THRESHOLD is ignored: \"-1\".*\"no such library\" cannot be loaded.*1 calls on device");
+}
+
+TEST(Cblas, StaysRightWithoutADeviceUnlessStrict) {
+  ExpectRun(
+      {{"CLGEMM_DEVICE", "no such device"}, {"CLGEMM_STRICT", "0"}}, BothTypesAreRight,
+      "float products run on the host from now on: no OpenCL device matches.*2 calls on the host");
+  ExpectRun({{"CLGEMM_DEVICE", "no such device"}}, FloatIsRight, "CLGEMM_STRICT is set", 1);
+}
+
+TEST(Cblas, SpreadsLocalRanksOverLikeDevices) {
+  if (platform::GetEnv("CLGEMM_DEVICE")) GTEST_SKIP() << "this needs PoCL's two devices";
+  Environment environment = {{"POCL_DEVICES", "pthread pthread"},
+                             {"CLGEMM_DEVICE", "Portable Computing"}};
+  environment["MPI_LOCALRANKID"] = "3";
+  ExpectRun(environment, FloatIsRight, "1 calls on device 1 ");
+  environment["CLGEMM_DEVICE"] = "0";
+  ExpectRun(environment, FloatIsRight, "1 calls on device 0 ");
+}
+
+TEST(Cblas, ServesThreadsAtOnce) {
+  ExpectRun(
+      {{"CLGEMM_CBLAS_MEMORY_LIMIT", "3K"}},
+      [] {
+        std::atomic<int> right = 0;
+        std::vector<std::thread> threads;
+        for (int i = 0; i < 8; ++i) threads.emplace_back([&] { right += FloatIsRight(); });
+        for (std::thread& thread : threads) thread.join();
+        return right == 8;
+      },
+      "8 calls on device");
+}
+
+TEST(Cblas, PrintsBlasMessagesWhereNoHandlerIsLinked) {
+  ExpectRun(
+      {},
+      [] {
+        float c = 7;
+        const int two = 2;
+        const int one = 1;
+        cblas_sgemm(101, 111, 111, 1, 1, 2, 1, &c, 1, &c, 1, 0, &c, 1);
+        sgemm_("n", "t", &one, &two, &one, &c, &c, &one, &c, &one, &c, &c, &one);
+        return c == 7;
+      },
+      "Parameter 9 to routine cblas_sgemm was incorrect.*SGEMM  parameter number 10 had");
+}
+
+}  // namespace
+}  // namespace clgemm::test

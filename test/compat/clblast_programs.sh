@@ -1,0 +1,20 @@
+#!/usr/bin/env bash
+# Runs one of CLBlast's GEMM test programs with libclblast-gemm in front of the real library.
+#
+#   clblast_programs.sh LIBRARY PROGRAM
+library=$(realpath "$1") program=$2
+# shellcheck source=test/compat/outside.sh
+source "$(dirname "$0")/outside.sh"
+
+LD_PRELOAD=$library "$program" -verbose >coloured 2>&1 || fail "$program failed" coloured
+sed 's/\x1b\[[0-9;]*m//g' coloured >log
+
+# The program skips whatever the library refuses, so only leading dimensions may be refused.
+refused=$(grep -oE -- '-> -[0-9]+ ->' log | grep -vE -- '-101[456] ' | sort -u || true)
+[[ -z $refused ]] || fail "calls were refused with $refused" log
+
+total() { grep -oE "[0-9]+ test\(s\) $1" log | awk '{ sum += $1 } END { print sum + 0 }'; }
+passed=$(total passed) calls=$(take_record)
+(($(total failed) == 0 && passed > 0)) || fail "$(total failed) failed and $passed passed" log
+((calls == passed)) || fail "$passed passed, but clgemm took $calls calls" log
+echo "$(basename "$program"): $passed passed, all on clgemm; $(total skipped) with a bad leading dimension refused"

@@ -1,0 +1,153 @@
+"""Events, errors and the GIL."""
+
+import os
+import pickle
+import runpy
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+import pyopencl.array as cla
+import pytest
+
+import clgemm
+
+COMPLETE = cl.command_execution_status.COMPLETE
+
+
+def ones(queue: cl.CommandQueue, *shape: int, dtype: Any = np.float32) -> cla.Array:
+    return cla.to_device(queue, np.ones(shape, dtype))
+
+
+@pytest.mark.parametrize("holder", ["a", "b", "c", "wait_for"])
+def test_waits_for_events_and_adds_its_own(queue: cl.CommandQueue, holder: str) -> None:
+    arrays = {"a": ones(queue, 19, 17), "b": ones(queue, 17, 23), "c": ones(queue, 19, 23)}
+    gate = cl.UserEvent(queue.context)
+    if holder in arrays:
+        arrays[holder].add_event(gate)
+    other = cl.CommandQueue(queue.context)
+    try:
+        c = clgemm.gemm(**arrays, queue=other, wait_for=[gate] if holder == "wait_for" else None)
+        # Work that is not held back overtakes it.
+        clgemm.gemm(ones(queue, 19, 17), ones(queue, 17, 23)).finish()
+        assert c.events[-1].command_execution_status != COMPLETE
+    finally:
+        gate.set_status(COMPLETE)
+    assert (c.get(queue) == 17).all()
+
+
+def test_releases_the_gil(queue: cl.CommandQueue) -> None:
+    a, b, c = ones(queue, 19, 17), ones(queue, 17, 23), ones(queue, 19, 23)
+    inside = threading.Event()
+    caller = threading.get_ident()
+    done = False
+
+    def watch() -> None:
+        while not inside.wait(0.0001) and not done:
+            if sys._current_frames()[caller].f_code is clgemm.gemm.__code__:
+                inside.set()
+
+    # With a long interval, the watcher runs only when the caller gives the GIL up.
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(100)
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        for _ in range(200):
+            clgemm.release_context(queue.context)  # Loading the kernel again takes a while.
+            clgemm.gemm(a, b, c).finish()
+            if inside.is_set():
+                break
+    finally:
+        done = True
+        sys.setswitchinterval(interval)
+        watcher.join()
+    assert inside.is_set()
+
+
+def test_explains(queue: cl.CommandQueue) -> None:
+    a, b = ones(queue, 19, 17), ones(queue, 17, 23)
+    explanation = clgemm.explain(a, b)
+    assert explanation.ladder[0] == explanation.variant
+    assert explanation.ladder[-1].startswith("reference")
+    assert explanation.reason
+    assert (clgemm.gemm(a, b, variant=explanation.variant, math_mode="fp32").get() == 17).all()
+
+
+def test_refuses_arrays_that_do_not_fit(queue: cl.CommandQueue) -> None:
+    a, b, square = ones(queue, 4, 6), ones(queue, 6, 8), ones(queue, 6, 6)
+    cases: list[tuple[type[Exception], str, tuple[Any, ...], dict[str, Any]]] = [
+        (TypeError, "a is a ndarray", (a.get(), b), {}),
+        (TypeError, "b is float64", (a, ones(queue, 6, 8, dtype=float)), {}),
+        (TypeError, "a is int64", (ones(queue, 2, dtype=np.int64),) * 2, {}),
+        (TypeError, "a is >f4", (ones(queue, 2, dtype=">f4"),) * 2, {}),
+        (TypeError, "float32, not float16", (a, b), {"dtype": np.float16}),
+        (TypeError, "alpha is 1j", (a, b), {"alpha": 1j}),
+        (TypeError, "bias is float64", (a, b), {"bias": ones(queue, 8, dtype=float)}),
+        (TypeError, "wait_for", (a, b), {"wait_for": [a.data]}),
+        (TypeError, "queue is a Context", (a, b), {"queue": queue.context}),
+        (ValueError, "6 columns do not match 4 rows", (a, a), {}),
+        (ValueError, "do not broadcast", (ones(queue, 2, 4, 6), ones(queue, 3, 6, 8)), {}),
+        (ValueError, "one stride must be 1", (a, b[:, ::2]), {}),
+        (ValueError, "c has shape", (a, b, a), {}),
+        (ValueError, "c overlaps b", (ones(queue, 6, 6), square.T, square), {}),
+        (ValueError, "no c to scale", (a, b), {"beta": 1}),
+        (ValueError, "bias has shape", (a, b), {"bias": ones(queue, 4)}),
+        (ValueError, "bias is not contiguous", (a, b), {"bias": ones(queue, 16)[::2]}),
+        (ValueError, "activation is 'tanh'", (a, b), {"activation": "tanh"}),
+        (ValueError, "pass queue=", (a.with_queue(None), b.with_queue(None)), {}),
+        (clgemm.Error, "nonsense", (a, b), {"variant": "nonsense"}),
+        (clgemm.Error, "alpha", (ones(queue, 2, dtype=np.int8),) * 2, {"alpha": 0.5}),
+    ]
+    for kind, words, arguments, options in cases:
+        with pytest.raises(kind, match=words):
+            clgemm.gemm(*arguments, **options)
+
+
+def test_errors_keep_their_status_through_pickle(queue: cl.CommandQueue) -> None:
+    foreign = cl.CommandQueue(cl.Context([queue.device]))
+    with pytest.raises(clgemm.Error, match="context") as caught:
+        clgemm.gemm(ones(queue, 4, 6), ones(foreign, 6, 8))
+    error = pickle.loads(pickle.dumps(caught.value))
+    assert (error.status, error.output_modified) == (-1021, False)
+
+
+def run_program(source: str, **environment: str) -> str:
+    preamble = (
+        "import numpy as np, pyopencl as cl, pyopencl.array as cla, clgemm\n"
+        "queue = cl.CommandQueue(cl.create_some_context(interactive=False))\n"
+        "a = cla.to_device(queue, np.ones((19, 19), np.float32))\n"
+    )
+    command = [sys.executable, "-B", "-c", preamble + source]
+    return subprocess.check_output(command, env=os.environ | environment, text=True)
+
+
+def test_the_runtime_does_the_work(tmp_path: Path) -> None:
+    record = tmp_path / "record"
+    program = "print(clgemm.gemm(a, a).get()[3, 4], clgemm.explain(a, a).variant)"
+    printed = run_program(program, CLGEMM_RECORD=str(record), CLGEMM_VARIANT="")
+    assert printed.startswith("19.0 ")
+    assert "reference" not in printed
+    assert record.read_text().splitlines()[1].startswith("19 19 19 NN float")
+
+
+def test_errors_carry_the_build_log(queue: cl.CommandQueue, tmp_path: Path) -> None:
+    if "Portable" not in queue.device.platform.name:
+        pytest.skip("this breaks the compiler through a variable of PoCL's")
+    printed = run_program(
+        "try: clgemm.gemm(a, a)\n"
+        "except clgemm.Error as e: print(e.status, e.attempts[-1].variant, e.build_log)",
+        POCL_EXTRA_BUILD_FLAGS="-Dvoid=not_a_type",
+        CLGEMM_CACHE_DIR=str(tmp_path),
+        CLGEMM_STRICT="0",
+    )
+    assert printed.startswith("-11 reference")
+    assert "not_a_type" in printed
+
+
+def test_the_manuals_example() -> None:
+    runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/dense_layer.py"))
