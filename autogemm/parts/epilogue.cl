@@ -12,6 +12,13 @@
 #define ACTIVATION_GELU 2
 #define ACTIVATION_SILU 3
 
+// NVIDIA's native_exp2 is within 2 ulp; exp2 only adds subnormal results, at three instructions.
+#if USE_PTX
+#define EXP2 native_exp2
+#else
+#define EXP2 exp2
+#endif
+
 // The body of a function that activates `x`, whose `type` is floating-point or a vector of such.
 #if ACTIVATION == ACTIVATION_NONE
 #define RETURN_ACTIVATED(type) return x
@@ -27,7 +34,7 @@
   type p = -1.25644978e-6f * t + 2.11776299e-5f;                            \
   p = ((p * t - 1.05032293e-4f) * t - 3.15920867e-4f) * t + 7.27029589e-3f; \
   p = ((p * t - 5.26179058e-2f) * t - 0.459175951f) * t - 1.15110794f;      \
-  return (x < ZERO ? (type)ZERO : x) - t * exp2(p * t - 1.0f)
+  return (x < ZERO ? (type)ZERO : x) - t * EXP2(p * t - 1.0f)
 #else
 #define RETURN_ACTIVATED(type) return x / ((real_t)1 + exp(-x))
 #endif

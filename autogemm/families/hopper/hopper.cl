@@ -64,6 +64,10 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
     Output out = OUTPUT_OF_CALL;
     out.c += c_offset + c_stride * work.part;
     if (!IsZero(beta)) PrefetchOutput(&out, work.row, column);
+#if TMA_STORE
+    uint bias_words[BIAS_WORDS];
+    LoadBias(bias_words, &out, work.row, column);
+#endif
 
     acc_t sums[SUMS];
     UNROLL
@@ -74,7 +78,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
 
 #if TMA_STORE
     if (IsZero(beta)) {
-      StoreByTma(&out, sums, slots, &slot, c_map, work.row, column, work.part);
+      StoreByTma(sums, alpha, bias_words, slots, &slot, c_map, work.row, column, work.part);
       continue;
     }
 #endif

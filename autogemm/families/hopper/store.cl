@@ -45,17 +45,63 @@ ALWAYS_INLINE void StageOutputs(__local uchar* box, const acc_t* values) {
 #endif
 }
 
+// The bias of a warp's part of a tile, loaded before the products so that storing never waits for
+// it. Per row, lane l holds every 32nd word from word l on; per column, its own two columns.
+#define ROWS_IN_WORD (4 / OUTPUT_SIZE)
+#define BIAS_WORDS (BIAS == BIAS_PER_ROW ? TILE_M / ROWS_IN_WORD / WARP_SIZE : 2)
+typedef VECTOR_OF(output_t, 4) BiasWord;
+
+ALWAYS_INLINE void LoadBias(uint* words, const Output* out, const int row, const int column) {
+  UNROLL
+  for (int w = 0; w < BIAS_WORDS && BIAS != BIAS_NONE; ++w) {
+    const int own_row = min(row + (w * WARP_SIZE + (int)Lane()) * ROWS_IN_WORD, out->m - ROWS_IN_WORD);
+    const int own_column = min(column + COLUMN_OF_SUM(2 * w), out->n - 1);
+    BiasWord word;
+    UNROLL
+    for (int i = 0; i < ROWS_IN_WORD; ++i) {
+      const int index = BIAS == BIAS_PER_ROW ? own_row + i : own_column;
+      APPEND_OUTPUT(word, i, out->bias[out->bias_offset + index]);
+    }
+    words[w] = word.bits;
+  }
+}
+
+// Finishes the four sums from `first` on: two rows of two columns.
+ALWAYS_INLINE void FinishSums(acc_t* values, const acc_t* sums, const int first, const acc_t alpha,
+                              const uint* bias_words) {
+  uint words[2];
+  UNROLL
+  for (int i = 0; i < 2 && BIAS == BIAS_PER_ROW; ++i) {
+    const uint word = (uint)ROW_OF_SUM(first + i) / ROWS_IN_WORD;
+    words[i] = i % ROWS_IN_WORD != 0
+                   ? words[0]
+                   : Shuffle(bias_words[first * 2 / ROWS_IN_WORD / WARP_SIZE], word % WARP_SIZE);
+  }
+  UNROLL
+  for (int i = 0; i < 4; ++i) {
+    acc_t value = Scale(alpha, sums[first + i]);
+#if BIAS != BIAS_NONE
+    const uint word = BIAS == BIAS_PER_ROW ? words[i % 2] : bias_words[i / 2];
+#if OUTPUT_SIZE == 2
+    value += OutputToAcc((ushort)(word >> i % 2 * 16));
+#else
+    value += JOIN(as_, REAL)(word);
+#endif
+#endif
+    values[i] = Activate(value);
+  }
+}
+
 // For beta 0. The last boxes drain while the warp multiplies its next tile.
-ALWAYS_INLINE void StoreByTma(const Output* out, const acc_t* sums, __local uchar* slots,
-                              uint* slot, const ulong map, const int row, const int column,
-                              const int layer) {
+ALWAYS_INLINE void StoreByTma(const acc_t* sums, const acc_t alpha, const uint* bias_words,
+                              __local uchar* slots, uint* slot, const ulong map, const int row,
+                              const int column, const int layer) {
   UNROLL
   for (int first = 0; first < SUMS; first += ROWS_IN_BOX / 2) {
     acc_t values[ROWS_IN_BOX / 2];
     UNROLL
-    for (int i = 0; i < ROWS_IN_BOX / 2; ++i) {
-      values[i] = Activate(ScaleAndBias(out, sums[first + i], row + ROW_OF_SUM(first + i),
-                                        column + COLUMN_OF_SUM(i)));
+    for (int i = 0; i < ROWS_IN_BOX / 2; i += 4) {
+      FinishSums(values + i, sums, first + i, alpha, bias_words);
     }
     __local uchar* box = slots + *slot * SLOT_BYTES;
     *slot = (*slot + 1) % SLOTS;

@@ -62,6 +62,14 @@ ALWAYS_INLINE void AddOuterProduct(acc_t* sums, const acc_t* a_values, const acc
   }
 }
 
+#define FETCH_WHOLE_BUFFER()                  \
+  do {                                        \
+    A_Fetch(a_vectors, a, a_offsets, TILE_K); \
+    B_Fetch(b_vectors, b, b_offsets, TILE_K); \
+    a += A_K_STEP * TILE_K;                   \
+    b += B_K_STEP * TILE_K;                   \
+  } while (0)
+
 __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
   __local uint4 memory[GREATER(2 * BUFFER_ELEMENTS * ACC_SIZE, STAGED_BYTES) / 16];
   __local acc_t* const buffers = (__local acc_t*)memory;
@@ -84,6 +92,7 @@ __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
   B_Fetch(b_vectors, b + B_K_STEP * last_k, b_offsets, work.k_length - last_k);
   A_Stash(buffers, a_vectors);
   B_Stash(buffers + TILE_K * A_PITCH, b_vectors);
+  if (whole_buffers > 0) FETCH_WHOLE_BUFFER();
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint id = (uint)get_local_id(0) % THREADS;
@@ -104,12 +113,6 @@ __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
 
   NO_UNROLL
   for (int left = whole_buffers; left >= 0; --left) {
-    if (left > 0) {
-      A_Fetch(a_vectors, a, a_offsets, TILE_K);
-      B_Fetch(b_vectors, b, b_offsets, TILE_K);
-      a += A_K_STEP * TILE_K;
-      b += B_K_STEP * TILE_K;
-    }
     UNROLL_BY(UNROLLED_PAIRS)
     for (int depth = 0; depth < LANE_DEPTH - 2; depth += 2) {
       A_Read(a_odd, a_first + buffer, depth + 1);
@@ -127,6 +130,8 @@ __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
     buffer = BUFFER_ELEMENTS - buffer;
     A_Stash(buffers + buffer, a_vectors);
     B_Stash(buffers + buffer + TILE_K * A_PITCH, b_vectors);
+    // Fetched at the top of the loop, the loads would be sunk to just before their use.
+    if (left > 1) FETCH_WHOLE_BUFFER();
     barrier(CLK_LOCAL_MEM_FENCE);
     A_Read(a_even, a_first + buffer, 0);
     B_Read(b_even, b_first + buffer, 0);

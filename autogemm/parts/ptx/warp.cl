@@ -7,14 +7,15 @@
 
 ALWAYS_INLINE uint Lane(void) { return (uint)get_local_id(0) % WARP_SIZE; }
 
-// The shuffle tells the compiler that all lanes agree, so what follows can use uniform registers.
-ALWAYS_INLINE uint Warp(void) {
-  uint warp;
-  asm volatile("shfl.sync.idx.b32 %0, %1, 0, 31, 0xffffffff;"
-               : "=r"(warp)
-               : "r"((uint)get_local_id(0) / WARP_SIZE));
-  return warp;
+// The value that `lane` passes.
+ALWAYS_INLINE uint Shuffle(const uint value, const uint lane) {
+  uint result;
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(value), "r"(lane));
+  return result;
 }
+
+// The shuffle tells the compiler that all lanes agree, so what follows can use uniform registers.
+ALWAYS_INLINE uint Warp(void) { return Shuffle((uint)get_local_id(0) / WARP_SIZE, 0); }
 
 ALWAYS_INLINE void SyncWarp(void) { asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
 
