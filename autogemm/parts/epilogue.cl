@@ -12,9 +12,9 @@
 #define ACTIVATION_GELU 2
 #define ACTIVATION_SILU 3
 
-// NVIDIA's native_exp2 is within 2 ulp; exp2 only adds subnormal results, at three instructions.
 #if USE_PTX
-#define EXP2 native_exp2
+#include "parts/ptx/exp2.cl"
+#define EXP2 NormalExp2
 #else
 #define EXP2 exp2
 #endif

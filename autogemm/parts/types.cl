@@ -30,6 +30,11 @@
 #define JOIN_EXPANDED(x, y) x##y
 #define JOIN(x, y) JOIN_EXPANDED(x, y)
 
+// Conditions on a kernel's constants are meant, and some drivers print their warnings.
+#ifdef __clang__
+#pragma clang diagnostic ignored "-Wconstant-logical-operand"
+#endif
+
 // For helpers that take private arrays, which stay in registers only if the call disappears.
 #if defined(__clang__) || USE_PTX
 #define ALWAYS_INLINE __attribute__((always_inline))

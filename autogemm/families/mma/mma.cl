@@ -31,6 +31,11 @@ typedef uint word_t;
 #define STEP_K (IS_COMPLEX ? 4 : MMA_K)
 #define PARTS (IS_COMPLEX ? 2 : 1)
 
+// All banks of local memory side by side, and the least step between a lane's reads along them.
+#define BANKS_BYTES 128
+#define PHASE_BYTES 32
+#define PHASES (BANKS_BYTES / PHASE_BYTES)
+
 #include "generated"
 
 #define SIDE(name) A_##name
@@ -40,7 +45,7 @@ typedef uint word_t;
 #include "families/mma/mma.side.cl"
 #undef SIDE
 
-#define STAGE_ELEMENTS (A_ELEMENTS + B_ELEMENTS)
+#define STAGE_BYTES (A_TILE_BYTES + B_TILE_BYTES)
 
 // Sums are [octet of columns][octet of rows][real or imaginary part][pair of columns].
 #define WARP_SUMS (A_OCTETS * B_OCTETS * 2)
@@ -93,7 +98,7 @@ ALWAYS_INLINE acc_t SumAt(const real_t* sums, const int i) {
   do {                                                                               \
     if (k_to_copy > 0) {                                                             \
       A_BeginCopy(buffers + (buffer), a_held, a, a_offsets, k_to_copy);              \
-      B_BeginCopy(buffers + (buffer) + A_ELEMENTS, b_held, b, b_offsets, k_to_copy); \
+      B_BeginCopy(buffers + (buffer) + A_TILE_BYTES, b_held, b, b_offsets, k_to_copy); \
     }                                                                                \
     COMMIT_COPIES();                                                                 \
     a += A_K_STEP * TILE_K;                                                          \
@@ -104,12 +109,12 @@ ALWAYS_INLINE acc_t SumAt(const real_t* sums, const int i) {
 #define FINISH_COPIES(buffer)                              \
   do {                                                     \
     A_FinishCopy(buffers + (buffer), a_held);              \
-    B_FinishCopy(buffers + (buffer) + A_ELEMENTS, b_held); \
+    B_FinishCopy(buffers + (buffer) + A_TILE_BYTES, b_held); \
   } while (0)
 
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE_PARAMETERS) {
-  __local uint4 memory[GREATER(STAGES * STAGE_ELEMENTS * INPUT_SIZE, STAGED_BYTES) / 16];
-  __local input_t* const buffers = (__local input_t*)memory;
+  __local uint4 memory[GREATER(STAGES * STAGE_BYTES, STAGED_BYTES) / 16] __attribute__((aligned(BANKS_BYTES)));
+  __local uchar* const buffers = (__local uchar*)memory;
 
   const Work work = FIND_WORK(get_group_id(0));
   SELECT_ITEMS(work.item, work.part);
@@ -125,18 +130,17 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE
   int k_to_copy = work.k_length;
   UNROLL
   for (int stage = 0; stage < STAGES; ++stage) {
-    if (stage > 0) FINISH_COPIES((stage - 1) * STAGE_ELEMENTS);
-    BEGIN_COPIES(stage * STAGE_ELEMENTS);
+    if (stage > 0) FINISH_COPIES((stage - 1) * STAGE_BYTES);
+    BEGIN_COPIES(stage * STAGE_BYTES);
   }
 
   const uint warp = (uint)get_local_id(0) % THREADS / WARP_SIZE;
   const int warp_row = (int)(warp % WARPS_M) * WARP_M;
   const int warp_column = (int)(warp / WARPS_M % WARPS_N) * WARP_N;
   const int k_lane = (int)(warp / (WARPS_M * WARPS_N));
-  const __local input_t* const a_first =
-      buffers + A_Index(warp_row, k_lane * STEPS * STEP_K) + A_LaneIndex();
-  const __local input_t* const b_first =
-      buffers + A_ELEMENTS + B_Index(warp_column, k_lane * STEPS * STEP_K) + B_LaneIndex();
+  uint a_phases[PHASES], b_phases[PHASES];
+  A_FindPhases(a_phases, warp_row, k_lane * STEPS * STEP_K);
+  B_FindPhases(b_phases, warp_column, k_lane * STEPS * STEP_K);
 
   real_t sums[PARTS * WARP_SUMS];
   UNROLL
@@ -145,11 +149,11 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE
   WAIT_FOR_COPIES(STAGES - 1);
   barrier(CLK_LOCAL_MEM_FENCE);
   word_t a_next[A_WORDS], b_next[B_WORDS];
-  A_ReadFragments(a_next, a_first, 0);
-  B_ReadFragments(b_next, b_first, 0);
+  A_ReadFragments(a_next, buffers, a_phases, 0);
+  B_ReadFragments(b_next, buffers + A_TILE_BYTES, b_phases, 0);
 
-  int reading = 0;
-  int filling = (STAGES - 1) * STAGE_ELEMENTS;
+  uint reading = 0;
+  uint filling = (STAGES - 1) * STAGE_BYTES;
   NO_UNROLL
   for (int k_left = work.k_length; k_left > 0; k_left -= TILE_K) {
     UNROLL
@@ -165,10 +169,10 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE
         WAIT_FOR_COPIES(STAGES - 2);
         barrier(CLK_LOCAL_MEM_FENCE);
         filling = reading;
-        reading = reading == (STAGES - 1) * STAGE_ELEMENTS ? 0 : reading + STAGE_ELEMENTS;
+        reading = reading == (STAGES - 1) * STAGE_BYTES ? 0 : reading + STAGE_BYTES;
       }
-      A_ReadFragments(a_next, a_first + reading, (step + 1) % STEPS);
-      B_ReadFragments(b_next, b_first + reading, (step + 1) % STEPS);
+      A_ReadFragments(a_next, buffers + reading, a_phases, (step + 1) % STEPS);
+      B_ReadFragments(b_next, buffers + reading + A_TILE_BYTES, b_phases, (step + 1) % STEPS);
       MultiplyFragments(sums, a_words, b_words);
     }
     BEGIN_COPIES(filling);

@@ -67,13 +67,6 @@ struct MmaConfig {
   }
 };
 
-// Bytes after each row of a buffer, such that a warp's reads fall on different banks.
-int Padding(const Problem& problem, Side side) {
-  const int size = SizeOf(problem.input);
-  if (IsKMajor(problem, side)) return size <= 4 ? 16 : 4 * size;
-  return size <= 2 ? 16 : 32;
-}
-
 const MatrixInstruction* InstructionFor(const DeviceTraits& device, const Problem& problem, int k) {
   if (problem.input == DataType::kFloat && problem.mode != MathMode::kTf32) return nullptr;
   return FindMatrixInstruction(MatrixOpcode::kMma, problem.input, device.ptx_architecture, k);
@@ -148,11 +141,10 @@ class Mma final : public TileFamily {
     const MmaConfig c(config);
     const int size = SizeOf(problem.input);
     const int tile_k = c.TileK(problem);
-    int stage_bytes = (c.tile_m + c.tile_n) * c.tile_k_bytes;
+    const int stage_bytes = (c.tile_m + c.tile_n) * c.tile_k_bytes;
     double copy_slots = 0;
     bool blocks = false;
     for (const Side side : kSides) {
-      stage_bytes += (IsKMajor(problem, side) ? c.Outer(side) : tile_k) * Padding(problem, side);
       const bool held = InputVectorBytes(problem, side) < 4;
       copy_slots += c.LoadsPerThread(problem, side) * (held ? 12 : 6);
       blocks = blocks || held;
@@ -210,8 +202,6 @@ class Mma final : public TileFamily {
                     {"C_BYTES", OutputVectorBytes(problem, c.Staged(problem) ? kMaxAlignment : 1)},
                     {"A_SPAN", c.tile_k_bytes / a_bytes},
                     {"B_SPAN", c.tile_k_bytes / b_bytes},
-                    {"A_PADDING", Padding(problem, Side::kA)},
-                    {"B_PADDING", Padding(problem, Side::kB)},
                     {"WIDE_OFFSETS", NeedsWideOffsets(job)}},
                    /*use_ptx=*/true),
         job);

@@ -1,20 +1,35 @@
 // One input's way from global memory to local memory, where it keeps its orientation, and on to
-// the fragments that mma.sync takes.
+// the fragments that mma.sync takes. A "line" is a row of the buffer, and "along" counts its bytes.
 
 enum {
-  SIDE(PITCH) = (SIDE(K_MAJOR) ? TILE_K : SIDE(OUTER)) + SIDE(PADDING) / INPUT_SIZE,
-  SIDE(ELEMENTS) = (SIDE(K_MAJOR) ? SIDE(OUTER) : TILE_K) * SIDE(PITCH),
+  SIDE(LINE_BYTES) = (SIDE(K_MAJOR) ? TILE_K : SIDE(OUTER)) * INPUT_SIZE,
+  SIDE(TILE_BYTES) = SIDE(OUTER) * TILE_K * INPUT_SIZE,
+  // What a warp reads of each line at once, and the aligned span within which such pieces swap.
+  SIDE(PIECE) = SIDE(K_MAJOR) ? GREATER(16, 4 * INPUT_SIZE) : (INPUT_SIZE <= 2 ? 16 : 32),
+  SIDE(WINDOW) = LESSER(SIDE(LINE_BYTES) & -SIDE(LINE_BYTES), BANKS_BYTES),
   SIDE(OCTETS) = SIDE(PER_WARP) / 8,
   SIDE(WORDS) = SIDE(OCTETS) * HALVES
 };
 
-ALWAYS_INLINE int SIDE(Index)(const int outer, const int depth) {
-  return SIDE(K_MAJOR) ? outer * SIDE(PITCH) + depth : depth * SIDE(PITCH) + outer;
+#define LINE(outer, depth) (uint)(SIDE(K_MAJOR) ? (outer) : (depth))
+#define ALONG(outer, depth) ((uint)(SIDE(K_MAJOR) ? (depth) : (outer)) * INPUT_SIZE)
+
+// Pieces are swapped so that those of neighbouring lines fall on different banks. Padding would do
+// that too, but cp.async is up to half as fast when lines do not start on a multiple of 128 bytes.
+ALWAYS_INLINE uint SIDE(Place)(const uint line, const uint along) {
+  const uint swap = line / (BANKS_BYTES / SIDE(WINDOW)) * SIDE(PIECE) % SIDE(WINDOW);
+  return line * SIDE(LINE_BYTES) + (along ^ swap);
+}
+
+ALWAYS_INLINE uint SIDE(PlaceOfLoad)(const int load) {
+  const int outer = SIDE(OuterOf)(load);
+  const int depth = SIDE(KOf)(load);
+  return SIDE(Place)(LINE(outer, depth), ALONG(outer, depth));
 }
 
 // Starts a tile on its way to `buffer`, with zeros from `k_left` on. Vectors too narrow for
 // cp.async wait in `held` for FinishCopy.
-ALWAYS_INLINE void SIDE(BeginCopy)(__local input_t* buffer, SIDE(Vector) * held,
+ALWAYS_INLINE void SIDE(BeginCopy)(__local uchar* buffer, SIDE(Vector) * held,
                                    const __global input_t* restrict tile, const offset_t* offsets,
                                    const int k_left) {
   UNROLL
@@ -22,7 +37,7 @@ ALWAYS_INLINE void SIDE(BeginCopy)(__local input_t* buffer, SIDE(Vector) * held,
     if (!SIDE(Loads)(load)) continue;
     const int exists = SIDE(KOf)(load) < k_left;
 #if SIDE(BYTES) >= 4
-    const uint place = SHARED_ADDRESS(buffer + SIDE(Index)(SIDE(OuterOf)(load), SIDE(KOf)(load)));
+    const uint place = SHARED_ADDRESS(buffer) + SIDE(PlaceOfLoad)(load);
     JOIN(COPY_ASYNC_, SIDE(BYTES))(place, tile + offsets[load], exists);
 #else
     held[load].bits = 0;
@@ -31,13 +46,12 @@ ALWAYS_INLINE void SIDE(BeginCopy)(__local input_t* buffer, SIDE(Vector) * held,
   }
 }
 
-ALWAYS_INLINE void SIDE(FinishCopy)(__local input_t* buffer, const SIDE(Vector) * held) {
+ALWAYS_INLINE void SIDE(FinishCopy)(__local uchar* buffer, const SIDE(Vector) * held) {
 #if SIDE(BYTES) < 4
   UNROLL
   for (int load = 0; load < SIDE(LOADS); ++load) {
     if (!SIDE(Loads)(load)) continue;
-    const int index = SIDE(Index)(SIDE(OuterOf)(load), SIDE(KOf)(load));
-    *(__local BITS(SIDE(BYTES))*)(buffer + index) = held[load].bits;
+    *(__local BITS(SIDE(BYTES))*)(buffer + SIDE(PlaceOfLoad)(load)) = held[load].bits;
   }
 #endif
 }
@@ -45,20 +59,34 @@ ALWAYS_INLINE void SIDE(FinishCopy)(__local input_t* buffer, const SIDE(Vector) 
 // ldmatrix serves all but doubles and outer-major floats.
 #define BY_MATRICES (!IS_DOUBLE && (SIDE(K_MAJOR) || IS_16_BIT))
 
-// Where this lane's reads start, from the warp's first element. The four matrices of a load are
-// taken in the order in which the instruction wants its registers.
-ALWAYS_INLINE int SIDE(LaneIndex)(void) {
+// Where this lane reads when its warp reads at (outer, depth), and at each PHASE_BYTES further
+// along. Every other read is a constant away from one of these.
+ALWAYS_INLINE void SIDE(FindPhases)(uint* phases, int outer, int depth) {
   const int lane = (int)Lane();
 #if BY_MATRICES
-  const int outer = SIDE(OCTETS) == 1 ? 0 : (SIDE(OCTET_FIRST) ? lane / 8 % 2 : lane / 16) * 8;
-  const int depth = (SIDE(OCTET_FIRST) ? lane / 16 : lane / 8 % 2) * (MMA_K / 2);
-  return SIDE(K_MAJOR) ? SIDE(Index)(outer + lane % 8, depth)
-                       : SIDE(Index)(outer, depth + lane % 8);
+  // The four matrices of a load come in the order in which the instruction wants its registers.
+  if (SIDE(OCTETS) > 1) outer += (SIDE(OCTET_FIRST) ? lane / 8 % 2 : lane / 16) * 8;
+  depth += (SIDE(OCTET_FIRST) ? lane / 16 : lane / 8 % 2) * (MMA_K / 2);
+  const uint line = LINE(outer, depth) + (uint)lane % 8;
 #else
-  return SIDE(Index)(lane / 4, lane % 4);
+  outer += lane / 4;
+  depth += lane % 4;
+  const uint line = LINE(outer, depth);
 #endif
+  UNROLL
+  for (int phase = 0; phase < PHASES; ++phase) {
+    phases[phase] = SIDE(Place)(line, ALONG(outer, depth) + phase * PHASE_BYTES);
+  }
 }
 
+ALWAYS_INLINE const __local uchar* SIDE(At)(const __local uchar* buffer, const uint* phases,
+                                            const int outer, const int depth) {
+  const uint along = ALONG(outer, depth);
+  return buffer + phases[along % BANKS_BYTES / PHASE_BYTES] +
+         (LINE(outer, depth) * SIDE(LINE_BYTES) + along / BANKS_BYTES * BANKS_BYTES);
+}
+
+#define AT(octet, h) SIDE(At)(buffer, phases, (octet)*8, step * STEP_K + (h)*4)
 #define WORD(octet, h) words[(octet)*HALVES + (h)]
 #if SIDE(K_MAJOR)
 #define TURN ""
@@ -66,28 +94,27 @@ ALWAYS_INLINE int SIDE(LaneIndex)(void) {
 #define TURN ".trans"
 #endif
 
-ALWAYS_INLINE void SIDE(ReadFragments)(word_t* words, const __local input_t* first,
-                                       const int step) {
-  first += SIDE(Index)(0, step * STEP_K);
+ALWAYS_INLINE void SIDE(ReadFragments)(word_t* words, const __local uchar* buffer,
+                                       const uint* phases, const int step) {
 #if BY_MATRICES
   UNROLL
   for (int octet = 0; octet + 1 < SIDE(OCTETS); octet += 2) {
     const int next = SIDE(OCTET_FIRST);
-    LOAD_4_MATRICES(TURN, SHARED_ADDRESS(first + SIDE(Index)(octet * 8, 0)), WORD(octet, 0),
+    LOAD_4_MATRICES(TURN, SHARED_ADDRESS(AT(octet, 0)), WORD(octet, 0),
                     WORD(octet + next, 1 - next), WORD(octet + 1 - next, next), WORD(octet + 1, 1));
   }
-  if (SIDE(OCTETS) == 1) LOAD_2_MATRICES(TURN, SHARED_ADDRESS(first), words[0], words[1]);
+  if (SIDE(OCTETS) == 1) LOAD_2_MATRICES(TURN, SHARED_ADDRESS(AT(0, 0)), words[0], words[1]);
 #elif IS_COMPLEX
   UNROLL
   for (int octet = 0; octet < SIDE(OCTETS); ++octet) {
-    const input_t value = ConjugateIf(SIDE(CONJUGATE), first[SIDE(Index)(octet * 8, 0)]);
+    const input_t value = ConjugateIf(SIDE(CONJUGATE), *(const __local input_t*)AT(octet, 0));
     WORD(octet, 0) = value.x;
     WORD(octet, 1) = value.y;
   }
 #else
   UNROLL
   for (int i = 0; i < SIDE(WORDS); ++i) {
-    words[i] = ((const __local word_t*)first)[SIDE(Index)(i / HALVES * 8, i % HALVES * 4)];
+    words[i] = *(const __local word_t*)AT(i / HALVES, i % HALVES);
   }
 #endif
 #if INPUT_TYPE == TYPE_FLOAT
@@ -96,6 +123,9 @@ ALWAYS_INLINE void SIDE(ReadFragments)(word_t* words, const __local input_t* fir
 #endif
 }
 
+#undef LINE
+#undef ALONG
 #undef BY_MATRICES
+#undef AT
 #undef WORD
 #undef TURN

@@ -50,15 +50,28 @@ ALWAYS_INLINE int2 FindPosition(const uint id) {
 #endif
 }
 
-// Walks the rows back and forth, so that each product shares an operand with the one before.
+// Walks the rows back and forth, so that each product shares an operand with the one before and
+// the register file keeps up. A complex column goes there with b's real part, and back with the
+// imaginary one.
 ALWAYS_INLINE void AddOuterProduct(acc_t* sums, const acc_t* a_values, const acc_t* b_values) {
   UNROLL
   for (int j = 0; j < THREAD_N; ++j) {
+    acc_t* const column = sums + j * THREAD_M;
+#if IS_COMPLEX
+    UNROLL
+    for (int i = 0; i < THREAD_M; ++i) column[i] = a_values[i] * b_values[j].x + column[i];
+    UNROLL
+    for (int i = THREAD_M - 1; i >= 0; --i) {
+      column[i].x = -a_values[i].y * b_values[j].y + column[i].x;
+      column[i].y = a_values[i].x * b_values[j].y + column[i].y;
+    }
+#else
     UNROLL
     for (int step = 0; step < THREAD_M; ++step) {
       const int i = j % 2 == 0 ? step : THREAD_M - 1 - step;
-      sums[j * THREAD_M + i] = MultiplyAdd(a_values[i], b_values[j], sums[j * THREAD_M + i]);
+      column[i] = MultiplyAdd(a_values[i], b_values[j], column[i]);
     }
+#endif
   }
 }
 
