@@ -30,7 +30,17 @@ double MemorySeconds(const DeviceTraits& device, double bytes) {
 // Limits overlap, but not perfectly: two that are equal cost a fifth more than one.
 double Overlapped(double x, double y) { return std::sqrt(std::hypot(x * x, y * y)); }
 
+// The time of `tiles` as strips, in that of a whole tile. A strip reuses its operands less.
+double WavesOfStrips(std::int64_t tiles, std::int64_t groups, const Tiling& tiling) {
+  constexpr double kStripOverhead = 1.45;
+  return static_cast<double>(CeilDiv(tiles * tiling.strips, groups)) * kStripOverhead / tiling.strips;
+}
+
 }  // namespace
+
+std::int64_t TilesToCut(std::int64_t tiles, std::int64_t groups, const Tiling& tiling) {
+  return WavesOfStrips(tiles % groups, groups, tiling) < 0.9 ? tiles % groups : 0;
+}
 
 int ResidentGroups(const DeviceTraits& device, const Tiling& tiling) {
   const auto by_memory =
@@ -52,8 +62,10 @@ double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, con
   const Shape& shape = problem.shape;
   const std::int64_t groups =
       CeilDiv(shape.m, tiling.m) * CeilDiv(shape.n, tiling.n) * shape.batch * slices;
-  const std::int64_t groups_per_unit = CeilDiv(groups, device.compute_units);
-  const auto waves = static_cast<double>(CeilDiv(groups_per_unit, ResidentGroups(device, tiling)));
+  const std::int64_t cut = TilesToCut(groups, device.compute_units, tiling);
+  const std::int64_t groups_per_unit = CeilDiv(groups - cut, device.compute_units);
+  const double strip_waves = WavesOfStrips(cut, device.compute_units, tiling);
+  const auto waves = static_cast<double>(CeilDiv(groups_per_unit, ResidentGroups(device, tiling))) + strip_waves;
   const auto steps = static_cast<double>(CeilDiv(CeilDiv(shape.k, tiling.k), slices));
 
   const auto rows = static_cast<double>(std::min<std::int64_t>(tiling.m, shape.m));
@@ -61,7 +73,7 @@ double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, con
   const double load_cycles =
       (rows + columns) * tiling.k * SizeOf(problem.input) / kCacheBytesPerCycle;
   const double store_cycles = rows * columns * SizeOf(problem.output) / kStoreBytesPerCycle;
-  const double busy = static_cast<double>(groups_per_unit) *
+  const double busy = (static_cast<double>(groups_per_unit) + strip_waves) *
                       (steps * Overlapped(tiling.step_cycles, load_cycles) + store_cycles);
   const double waiting = waves * steps * tiling.step_latency;
   const double cycles =

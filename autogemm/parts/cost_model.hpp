@@ -16,6 +16,7 @@ struct Tiling {
   int threads = 0;
   int local_bytes = 0;
   int registers = 0;  ///< For each work-item, roughly.
+  int strips = 1;     ///< Into which the kernel can cut the tiles of its last wave.
 
   double step_cycles = 0;   ///< For which one step occupies a compute unit.
   double step_latency = 0;  ///< Cycles that a step takes however idle the compute unit is.
@@ -25,6 +26,9 @@ struct Tiling {
 
 /// Work-groups that fit on a compute unit together.
 int ResidentGroups(const DeviceTraits& device, const Tiling& tiling);
+
+/// The tiles of the last wave, if they are done sooner as strips; else 0.
+std::int64_t TilesToCut(std::int64_t tiles, std::int64_t groups, const Tiling& tiling);
 
 /// Real multiply-adds of this type that a compute unit does in a cycle, without tensor cores.
 double MultiplyAddsPerCycle(const DeviceTraits& device, DataType input);

@@ -20,8 +20,18 @@
 // An input has a layer for each plane of each item, or of one item if the batch shares it.
 #define FIRST_LAYER(layers, item) ((layers) == PLANES ? 0 : PLANES * (item))
 
+// Where a last wave of tiles would leave most work-groups idle, the tiles from `whole_tiles` on are
+// strips of SQUARE rows instead.
+#define STRIPS (TILE_M / SQUARE)
+#define IS_STRIP(tile) (CUTS_LAST_WAVE && (tile) >= whole_tiles)
+#define ROWS_OF(tile) (IS_STRIP(tile) ? SQUARE : TILE_M)
+#define FIND_TILE_OR_STRIP(work, tile)                                      \
+  const uint strip = IS_STRIP(tile) ? (uint)((tile)-whole_tiles) : 0;       \
+  Work work = FIND_WORK((tile)-strip + strip / STRIPS);                     \
+  work.row += (int)(strip % STRIPS) * SQUARE
+
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
-    TILE_PARAMETERS, const int tiles, const int a_layers, const int b_layers, const int c_layers,
+    TILE_PARAMETERS, const int whole_tiles, const int tiles, const int a_layers, const int b_layers, const int c_layers,
     __global uchar* scratch, const long maps_offset ORIGINAL_PARAMETERS) {
   __local uint4 memory[(BARRIERS_START + RING_BARRIER_BYTES) / 16] __attribute__((aligned(1024)));
   ASK_FOR_RESIDENT_GROUPS(RESIDENT_GROUPS);
@@ -49,8 +59,8 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
     AcquireMap(a_map);
     AcquireMap(b_map);
     for (int tile = (int)get_group_id(0); tile < tiles; tile += (int)get_num_groups(0)) {
-      const Work work = FIND_WORK(tile);
-      LoadTile(&ring, work, a_map, FIRST_LAYER(a_layers, work.item), b_map,
+      FIND_TILE_OR_STRIP(work, tile);
+      LoadTile(&ring, work, ROWS_OF(tile), a_map, FIRST_LAYER(a_layers, work.item), b_map,
                FIRST_LAYER(b_layers, work.item));
     }
     return;
@@ -59,7 +69,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
   if (TMA_STORE && Lane() == 0) AcquireMap(c_map);
   uint slot = 0;
   for (int tile = (int)get_group_id(0); tile < tiles; tile += (int)get_num_groups(0)) {
-    const Work work = FIND_WORK(tile);
+    FIND_TILE_OR_STRIP(work, tile);
     const int column = work.column + (int)warp * 16;
     Output out = OUTPUT_OF_CALL;
     out.c += c_offset + c_stride * work.part;
@@ -74,11 +84,15 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
     for (int i = 0; i < SUMS; ++i) sums[i] = ZERO;
     HoldSums(sums);
     SyncWarp();
-    MultiplyTile(sums, &ring, warp / 4, work.k_length);
+    if (IS_STRIP(tile)) {
+      MultiplyTile(sums, &ring, warp / 4, 1, work.k_length);
+    } else {
+      MultiplyTile(sums, &ring, warp / 4, 0, work.k_length);
+    }
 
 #if TMA_STORE
     if (IsZero(beta)) {
-      StoreByTma(sums, alpha, bias_words, slots, &slot, c_map, work.row, column, work.part);
+      StoreByTma(sums, alpha, bias_words, slots, &slot, c_map, work.row, ROWS_OF(tile), column, work.part);
       continue;
     }
 #endif
@@ -97,7 +111,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
 #else
     const Originals originals = 0;
 #endif
-    StoreByLanes(&out, &originals, sums, slots, work.row, column);
+    StoreByLanes(&out, &originals, sums, slots, work.row, ROWS_OF(tile), column);
   }
   // Local memory must outlive the stores that read it.
   if (TMA_STORE && Lane() == 0) WAIT_FOR_BOXES(0);

@@ -17,6 +17,7 @@ constexpr KernelTemplate kHopperKernel{"gemm_hopper", "families/hopper/hopper.cl
                                        RevealSm90a};
 
 constexpr int kBoxRowBytes = 128;
+constexpr int kStripRows = 64;
 constexpr int kMapBytesPerGroup = 3 * 128;
 constexpr std::int64_t kMaxTmaStrideBytes = std::int64_t{1} << 40;
 
@@ -47,6 +48,11 @@ struct HopperConfig {
       : tile_m(c[0]), tile_n(c[1]), stages(c[2]), slots(c[3]), groups(c[4]) {}
 
   int Warps() const { return tile_n / 16 + 1; }
+
+  // Into how many strips the last wave's tiles can be cut.
+  int Strips(const Problem& problem) const {
+    return groups == 1 && !Splits(problem) ? tile_m / kStripRows : 1;
+  }
 
   // Each quarter of a multiprocessor has its own 512 registers for each lane.
   int RegisterLimit() const {
@@ -122,6 +128,7 @@ class Hopper final : public TileFamily {
             .threads = c.Warps() * 32,
             .local_bytes = c.LocalBytes(problem),
             .registers = 65536 / (c.Warps() * 32 * c.groups),
+            .strips = c.Strips(problem),
             .step_cycles = cycles,
             .step_latency = 1200.0 / (c.stages - 1),
             .tile_latency = 300,
@@ -148,15 +155,18 @@ class Hopper final : public TileFamily {
                                     {"STAGES", c.stages},
                                     {"SLOTS", c.slots},
                                     {"RESIDENT_GROUPS", c.groups},
-                                    {"PLANES", Planes(problem)},
+                                    {"CUTS_LAST_WAVE", job.tiling.strips > 1},
+                    {"PLANES", Planes(problem)},
                                     {"C_BYTES", c_bytes},
                                     {"TMA_STORE", c_bytes == kMaxAlignment && !Splits(problem)}},
                                    /*use_ptx=*/true),
                         job);
 
-    // A stand-in gets so few work-groups that each still takes several tiles.
-    const std::int64_t groups =
-        std::min<std::int64_t>(job.tiles, problem.stands_for ? 2 : device.compute_units * c.groups);
+    // A stand-in gets so few work-groups that each still takes several tiles, and always strips.
+    const std::int64_t most_groups = problem.stands_for ? 2 : device.compute_units * c.groups;
+    const std::int64_t cut = problem.stands_for ? 1 : TilesToCut(job.tiles, most_groups, job.tiling);
+    const std::int64_t tiles = job.tiles + cut * (job.tiling.strips - 1);
+    const std::int64_t groups = std::min(tiles, most_groups);
     launch.work_items = groups * launch.group_size;
     const auto layers = [&](Side side) {
       return Argument::Int((job.original.Input(side).stride == 0 ? 1 : shape.batch) *
@@ -164,7 +174,7 @@ class Hopper final : public TileFamily {
     };
     launch.arguments.insert(
         launch.arguments.end(),
-        {Argument::Int(job.tiles), layers(Side::kA), layers(Side::kB),
+        {Argument::Int(job.tiles - cut), Argument::Int(tiles), layers(Side::kA), layers(Side::kB),
          Argument::Int(job.tiles / (CeilDiv(shape.m, c.tile_m) * CeilDiv(shape.n, c.tile_n))),
          Argument::Buffer(Slot::kScratch),
          Argument::Long(plan.ReserveScratch(groups * kMapBytesPerGroup, 1))});

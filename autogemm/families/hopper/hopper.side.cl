@@ -1,5 +1,5 @@
-// One input's boxes. A k-major tile is one box, with a row for each row of op(A) or column of
-// op(B). An outer-major tile is a box for each 64 of those, with a row for each k.
+// One input's boxes, each for 64 rows of op(A) or columns of op(B). A k-major box has a row for each
+// of those, and an outer-major box a row for each k.
 
 enum { SIDE(PLANE_BYTES) = SIDE(OUTER) * BOX_ROW_BYTES };
 
@@ -12,24 +12,22 @@ ALWAYS_INLINE void SIDE(MakeMap)(const ulong map, const uint draft, const __glob
                          (uint)layers,
                          ld,
                          stride};
-  MakeMap(map, draft, tensor, INPUT_SIZE, INPUT_TYPE == TYPE_FLOAT,
-          SIDE(K_MAJOR) ? SIDE(OUTER) : TILE_K);
+  MakeMap(map, draft, tensor, INPUT_SIZE, INPUT_TYPE == TYPE_FLOAT, SQUARE);
 }
 
 ALWAYS_INLINE void SIDE(LoadPlanes)(const uint buffer, const ulong map, const int outer,
-                                    const int depth, const int first_layer, const uint arrival) {
+                                    const int extent, const int depth, const int first_layer,
+                                    const uint arrival) {
   UNROLL
   for (int plane = 0; plane < PLANES; ++plane) {
-    const uint tile = buffer + plane * SIDE(PLANE_BYTES);
-#if SIDE(K_MAJOR)
-    LoadBox(tile, map, depth, outer, first_layer + plane, arrival);
-#else
     UNROLL
-    for (int box = 0; box < SIDE(OUTER) / 64; ++box) {
-      LoadBox(tile + box * SQUARE_BYTES, map, outer + box * 64, depth, first_layer + plane,
+    for (int box = 0; box < SIDE(OUTER) / SQUARE; ++box) {
+      if (box * SQUARE >= extent) continue;
+      const int start = outer + box * SQUARE;
+      LoadBox(buffer + plane * SIDE(PLANE_BYTES) + box * SQUARE_BYTES, map,
+              SIDE(K_MAJOR) ? depth : start, SIDE(K_MAJOR) ? start : depth, first_layer + plane,
               arrival);
     }
-#endif
   }
 }
 

@@ -8,7 +8,8 @@
 
 #define TILE_K (BOX_ROW_BYTES / INPUT_SIZE)
 #define STEPS 4  // An instruction takes 32 bytes of k.
-#define SQUARE_BYTES (64 * BOX_ROW_BYTES)
+#define SQUARE 64
+#define SQUARE_BYTES (SQUARE * BOX_ROW_BYTES)
 #define SUMS (TILE_M / 2)
 #define CONSUMER_WARPS (TILE_N / 16)
 #define A_OUTER TILE_M
@@ -51,36 +52,42 @@ ALWAYS_INLINE void InitRing(const Ring* ring) {
   PublishToTma();
 }
 
-ALWAYS_INLINE void LoadTile(Ring* ring, const Work work, const ulong a_map, const int a_layer,
+ALWAYS_INLINE void LoadTile(Ring* ring, const Work work, const int rows, const ulong a_map, const int a_layer,
                             const ulong b_map, const int b_layer) {
   NO_UNROLL
   for (int depth = work.k_begin; depth < work.k_begin + work.k_length; depth += TILE_K) {
     WaitForPhase(Empty(ring), ring->parity ^ 1);
-    ArriveExpecting(Full(ring), STAGE_BYTES);
-    A_LoadPlanes(BufferOfA(ring), a_map, work.row, depth, a_layer, Full(ring));
-    B_LoadPlanes(BufferOfB(ring), b_map, work.column, depth, b_layer, Full(ring));
+    ArriveExpecting(Full(ring), PLANES * (rows + TILE_N) * BOX_ROW_BYTES);
+    A_LoadPlanes(BufferOfA(ring), a_map, work.row, rows, depth, a_layer, Full(ring));
+    B_LoadPlanes(BufferOfB(ring), b_map, work.column, TILE_N, depth, b_layer, Full(ring));
     Advance(ring);
   }
 }
 
 ALWAYS_INLINE void MultiplyPlanes(acc_t* sums, const Ring* ring, const uint warpgroup,
-                                  const int a_plane, const int b_plane, const int accumulate) {
+                                  const int is_strip, const int a_plane, const int b_plane,
+                                  const int accumulate) {
   UNROLL
   for (int step = 0; step < STEPS; ++step) {
-    StartProduct(sums, B_Operand(BufferOfB(ring) + warpgroup * SQUARE_BYTES, b_plane, step),
-                 A_Operand(BufferOfA(ring), a_plane, step), accumulate || step > 0);
+    const ulong a = A_Operand(BufferOfA(ring), a_plane, step);
+    const ulong b = B_Operand(BufferOfB(ring) + warpgroup * SQUARE_BYTES, b_plane, step);
+    if (is_strip) {
+      StartStripProduct(sums, b, a, accumulate || step > 0);
+    } else {
+      StartTileProduct(sums, b, a, accumulate || step > 0);
+    }
   }
 }
 
 #if PLANES == 1
 // A buffer is given back once the next one's products are queued, so the tensor cores never idle.
-ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int k_length) {
+ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int is_strip, const int k_length) {
   uint in_use = 0;
   NO_UNROLL
   for (int depth = 0; depth < k_length; depth += TILE_K) {
     WaitForPhase(Full(ring), ring->parity);
     BEGIN_PRODUCTS();
-    MultiplyPlanes(sums, ring, warpgroup, 0, 0, 1);
+    MultiplyPlanes(sums, ring, warpgroup, is_strip, 0, 0, 1);
     COMMIT_PRODUCTS();
     WAIT_FOR_PRODUCTS(1);
     if (depth > 0 && Lane() == 0) Arrive(in_use);
@@ -95,7 +102,7 @@ ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, c
 // The six largest products of high, middle and low planes, the small ones first. Tensor cores cut
 // off each sum instead of rounding it, so they sum one buffer only, and ordinary additions the
 // rest.
-ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int k_length) {
+ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int is_strip, const int k_length) {
   acc_t terms[SUMS];
   UNROLL
   for (int i = 0; i < SUMS; ++i) terms[i] = ZERO;
@@ -104,12 +111,12 @@ ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, c
     WaitForPhase(Full(ring), ring->parity);
     HoldSums(terms);
     BEGIN_PRODUCTS();
-    MultiplyPlanes(terms, ring, warpgroup, 2, 0, 0);
-    MultiplyPlanes(terms, ring, warpgroup, 0, 2, 1);
-    MultiplyPlanes(terms, ring, warpgroup, 1, 1, 1);
-    MultiplyPlanes(terms, ring, warpgroup, 1, 0, 1);
-    MultiplyPlanes(terms, ring, warpgroup, 0, 1, 1);
-    MultiplyPlanes(terms, ring, warpgroup, 0, 0, 1);
+    MultiplyPlanes(terms, ring, warpgroup, is_strip, 2, 0, 0);
+    MultiplyPlanes(terms, ring, warpgroup, is_strip, 0, 2, 1);
+    MultiplyPlanes(terms, ring, warpgroup, is_strip, 1, 1, 1);
+    MultiplyPlanes(terms, ring, warpgroup, is_strip, 1, 0, 1);
+    MultiplyPlanes(terms, ring, warpgroup, is_strip, 0, 1, 1);
+    MultiplyPlanes(terms, ring, warpgroup, is_strip, 0, 0, 1);
     COMMIT_PRODUCTS();
     WAIT_FOR_PRODUCTS(0);
     HoldSums(terms);

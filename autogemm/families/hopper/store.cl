@@ -95,9 +95,10 @@ ALWAYS_INLINE void FinishSums(acc_t* values, const acc_t* sums, const int first,
 // For beta 0. The last boxes drain while the warp multiplies its next tile.
 ALWAYS_INLINE void StoreByTma(const acc_t* sums, const acc_t alpha, const uint* bias_words,
                               __local uchar* slots, uint* slot, const ulong map, const int row,
-                              const int column, const int layer) {
+                              const int tile_rows, const int column, const int layer) {
   UNROLL
   for (int first = 0; first < SUMS; first += ROWS_IN_BOX / 2) {
+    if (2 * first == SQUARE && tile_rows == SQUARE) return;
     acc_t values[ROWS_IN_BOX / 2];
     UNROLL
     for (int i = 0; i < ROWS_IN_BOX / 2; i += 4) {
@@ -141,9 +142,10 @@ typedef int Originals;
 
 // For any beta and alignment: the box turns the lanes' scattered sums into runs down the columns.
 ALWAYS_INLINE void StoreByLanes(const Output* out, const Originals* originals, const acc_t* sums,
-                                __local uchar* box, const int row, const int column) {
+                                __local uchar* box, const int row, const int tile_rows, const int column) {
   UNROLL
   for (int first = 0; first < SUMS; first += BOX_SUMS) {
+    if (2 * first == SQUARE && tile_rows == SQUARE) return;
     SyncWarp();
     StageWords(box, sums + first);
     SyncWarp();

@@ -123,19 +123,18 @@ class Tiled final : public TileFamily {
               ConfigOf({16, 16, 16, 2, 2, 4})};
     }
     if (AccumulatorBytes(problem) == 8) {
-      return {ConfigOf({128, 64, 8, 8, 4}),        ConfigOf({128, 128, 8, 8, 8}),
-              ConfigOf({128, 64, 8, 8, 8}),        ConfigOf({64, 64, 8, 8, 4}),
-              ConfigOf({64, 64, 16, 4, 4}),        ConfigOf({64, 32, 16, 4, 4, 2}),
-              ConfigOf({32, 64, 16, 4, 4, 2}),     ConfigOf({32, 32, 32, 4, 4, 4, 64}),
+      return {ConfigOf({64, 64, 8, 8, 4}), ConfigOf({64, 64, 4, 8, 4}), ConfigOf({128, 128, 4, 8, 8}),
+              ConfigOf({128, 64, 8, 8, 4}), ConfigOf({64, 64, 16, 4, 4}), ConfigOf({64, 32, 16, 4, 4, 2}),
+              ConfigOf({32, 64, 16, 4, 4, 2}), ConfigOf({32, 32, 32, 4, 4, 4, 64}),
               ConfigOf({32, 16, 32, 4, 2, 4, 64}), ConfigOf({16, 32, 32, 2, 4, 4, 64}),
               ConfigOf({16, 16, 32, 2, 2, 4, 64}), ConfigOf({16, 16, 16, 2, 2}),
-              ConfigOf({8, 8, 64, 2, 2, 16, 128})};
+              ConfigOf({16, 8, 64, 2, 2, 4, 128}), ConfigOf({8, 8, 64, 2, 2, 16, 128})};
     }
     return {ConfigOf({128, 128, 16, 8, 8, 1, 32, two_groups}),
             ConfigOf({128, 128, 8, 8, 8, 1, 32, two_groups}),
             ConfigOf({128, 128, 8, 16, 8}),
             ConfigOf({256, 128, 8, 16, 8}),
-            ConfigOf({128, 128, 16, 8, 8}),
+            ConfigOf({128, 128, 8, 8, 16}), ConfigOf({128, 256, 8, 8, 16}),
             ConfigOf({128, 64, 16, 8, 8}),
             ConfigOf({64, 128, 16, 8, 8}),
             ConfigOf({128, 64, 32, 8, 8, 2}),
@@ -155,7 +154,7 @@ class Tiled final : public TileFamily {
             ConfigOf({32, 32, 16, 4, 4}),
             ConfigOf({32, 16, 64, 4, 4, 8, 64}),
             ConfigOf({16, 32, 64, 4, 4, 8, 64}),
-            ConfigOf({16, 16, 128, 4, 4, 16, 128}),
+            ConfigOf({16, 8, 64, 2, 2, 4, 128}),
             ConfigOf({16, 16, 64, 2, 2, 4, 64}),
             ConfigOf({16, 16, 16, 2, 2}),
             ConfigOf({8, 8, 64, 2, 2, 8, 128})};

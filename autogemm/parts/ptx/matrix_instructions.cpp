@@ -61,23 +61,29 @@ std::string EmitMma(const KernelSpec& spec) {
 
 std::string EmitWgmma(const KernelSpec& spec) {
   const MatrixInstruction& wgmma = InstructionOf(spec, MatrixOpcode::kWgmma, 0);
-  const int sums = spec.Get("TILE_M") / 2;
+  const std::string_view constraint = SumConstraint(wgmma.input);
   // Floats take a sign for each operand, and only 16-bit ones can be outer-major.
   std::string modifiers = wgmma.input == DataType::kInt8 ? "" : ", 1, 1";
   if (SizeOf(wgmma.input) == 2) {
     modifiers += fmt::format(", {}, {}", 1 - spec.Get("B_K_MAJOR"), 1 - spec.Get("A_K_MAJOR"));
   }
-  return fmt::format(
-      "ALWAYS_INLINE void StartProduct(acc_t* sums, const ulong b, const ulong a,\n"
-      "                                const int accumulate) {{\n"
-      "  asm volatile(SM_90A(\"{{ .reg .pred add; setp.ne.s32 add, %{0}, 0; \"\n"
-      "      \"wgmma.mma_async.sync.aligned.m{1}n{2}k{3}.{4} {5}, %{6}, %{7}, add{8}; }}\")\n"
-      "      : {9}\n"
-      "      : \"l\"(b), \"l\"(a), \"r\"(accumulate));\n"
-      "}}\n\n"
-      "ALWAYS_INLINE void HoldSums(acc_t* sums) {{ asm volatile(\"\" : {9} : : \"memory\"); }}\n",
-      sums + 2, wgmma.m, spec.Get("TILE_M"), wgmma.k, wgmma.types, Placeholders(0, sums), sums,
-      sums + 1, modifiers, Operands(SumConstraint(wgmma.input), "sums", sums));
+  const auto product = [&](std::string_view name, int rows) {
+    const int sums = rows / 2;
+    return fmt::format(
+        "ALWAYS_INLINE void {10}(acc_t* sums, const ulong b, const ulong a, const int add) {{\n"
+        "  asm volatile(SM_90A(\"{{ .reg .pred add; setp.ne.s32 add, %{0}, 0; \"\n"
+        "      \"wgmma.mma_async.sync.aligned.m{1}n{2}k{3}.{4} {5}, %{6}, %{7}, add{8}; }}\")\n"
+        "      : {9}\n"
+        "      : \"l\"(b), \"l\"(a), \"r\"(add));\n"
+        "}}\n\n",
+        sums + 2, wgmma.m, rows, wgmma.k, wgmma.types, Placeholders(0, sums), sums, sums + 1,
+        modifiers, Operands(constraint, "sums", sums), name);
+  };
+  const int tile_m = spec.Get("TILE_M");
+  return product("StartTileProduct", tile_m) + product("StartStripProduct", 64) +
+         fmt::format(
+             "ALWAYS_INLINE void HoldSums(acc_t* sums) {{ asm volatile(\"\" : {} : : \"memory\"); }}\n",
+             Operands(constraint, "sums", tile_m / 2));
 }
 
 }  // namespace clgemm::autogemm

@@ -11,7 +11,8 @@ namespace clgemm::autogemm {
 /// Mma(sums, a, b): one mma.sync of depth MMA_K, on registers in the instruction's order.
 std::string EmitMma(const KernelSpec& spec);
 
-/// StartProduct(sums, b, a, accumulate): one wgmma for 64 columns and TILE_M rows of C.
+/// StartTileProduct(sums, b, a, accumulate): one wgmma for 64 columns and TILE_M rows of C.
+/// StartStripProduct: the same for 64 rows.
 /// HoldSums(sums): keeps the compiler from moving uses of the sums across this point.
 std::string EmitWgmma(const KernelSpec& spec);
 

@@ -1,5 +1,5 @@
 // Products that four warps issue together and that run asynchronously, on boxes as the TMA leaves
-// them. EmitWgmma in matrix_instructions.cpp writes StartProduct and HoldSums.
+// them. EmitWgmma in matrix_instructions.cpp writes the functions that start them.
 
 #include "parts/ptx/sm90a.cl"
 #include "parts/types.cl"
