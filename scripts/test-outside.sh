@@ -8,6 +8,7 @@
 #   clblast   CLBlast's three GEMM test programs
 #   pblas     PBLAS's PxGEMM tests, in four precisions on four local MPI ranks
 source "$(dirname "$0")/common.sh"
+exit_if_help "$@"
 
 drop_ins=build/lib/clgemm
 export CLGEMM_CACHE_DIR=$PWD/build/test-state/cache CLGEMM_DATABASE=$PWD/build/test-state/tuning.json
@@ -44,7 +45,6 @@ for suite in "$@"; do
       heading "$suite"
       "run_$suite"
       ;;
-    -h | --help) usage ;;
     *) fail "there is no suite \"$suite\"; see --help" ;;
   esac
 done

@@ -9,7 +9,9 @@
 #   fetch    FetchContent from a git URL, shared and static
 #   python   pip install from a wheel and from a git URL, and the package's tests on the wheel
 source "$(dirname "$0")/common.sh"
+exit_if_help "$@"
 
+install_build_packages pkg-config
 checkout=$PWD
 revision=$(git rev-parse HEAD)
 work=$(mktemp -d)
@@ -17,6 +19,8 @@ trap 'rm -rf "$work"' EXIT
 url=file://$work/repository.git
 
 export CLGEMM_CACHE_DIR=$work/cache CLGEMM_DATABASE=$work/tuning.json CLGEMM_STRICT=1
+export CMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE:-Release}
+export SKBUILD_CMAKE_BUILD_TYPE=$CMAKE_BUILD_TYPE
 unset LD_LIBRARY_PATH PYTHONPATH CLGEMM_LIBRARY
 if command -v ccache >/dev/null; then
   export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$work CCACHE_NOHASHDIR=1
@@ -33,7 +37,7 @@ expect() {
 # build SOURCE_FOLDER BUILD_FOLDER [CMAKE_OPTION...]
 build() {
   rm -rf "$2"
-  quietly cmake -S "$1" -B "$2" -DCMAKE_BUILD_TYPE="${CMAKE_BUILD_TYPE:-Release}" "${@:3}"
+  quietly cmake -S "$1" -B "$2" "${@:3}"
   quietly cmake --build "$2"
 }
 
@@ -128,7 +132,7 @@ trial_python() {
   quietly venv/bin/pip wheel --no-deps --wheel-dir wheels ./python-source
   rm -rf python-source
   quietly venv/bin/pip install wheels/clgemm-*-py3-none-*.whl pytest ml_dtypes
-  venv/bin/python -B -m pytest -q -p no:cacheprovider "$checkout/test/python"
+  CLGEMM_VARIANT=reference venv/bin/python -B -m pytest -q -p no:cacheprovider "$checkout/test/python"
   echo "$(basename wheels/*.whl) works"
 
   quietly venv/bin/pip uninstall --yes clgemm
@@ -147,7 +151,6 @@ cd "$work"
 for trial in "$@"; do
   case $trial in
     shared | static | fetch | python) heading "$trial" && "trial_$trial" ;;
-    -h | --help) usage ;;
     *) fail "there is no trial \"$trial\"; see --help" ;;
   esac
 done

@@ -24,7 +24,7 @@ add_library(wrapper_blas MODULE wrapper_blas.cpp)
 clgemm_set_defaults(wrapper_blas)
 target_link_libraries(wrapper_blas PRIVATE OpenCL::OpenCL)
 clgemm_add_test(cblas_test
-  SOURCES cblas_test.cpp DEPENDS clgemm_cblas LABELS device ${one_variant})
+  SOURCES cblas_test.cpp DEPENDS clgemm_cblas clgemm_test_driver LABELS device ${one_variant})
 target_compile_definitions(cblas_test PRIVATE WRAPPER_BLAS="$<TARGET_FILE:wrapper_blas>")
 add_dependencies(cblas_test wrapper_blas)
 

@@ -1,6 +1,8 @@
 // libclgemm-cblas with no BLAS linked underneath. It reads its settings once, so each case runs in
 // a process of its own, and the library's report at exit shows where the work was done.
 #include <gtest/gtest.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <atomic>
@@ -15,6 +17,7 @@
 
 #include "library/platform/system.hpp"
 #include "test/compat/staged_product.hpp"
+#include "test/driver/driver.hpp"
 
 extern "C" {
 void cblas_sgemm(int, int, int, int, int, int, float, const void*, int, const void*, int, float,
@@ -129,6 +132,52 @@ TEST(Cblas, StaysRightWithoutADeviceUnlessStrict) {
       {{"CLGEMM_DEVICE", "no such device"}, {"CLGEMM_STRICT", "0"}}, BothTypesAreRight,
       "float products run on the host from now on: no OpenCL device matches.*2 calls on the host");
   ExpectRun({{"CLGEMM_DEVICE", "no such device"}}, FloatIsRight, "CLGEMM_STRICT is set", 1);
+}
+
+// Fails the `nth` call of an OpenCL function, counted after the kernels have been built.
+bool IsRightDespiteFailing(const char* function, int nth) {
+  if (!FloatIsRight()) return false;
+  TheDriver().SetFaults({.refuse = [=](const DriverCall& call) mutable {
+    return call.function == function && --nth <= 0 ? CL_INVALID_OPERATION : CL_SUCCESS;
+  }});
+  return FloatIsRight();
+}
+
+TEST(Cblas, AppliesBetaOnceWhenTheDeviceFailsMidway) {
+  const Environment environment = {{"CLGEMM_CBLAS_MEMORY_LIMIT", "3K"}, {"CLGEMM_STRICT", "0"}};
+  // Two blocks of two slices each.
+  for (int launch = 1; launch <= 4; ++launch) {
+    ExpectRun(
+        environment, [=] { return IsRightDespiteFailing("clEnqueueNDRangeKernel", launch); },
+        "on the host from now on.* 1 calls on the host");
+  }
+}
+
+TEST(Cblas, TakesSmallerBuffersWhenMemoryIsShort) {
+  const auto program = [] {
+    TheDriver().SetFaults({.refuse = [](const DriverCall& call) {
+      return call.bytes > (1U << 20) ? CL_MEM_OBJECT_ALLOCATION_FAILURE : CL_SUCCESS;
+    }});
+    testbed::Product product = UnevenProduct(DataType::kFloat);
+    product.call.m = product.call.n = 600;
+    product.call.k = 2;
+    testbed::MakeDense(product.call);
+    return CblasIsRight(product);
+  };
+  ExpectRun({}, program, "1 calls on device .* in 2 blocks");
+}
+
+TEST(Cblas, StaysOnTheHostAfterFork) {
+  const auto program = [] {
+    if (!FloatIsRight()) return false;
+    const int launches = TheDriver().Count("clEnqueueNDRangeKernel");
+    if (fork() == 0) {
+      std::_Exit(FloatIsRight() && TheDriver().Count("clEnqueueNDRangeKernel") == launches ? 0 : 1);
+    }
+    int status = 1;
+    return wait(&status) > 0 && status == 0 && FloatIsRight();
+  };
+  ExpectRun({}, program, "2 calls on device");
 }
 
 TEST(Cblas, SpreadsLocalRanksOverLikeDevices) {
