@@ -62,11 +62,13 @@ use_conda_driver() {
 # Unpacked rather than installed, which would add its devices to every program's list.
 use_mesa_driver() {
   local mesa=$tools/mesa needs
-  mapfile -t needs < <(apt-cache depends mesa-opencl-icd | awk '$1 == "Depends:" && $2 !~ /^</ { print $2 }')
+  mapfile -t needs < <(apt-cache depends mesa-opencl-icd |
+    awk '$1 == "Depends:" && $2 !~ /^</ { print $2 }')
   install_packages "${needs[@]}"
   if [[ ! -d $mesa/usr ]]; then
     mkdir -p "$mesa"
-    (cd "$mesa" && apt-get -qq download mesa-opencl-icd && dpkg -x mesa-opencl-icd_*.deb .)
+    (cd "$mesa" && apt-get -qq -o "APT::Sandbox::User=$(id -un)" download mesa-opencl-icd &&
+      dpkg -x mesa-opencl-icd_*.deb .)
   fi
   OCL_ICD_VENDORS=$(echo "$mesa"/usr/lib/*/"$1")
   GALLIUM_PIPE_SEARCH_DIR=$(dirname "$OCL_ICD_VENDORS")/gallium-pipe

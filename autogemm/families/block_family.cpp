@@ -89,9 +89,7 @@ Refusal BlockFamily::Check(const DeviceTraits& device, const Problem& problem,
                            const Config& config) const {
   if (Refusal refusal = CheckKernel(problem, config)) return refusal;
   // A whole block is one work-item's, and a small proof would not show the wrong results.
-  if (device.name.starts_with("llvmpipe")) {
-    return "llvmpipe silently ends a work-item's loops after 65535 iterations";
-  }
+  if (device.loop_limit > 0) return "the driver silently ends long loops";
   // Other devices run these kernels only when told to, as a simulator is.
   if (device.kind == DeviceKind::kCpu) {
     if (config[kVectorBytes] > NativeVectorBytes(device)) {

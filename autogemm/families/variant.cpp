@@ -6,6 +6,7 @@
 #include <charconv>
 #include <stdexcept>
 
+#include "autogemm/families/reference/reference.hpp"
 #include "autogemm/families/registry.hpp"
 
 namespace clgemm::autogemm {
@@ -44,6 +45,16 @@ std::pair<std::string, int> ParseAssignment(std::string_view word) {
   throw std::invalid_argument(fmt::format("\"{}\" is not of the form name=number", word));
 }
 
+// A small proof cannot show where a driver's loop limit bites, so this errs on the safe side.
+std::int64_t DeepestK(const DeviceTraits& device, const Problem& problem, Tier tier) {
+  constexpr int kIterationsPerStepOfATile = 255;
+  if (tier != Tier::kReference) return device.loop_limit / kIterationsPerStepOfATile;
+  const Shape& shape = problem.shape;
+  const std::int64_t elements_per_work_item =
+      CeilDiv(shape.m * shape.n * shape.batch, kMaxReferenceWorkItems);
+  return device.loop_limit / elements_per_work_item - 8;
+}
+
 }  // namespace
 
 Refusal Variant::Check(const DeviceTraits& device, const Problem& problem) const {
@@ -53,6 +64,13 @@ Refusal Variant::Check(const DeviceTraits& device, const Problem& problem) const
     if (shape.k == 0) return "there is no product to compute";
     if (std::max({shape.m, shape.n, shape.k, shape.batch}) > kMaxExtent) {
       return fmt::format("an extent is past {}", kMaxExtent);
+    }
+  }
+  if (device.loop_limit > 0) {
+    const std::int64_t deepest = DeepestK(device, problem, family->GetTier());
+    if (problem.shape.k > deepest) {
+      return fmt::format("the driver silently ends loops after {} iterations, so k is at most {}",
+                         device.loop_limit, deepest);
     }
   }
   return family->Check(device, problem, config);

@@ -21,6 +21,8 @@ struct DeviceTraits {
   int opencl_c_version = 120;  ///< 110 for OpenCL C 1.1, and so on.
   int ptx_architecture = 0;    ///< 90 for sm_90 under NVIDIA's driver; 0 where PTX is not taken.
   bool has_fp64 = false;
+  /// The driver silently ends a work-item's loops after this many iterations in all; 0 if never.
+  int loop_limit = 0;
 
   int compute_units = 1;
   int clock_mhz = 1000;

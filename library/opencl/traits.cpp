@@ -93,6 +93,7 @@ DeviceTraits QueryTraits(cl_device_id device) {
       std::min(ParseVersion(Text(device, CL_DEVICE_OPENCL_C_VERSION)), QueryApiVersion(device));
   traits.ptx_architecture = PtxArchitecture(device, traits.platform, extensions);
   traits.has_fp64 = HasExtension(extensions, "cl_khr_fp64");
+  if (traits.name.starts_with("llvmpipe")) traits.loop_limit = 65535;
   traits.compute_units = PositiveInfo<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   // Virtual machines often report no clock; the default then serves the estimates better.
   if (const int mhz = PositiveInfo<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY); mhz > 1) {

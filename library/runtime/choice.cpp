@@ -69,6 +69,10 @@ Rung ChooseFirstRung(DeviceState& device, const Problem& problem, std::string_vi
                      bool strict) {
   if (IsPinned(wish)) return PinnedRung(device.traits, problem, wish);
   if (problem.shape.k == 0) return ScalingRung();
+  if (const auto refusal = autogemm::ReferenceVariant().Check(device.traits, problem)) {
+    throw Error(kInvalidArgument, fmt::format("no kernel can run {} on {}: {}", Describe(problem),
+                                              device.traits.name, *refusal));
+  }
   try {
     const database::Tunings none;
     return SelectedRung(device.traits, problem, wish == kUntuned ? none : device.Tunings());

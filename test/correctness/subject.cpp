@@ -103,7 +103,8 @@ void SubjectTest::SetUp() {
   if (!has_seeds(subject.mode)) {
     // Otherwise a mistake in a family's Check could make it skip all of its tests.
     const bool must_run = subject.family->GetTier() <= autogemm::Tier::kPortable &&
-                          subject.index == 0 && SharedDevice().traits.max_work_group_size >= 1024 &&
+                          subject.index == 0 && SharedDevice().traits.loop_limit == 0 &&
+                          SharedDevice().traits.max_work_group_size >= 1024 &&
                           SharedDevice().traits.kind == autogemm::DeviceKind::kCpu;
     ASSERT_FALSE(must_run) << "a portable family must run float on a CPU";
     GTEST_SKIP() << "the family does not take this type on this device";

@@ -49,6 +49,17 @@ TEST(Ladder, AnUntunedDeviceHasAPortableKernelAboveTheReference) {
   }
 }
 
+// As llvmpipe does. A tiled kernel gave wrong sums there at k = 3239.
+TEST(Ladder, KeepsDeepProductsFromADriverThatEndsLongLoops) {
+  DeviceTraits device = test::AmdGpu();
+  device.loop_limit = 65535;
+  const auto deep = [](std::int64_t k) { return database::ProblemOf({.shape = {56, 50, k}}); };
+  EXPECT_GE(Ladder(device, deep(256), {}).size(), 2U);
+  EXPECT_EQ(Ladder(device, deep(3239), {}).size(), 1U);
+  EXPECT_EQ(autogemm::ReferenceVariant().Check(device, deep(65527)), std::nullopt);
+  EXPECT_NE(autogemm::ReferenceVariant().Check(device, deep(65528)), std::nullopt);
+}
+
 TEST(Ladder, OnlyScalingCNeedsOnlyTheReference) {
   Problem problem = database::ProblemOf({.shape = {1024, 1024, 1024}});
   problem.shape.k = 0;

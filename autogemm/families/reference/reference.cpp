@@ -44,10 +44,9 @@ class Reference final : public Family {
     // The driver picks the work-group size. Some compile anew for each size they pick, so the
     // launch is a multiple of a large one.
     constexpr std::int64_t kGranule = 256;
-    constexpr std::int64_t kMaxWorkItems = std::int64_t{1} << 24;
     const std::int64_t elements = problem.shape.m * problem.shape.n * problem.shape.batch;
     return {{{.kernel = GemmKernel(kReferenceKernel, problem, {}),
-              .work_items = std::min(RoundUp(elements, kGranule), kMaxWorkItems),
+              .work_items = std::min(RoundUp(elements, kGranule), kMaxReferenceWorkItems),
               .group_size = 0,
               .arguments = GemmArguments(problem, {Argument::Long(elements)})}}};
   }

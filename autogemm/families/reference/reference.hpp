@@ -5,6 +5,9 @@
 
 namespace clgemm::autogemm {
 
+/// Past this many elements of C, each work-item computes several.
+inline constexpr std::int64_t kMaxReferenceWorkItems = std::int64_t{1} << 24;
+
 const Family& ReferenceFamily();
 
 }  // namespace clgemm::autogemm
