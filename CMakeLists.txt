@@ -1,8 +1,11 @@
 cmake_minimum_required(VERSION 3.22)
 project(clgemm VERSION 0.1.0 DESCRIPTION "Autotuned GEMM for OpenCL" LANGUAGES C CXX)
 
-option(BUILD_SHARED_LIBS "Build clgemm as a shared library" ON)
-option(BUILD_TESTING "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+# These two reach every project of a build, so one that embeds clgemm keeps its own values.
+if(PROJECT_IS_TOP_LEVEL)
+  option(BUILD_SHARED_LIBS "Build clgemm as a shared library" ON)
+  option(BUILD_TESTING "Build the tests" ON)
+endif()
 option(CLGEMM_BUILD_TOOLS "Build clblas-tune and clblas-bench" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_INSTALL "Add the rules for cmake --install and CPack" ${PROJECT_IS_TOP_LEVEL})
 option(CLGEMM_WARNINGS_AS_ERRORS "Make compiler warnings errors" OFF)
@@ -30,7 +33,7 @@ if(CLGEMM_BUILD_TOOLS)
   add_subdirectory(bench)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND (CLGEMM_BUILD_TOOLS OR BUILD_TESTING))
   add_subdirectory(docs/examples)
 endif()
 
