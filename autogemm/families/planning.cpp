@@ -33,8 +33,10 @@ Problem BlockOf(const Problem& whole, const Shape& size, const BlockOrigin& orig
 
 // Empty if some block is refused or does not fit.
 std::vector<Plan> PlanBlocksOfSize(const DeviceTraits& device, const Problem& problem,
-                                   const Variant& variant, const Shape& size) {
+                                   const Variant& variant, const Shape& size,
+                                   std::vector<Problem>* blocks) {
   std::vector<Plan> plans;
+  if (blocks != nullptr) blocks->clear();
   for (std::int64_t item = 0; item < problem.shape.batch; item += size.batch) {
     for (std::int64_t column = 0; column < problem.shape.n; column += size.n) {
       for (std::int64_t row = 0; row < problem.shape.m; row += size.m) {
@@ -42,6 +44,7 @@ std::vector<Plan> PlanBlocksOfSize(const DeviceTraits& device, const Problem& pr
         if (variant.Check(device, block)) return {};
         plans.push_back(variant.MakePlan(device, block));
         if (plans.back().scratch_bytes > problem.scratch_limit) return {};
+        if (blocks != nullptr) blocks->push_back(block);
       }
     }
   }
@@ -74,11 +77,11 @@ void ShrinkOperand(Operand& operand, std::int64_t rows, std::int64_t columns, bo
 }  // namespace
 
 std::vector<Plan> PlanInBlocks(const DeviceTraits& device, const Problem& problem,
-                               const Variant& variant) {
+                               const Variant& variant, std::vector<Problem>* blocks) {
   Shape size = problem.shape;
   std::vector<Plan> plans;
   do {
-    plans = PlanBlocksOfSize(device, problem, variant, size);
+    plans = PlanBlocksOfSize(device, problem, variant, size, blocks);
   } while (plans.empty() && problem.scratch_limit > 0 && HalveBlock(problem, size));
   return plans;
 }

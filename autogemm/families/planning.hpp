@@ -9,9 +9,10 @@ namespace clgemm::autogemm {
 
 /// Plans that together compute the problem, each within Problem::scratch_limit: one if it fits,
 /// else one for each block of C. They run in order and reuse the same scratch. Empty if the variant
-/// cannot keep to the limit with blocks of a useful size.
+/// cannot keep to the limit with blocks of a useful size. `blocks`, if given, gets each plan's
+/// problem.
 std::vector<Plan> PlanInBlocks(const DeviceTraits& device, const Problem& problem,
-                               const Variant& variant);
+                               const Variant& variant, std::vector<Problem>* blocks = nullptr);
 
 /// A small problem for which the variant plans the same kernels as for `problem`, and which covers
 /// whole tiles, edges and the wrap-around of its pipeline. It has at most two items; if it is

@@ -76,10 +76,13 @@ std::string ReadBinary(cl_program program, cl_device_id device) {
   const auto count = Info<cl_uint>(program, CL_PROGRAM_NUM_DEVICES);
   const auto devices = ProgramList<cl_device_id>(program, CL_PROGRAM_DEVICES, count);
   const auto sizes = ProgramList<std::size_t>(program, CL_PROGRAM_BINARY_SIZES, count);
-  // A sub-device may be listed as its parent.
-  const std::size_t index =
-      count == 1 ? 0
-                 : static_cast<std::size_t>(std::ranges::find(devices, device) - devices.begin());
+  // If only one has a binary, it is ours: PoCL puts it first whichever device it is for, and a
+  // sub-device may be listed as its parent.
+  const auto has_binary = [](std::size_t size) { return size > 0; };
+  const auto index =
+      static_cast<std::size_t>(std::ranges::count_if(sizes, has_binary) == 1
+                                   ? std::ranges::find_if(sizes, has_binary) - sizes.begin()
+                                   : std::ranges::find(devices, device) - devices.begin());
   if (index >= count || sizes[index] == 0) return {};
 
   // Not every driver skips a null destination, so each gets a real one.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "library/opencl/events.hpp"
 #include "library/runtime/buffers.hpp"
@@ -118,8 +119,19 @@ Explanation Explain(cl_command_queue queue, const Call& call, const Options& opt
 
 std::size_t WorkspaceSize(cl_command_queue queue, const Call& call, const Options& options) {
   CheckedCall checked(queue, call, options, false);
-  checked.LimitScratch(INT64_MAX);
-  return checked.Explain().workspace_bytes;
+  const auto plan_within = [&](std::size_t bytes) {
+    checked.LimitScratch(static_cast<std::int64_t>(bytes));
+    const Explanation plan = checked.Explain();
+    return std::tuple(plan.workspace_bytes, plan.launches, plan.variant);
+  };
+  const auto best = plan_within(INT64_MAX);
+  const std::size_t used = std::get<0>(best);
+  // A family may want more room than it ends up using, and choose a lesser plan without it.
+  std::size_t margin = 0;
+  while (used > 0 && margin < INT64_MAX / 4 && plan_within(used + margin) != best) {
+    margin = std::max<std::size_t>(2 * margin, 4096);
+  }
+  return used + margin;
 }
 
 }  // namespace clgemm::runtime

@@ -35,6 +35,14 @@ std::string SettleOptions(std::vector<Plan>& plans, bool plain) {
   return options;
 }
 
+std::vector<Problem> OneOfEachShape(const std::vector<Problem>& blocks) {
+  std::vector<Problem> distinct;
+  for (const Problem& block : blocks) {
+    if (std::ranges::count(distinct, block.shape, &Problem::shape) == 0) distinct.push_back(block);
+  }
+  return distinct;
+}
+
 // Drivers also say CL_OUT_OF_RESOURCES of a kernel that will never run. The next call tries again,
 // but if that keeps failing, calls must not each pay for a build or a proof.
 std::chrono::milliseconds PauseAfterShortages(int count) {
@@ -112,19 +120,23 @@ const Executable* LadderWalk::Prepare(Target& target, Step& step, const Problem&
   const bool needs_proof = prove && !step.proved;
   if (known != nullptr && !needs_proof) return known;
 
-  const auto build = [&](const Problem& posed) {
-    std::vector<Plan> plans = autogemm::PlanInBlocks(target.Traits(), posed, step.rung.variant);
-    if (plans.empty()) {
-      throw Error(kInvalidWorkspace,
-                  fmt::format("it needs more than {} bytes of scratch", problem.scratch_limit));
-    }
+  const autogemm::Variant& variant = step.rung.variant;
+  const auto build = [&](std::vector<Plan> plans) {
     step.options = SettleOptions(plans, step.plain);
     return target.Build(std::move(plans), past);
   };
-  Executable executable = build(problem);
+  std::vector<Problem> blocks;
+  Executable executable = build(autogemm::PlanInBlocks(target.Traits(), problem, variant, &blocks));
+  if (executable.plans.empty()) {
+    throw Error(kInvalidWorkspace,
+                fmt::format("it needs more than {} bytes of scratch", problem.scratch_limit));
+  }
   if (needs_proof) {
-    const Problem small = autogemm::ProofProblem(problem, step.rung.variant);
-    Prove(target, step.rung.variant, small, build(small), past);
+    // A block may get other kernels than the whole would, and those at the edges others again.
+    for (const Problem& block : OneOfEachShape(blocks)) {
+      const Problem small = autogemm::ProofProblem(block, variant);
+      Prove(target, variant, small, build({variant.MakePlan(target.Traits(), small)}), past);
+    }
     step.proved = true;
   }
   return &step.executables.Insert(offsets, std::move(executable));

@@ -145,7 +145,8 @@ TEST_F(Arguments, SizesWhoseByteCountsOverflow) {
 TEST_F(Arguments, OverlappingOutputs) {
   call_.batch_count = 2;
   ExpectRefusal(kInvalidBatch, {"items 0 and 1", "stride 0"});
-  const std::vector<BatchItem<AnyScalar>> items = {{.c_offset = 10}, {.c_offset = 20}, {.c_offset = 86}};
+  const std::vector<BatchItem<AnyScalar>> items = {
+      {.c_offset = 10}, {.c_offset = 20}, {.c_offset = 86}};
   call_.m = 10;
   call_.items = items.data();
   call_.batch_count = 3;

@@ -92,6 +92,7 @@ TEST_F(Control, TheRecordReadsBackAsAShapeListAndRunsAddUp) {
   const ScopedEnv mode("CLGEMM_MATH_MODE", "Split");
   for (int run = 0; run < 2; ++run) {
     Staged staged(queue_);
+    staged.options.math_mode = MathMode::kDefault;
     staged.Run();
     staged.Run();
     staged.call.alpha = 0;  // No product, so nothing to tune.
@@ -102,7 +103,8 @@ TEST_F(Control, TheRecordReadsBackAsAShapeListAndRunsAddUp) {
   std::map<std::int64_t, std::int64_t> count_by_m;
   for (const tuner::ListedShape& row : tuner::ReadShapeList(path)) {
     count_by_m[row.shape.m] += row.count.value_or(0);
-    EXPECT_EQ(row.shape, (row.shape.m == 1 ? autogemm::Shape{1, 3, 2} : autogemm::Shape{67, 45, 51}));
+    EXPECT_EQ(row.shape,
+              (row.shape.m == 1 ? autogemm::Shape{1, 3, 2} : autogemm::Shape{67, 45, 51}));
     EXPECT_EQ(row.type, DataType::kFloat);
     EXPECT_EQ(row.mode, MathMode::kSplit);
   }

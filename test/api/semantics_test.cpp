@@ -16,7 +16,8 @@ cl_command_queue SharedQueue() { return SharedDevice().queue.get(); }
 
 template <typename T>
 opencl::Buffer Upload(const std::vector<T>& values) {
-  return opencl::CreateBuffer(SharedDevice().context.get(), values.size() * sizeof(T), values.data());
+  return opencl::CreateBuffer(SharedDevice().context.get(), values.size() * sizeof(T),
+                              values.data());
 }
 
 template <typename T>
@@ -91,7 +92,8 @@ TEST(Semantics, AllThreeMatricesInOneBuffer) {
       const std::size_t row = element % kSize;
       const std::size_t column = element / kSize * ld;
       float sum = 0;
-      for (std::size_t i = 0; i < kSize; ++i) sum += memory[a + row + i * ld] * memory[b + i + column];
+      for (std::size_t i = 0; i < kSize; ++i)
+        sum += memory[a + row + i * ld] * memory[b + i + column];
       memory[c + row + column] = sum;
     }
     EXPECT_EQ(Download<float>(buffer, memory.size()), memory) << "ld " << ld;

@@ -15,3 +15,19 @@ clgemm_add_layer(clgemm_test_driver SOURCES driver.cpp DEPENDS clgemm_opencl clg
 target_compile_definitions(clgemm_test_driver PRIVATE
   CLGEMM_LAYER_FILE="$<TARGET_FILE_NAME:clgemm_test_layer>")
 add_dependencies(clgemm_test_driver clgemm_test_layer)
+
+# What has to happen in a process of its own. It loads the library by hand, to unload it as well.
+add_executable(clgemm_test_caller caller.cpp)
+clgemm_set_defaults(clgemm_test_caller)
+target_link_libraries(clgemm_test_caller PRIVATE clgemm_test_driver ${CMAKE_DL_LIBS})
+
+# The field reports, the sweep of failing calls, and the soak.
+clgemm_add_test(driver_test
+  SOURCES
+    fixture.cpp lifetimes_test.cpp miscompiles_test.cpp processes_test.cpp queues_test.cpp
+    refusals_test.cpp soak_test.cpp sweep_test.cpp tensor_cores_test.cpp warm_call_test.cpp
+  DEPENDS clgemm_test_driver clgemm_test_gemm clgemm_database clgemm_shape_list
+  LABELS device)
+target_compile_definitions(driver_test PRIVATE
+  CLGEMM_CALLER_FILE="$<TARGET_FILE_NAME:clgemm_test_caller>")
+add_dependencies(driver_test clgemm_test_caller)

@@ -1,5 +1,7 @@
 #include "test/driver/driver.hpp"
 
+#include <CL/cl_ext.h>
+
 #include <stdexcept>
 
 #include "library/platform/files.hpp"
@@ -13,7 +15,8 @@ std::string LayerPath() {
 }
 
 // The loader reads the variable at the program's first OpenCL call.
-[[maybe_unused]] const bool kLayerRequested = (platform::SetEnv("OPENCL_LAYERS", LayerPath()), true);
+[[maybe_unused]] const bool kLayerRequested =
+    (platform::SetEnv("OPENCL_LAYERS", LayerPath()), true);
 
 Driver& Connect() {
   cl_uint platforms = 0;
@@ -34,6 +37,15 @@ Driver& Connect() {
 Driver& TheDriver() {
   static Driver& driver = Connect();
   return driver;
+}
+
+Faults PoseAsNvidia(cl_uint major_version) {
+  return {
+      .device_info = {{CL_DEVICE_TYPE, ValueInfo<cl_device_type>(CL_DEVICE_TYPE_GPU)},
+                      {CL_DEVICE_EXTENSIONS, TextInfo("cl_khr_fp64 cl_nv_device_attribute_query")},
+                      {CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, ValueInfo(major_version)},
+                      {CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, ValueInfo<cl_uint>(0)}},
+      .platform_info = {{CL_PLATFORM_NAME, TextInfo("NVIDIA CUDA")}}};
 }
 
 void MakeUnbuildable(std::string& source, const std::string& message) {

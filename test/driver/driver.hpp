@@ -15,15 +15,15 @@ namespace clgemm::test {
 /// An OpenCL call on its way to the driver. What does not apply to it is empty.
 struct DriverCall {
   std::string_view function{};
-  cl_context context = nullptr;     ///< Of a new buffer, program or queue.
+  cl_context context = nullptr;      ///< Of a new buffer, program or queue.
   cl_command_queue queue = nullptr;  ///< Of a launch.
-  std::string source{};             ///< Of a program from source that is created or built.
-  std::string binary{};             ///< Likewise, from a binary.
-  std::string options{};            ///< Of a build.
-  std::string kernel{};             ///< The function of a kernel that is created or launched.
-  cl_uint query = 0;                ///< Of clGetProgramInfo.
-  std::size_t bytes = 0;            ///< Of a new buffer.
-  bool makes_event = false;         ///< Of a launch.
+  std::string source{};              ///< Of a program from source that is created or built.
+  std::string binary{};              ///< Likewise, from a binary.
+  std::string options{};             ///< Of a build.
+  std::string kernel{};              ///< The function of a kernel that is created or launched.
+  cl_uint query = 0;                 ///< Of clGetProgramInfo.
+  std::size_t bytes = 0;             ///< Of a new buffer.
+  bool makes_event = false;          ///< Of a launch.
 
   bool IsSourceBuild() const { return function == "clBuildProgram" && !source.empty(); }
   bool IsLaunch() const { return function == "clEnqueueNDRangeKernel"; }
@@ -64,6 +64,10 @@ class Driver {
 
 /// Throws std::runtime_error if the OpenCL loader has not taken the layer.
 Driver& TheDriver();
+
+/// Answers as NVIDIA's driver does for a GPU of that compute capability. The compiler stays what it
+/// is.
+Faults PoseAsNvidia(cl_uint major_version);
 
 /// Makes the real compiler refuse a source, with `message` in its log.
 void MakeUnbuildable(std::string& source, const std::string& message);

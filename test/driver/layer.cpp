@@ -207,7 +207,8 @@ struct Hook<Entry, Result(CL_API_CALL*)(Arguments...)> {
     const cl_int refusal = layer.Judge(
         name, [&](DriverCall& call) { Describe(call, Function<Entry>{}, arguments...); });
     if constexpr (std::is_same_v<Result, cl_int>) {
-      const cl_int status = refusal != CL_SUCCESS ? refusal : Forward(Function<Entry>{}, arguments...);
+      const cl_int status =
+          refusal != CL_SUCCESS ? refusal : Forward(Function<Entry>{}, arguments...);
       if constexpr (std::is_same_v<decltype(last), cl_event*>) {
         if (status == CL_SUCCESS && last != nullptr) layer.Hold(*last, 1);
       } else if constexpr (sizeof...(Arguments) == 1) {
@@ -234,8 +235,8 @@ cl_int CL_API_CALL Release(Handle handle) {
 }
 
 void InstallHooks() {
-#define HOOK(function)                             \
-  Hook<&cl_icd_dispatch::function>::name = #function; \
+#define HOOK(function)                                 \
+  Hook<& cl_icd_dispatch::function>::name = #function; \
   layer.hooked.function = Hook<&cl_icd_dispatch::function>::Call
 #define HOOK_LIFETIME(Object) \
   HOOK(clRetain##Object);     \
@@ -286,15 +287,20 @@ using clgemm::test::layer;
 
 extern "C" {
 
-__attribute__((visibility("default"))) cl_int CL_API_CALL clGetLayerInfo(cl_layer_info query, std::size_t size, void* value,
-                                  std::size_t* size_needed) {
+__attribute__((visibility("default"))) cl_int CL_API_CALL clGetLayerInfo(cl_layer_info query,
+                                                                         std::size_t size,
+                                                                         void* value,
+                                                                         std::size_t* size_needed) {
   const std::map<cl_uint, std::string> answers = {
-      {CL_LAYER_API_VERSION, clgemm::test::ValueInfo<cl_layer_api_version>(CL_LAYER_API_VERSION_100)}};
+      {CL_LAYER_API_VERSION,
+       clgemm::test::ValueInfo<cl_layer_api_version>(CL_LAYER_API_VERSION_100)}};
   return clgemm::test::Answer(answers, query, size, value, size_needed).value_or(CL_INVALID_VALUE);
 }
 
-__attribute__((visibility("default"))) cl_int CL_API_CALL clInitLayer(cl_uint entries, const cl_icd_dispatch* real, cl_uint* own_entries,
-                               const cl_icd_dispatch** own) {
+__attribute__((visibility("default"))) cl_int CL_API_CALL clInitLayer(cl_uint entries,
+                                                                      const cl_icd_dispatch* real,
+                                                                      cl_uint* own_entries,
+                                                                      const cl_icd_dispatch** own) {
   const std::size_t bytes = std::min(entries * sizeof(void*), sizeof(cl_icd_dispatch));
   std::memcpy(&layer.real, real, bytes);
   layer.hooked = layer.real;
@@ -305,6 +311,8 @@ __attribute__((visibility("default"))) cl_int CL_API_CALL clInitLayer(cl_uint en
   return CL_SUCCESS;
 }
 
-__attribute__((visibility("default"))) clgemm::test::Driver* ClgemmTestDriver() { return layer.installed ? &layer : nullptr; }
+__attribute__((visibility("default"))) clgemm::test::Driver* ClgemmTestDriver() {
+  return layer.installed ? &layer : nullptr;
+}
 
 }  // extern "C"

@@ -1,0 +1,119 @@
+// What one process leaves for the next, how a process ends, and what it prints.
+#include <dlfcn.h>
+
+#include "library/platform/child_process.hpp"
+#include "library/platform/files.hpp"
+#include "library/platform/system.hpp"
+#include "library/tuner/shapes/shape_list.hpp"
+#include "test/driver/fixture.hpp"
+
+namespace clgemm::test {
+namespace {
+
+using Child = std::unique_ptr<platform::ChildProcess>;
+using Variables = std::vector<std::pair<std::string, std::string>>;
+
+const std::string kRight = "C = 0 -1 22\n";
+
+class Processes : public DriverTest {
+ protected:
+  void SetUp() override {
+    DriverTest::SetUp();
+#ifdef CLGEMM_STATIC
+    GTEST_SKIP() << "the caller loads a shared library";
+#endif
+    Tune(DenseProduct(DataType::kFloat, 1, 3, 2), "reference");
+  }
+
+  // Starts caller.cpp on the library that this program has loaded.
+  static Child Start(std::vector<std::string> wishes = {}, Variables variables = {}) {
+    Dl_info library{};
+    dladdr(Version(), &library);
+    const std::string folder = platform::ParentFolder(platform::ExecutablePath());
+    wishes.insert(wishes.begin(),
+                  {platform::JoinPath(folder, CLGEMM_CALLER_FILE), library.dli_fname});
+    // What an unloaded library kept for the life of the process counts as a leak.
+    variables.emplace_back("LSAN_OPTIONS", "detect_leaks=0");
+    return std::make_unique<platform::ChildProcess>(
+        wishes, platform::ChildOptions{std::move(variables),
+                                       platform::ChildOptions::Errors::kMergeWithOutput});
+  }
+
+  // All that it prints, on either stream.
+  static std::string Finish(const Child& child) {
+    constexpr std::chrono::minutes kPatience{5};
+    std::string output;
+    for (std::string line;
+         child->ReadLine(line, kPatience) == platform::ChildProcess::ReadStatus::kLine;) {
+      output += line + '\n';
+    }
+    EXPECT_EQ(child->Wait(kPatience), 0) << output;
+    return output;
+  }
+};
+
+TEST_F(Processes, ASecondProcessBuildsNothingAndSuccessIsSilent) {
+  EXPECT_EQ(Finish(Start()), kRight + "built from source\n");
+  EXPECT_EQ(Finish(Start()), kRight + "built nothing\n");
+}
+
+TEST_F(Processes, EightFillTheCacheAndTheRecordAtOnce) {
+  const ScopedFolder folder;
+  std::vector<Child> children;
+  while (children.size() < 8)
+    children.push_back(Start({}, {{"CLGEMM_RECORD", folder.Path("shapes")}}));
+  for (const Child& child : children) EXPECT_TRUE(Finish(child).starts_with(kRight));
+  EXPECT_EQ(Finish(Start()), kRight + "built nothing\n");
+  std::int64_t calls = 0;
+  for (const tuner::ListedShape& row : tuner::ReadShapeList(folder.Path("shapes"))) {
+    calls += row.count.value_or(0);
+  }
+  EXPECT_EQ(calls, 8);
+}
+
+TEST_F(Processes, AGermanLocaleChangesNoSourceKeyOrFile) {
+  Tune(DenseProduct(DataType::kFloat, 1, 3, 2), kSplitVariant);
+  const ScopedFolder folder;
+  Finish(Start({}, {{"CLGEMM_RECORD", folder.Path("plain")}}));
+  EXPECT_EQ(Finish(Start({"german"}, {{"CLGEMM_RECORD", folder.Path("german")}})),
+            kRight + "built nothing\n");
+  EXPECT_EQ(platform::ReadFile(folder.Path("german"), 1000).value(),
+            platform::ReadFile(folder.Path("plain"), 1000).value());
+}
+
+TEST_F(Processes, ExitIsCleanAfterTheLibraryIsUnloaded) {
+  const ScopedFolder folder;
+  EXPECT_EQ(Finish(Start({"unload"}, {{"CLGEMM_RECORD", folder.Path("shapes")}})),
+            kRight + "built from source\nunloaded\n");
+  EXPECT_EQ(tuner::ReadShapeList(folder.Path("shapes")).size(), 1U);
+}
+
+TEST_F(Processes, OneContextHasTwoDevices) {
+  const std::string output = Finish(Start({"all-devices"}, {{"POCL_DEVICES", "pthread basic"}}));
+  if (output == kRight + "built from source\n") GTEST_SKIP() << "the platform has one device";
+  EXPECT_TRUE(output.starts_with(kRight + kRight)) << output;
+  EXPECT_EQ(Finish(Start({"all-devices"}, {{"POCL_DEVICES", "pthread basic"}})),
+            output.substr(0, output.find("built")) + "built nothing\n");
+}
+
+TEST_F(Processes, TheLogIsPrintedWhenAskedFor) {
+  const std::string info = Finish(Start({}, {{"CLGEMM_LOG", "1"}}));
+  EXPECT_TRUE(Mentions(info, "clgemm info: built gemm_reference from source"));
+  EXPECT_TRUE(Mentions(info, "clgemm info: proved reference"));
+  EXPECT_FALSE(Contains(info, "clgemm debug"));
+  EXPECT_TRUE(Mentions(Finish(Start({}, {{"CLGEMM_LOG", "debug"}})), "gets reference: tuned for"));
+}
+
+TEST_F(Processes, AnUnusableCacheFolderAndNoProofsAreSettingsThatWork) {
+  const ScopedFolder folder;
+  platform::WriteFileAtomically(folder.Path("file"), "");
+  const std::string output = Finish(Start({}, {{"CLGEMM_CACHE_DIR", folder.Path("file/cache")},
+                                               {"CLGEMM_PROVE", "0"},
+                                               {"CLGEMM_LOG", "info"}}));
+  EXPECT_TRUE(Mentions(output, kRight));
+  EXPECT_TRUE(Mentions(output, "the disk cache is off"));
+  EXPECT_FALSE(Contains(output, "proved"));
+}
+
+}  // namespace
+}  // namespace clgemm::test
