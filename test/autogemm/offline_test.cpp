@@ -102,6 +102,18 @@ TEST_F(Offline, PortableKernelsPassTheAmdBackEnd) {
   }
 }
 
+TEST_F(Offline, CpuKernelsPassTheFrontEndsOfTheirProcessors) {
+  const auto check = [&](int lanes, const char* target, const char* processor) {
+    ForKernels(test::Cpu(lanes), Tier::kPortable, 2, [&](const KernelSpec& kernel) {
+      return Compiles(kernel, {"-cl-std=CL1.2", "-target", target, processor, "-Xclang",
+                               "-cl-ext=+cl_khr_fp64", "-fsyntax-only", "-Werror"});
+    });
+  };
+  check(4, "aarch64-linux-gnu", "-march=armv8-a");
+  check(8, "x86_64-linux-gnu", "-march=haswell");
+  check(16, "x86_64-linux-gnu", "-march=skylake-avx512");
+}
+
 TEST_F(Offline, TensorCoreKernelsAssemble) {
   if (std::string_view(PTXAS).empty() || std::string_view(LIBCLC).empty()) {
     GTEST_SKIP() << "ptxas or libclc is not installed";
