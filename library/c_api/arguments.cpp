@@ -10,28 +10,28 @@ namespace clgemm::c_api {
 namespace {
 
 // Enumerators are converted by a cast, and the C++ API refuses those out of range.
-template <auto Enumerator, int Value>
-constexpr bool kEqual = static_cast<int>(Enumerator) == Value;
+template <typename Enum>
+constexpr bool Equal(Enum enumerator, int value) {
+  return static_cast<int>(enumerator) == value;
+}
 
-static_assert(kEqual<Layout::kRowMajor, CLGEMM_ROW_MAJOR> &&
-              kEqual<Layout::kColumnMajor, CLGEMM_COLUMN_MAJOR>);
-static_assert(kEqual<Transpose::kYes, CLGEMM_TRANSPOSE> &&
-              kEqual<Transpose::kConjugate, CLGEMM_CONJUGATE_TRANSPOSE>);
-static_assert(kEqual<DataType::kFloat, CLGEMM_FLOAT> && kEqual<DataType::kDouble, CLGEMM_DOUBLE> &&
-              kEqual<DataType::kComplexFloat, CLGEMM_COMPLEX_FLOAT> &&
-              kEqual<DataType::kComplexDouble, CLGEMM_COMPLEX_DOUBLE> &&
-              kEqual<DataType::kHalf, CLGEMM_HALF> &&
-              kEqual<DataType::kBFloat16, CLGEMM_BFLOAT16> &&
-              kEqual<DataType::kInt8, CLGEMM_INT8> && kEqual<DataType::kInt32, CLGEMM_INT32>);
-static_assert(kEqual<MathMode::kFp32, CLGEMM_MATH_FP32> &&
-              kEqual<MathMode::kSplit, CLGEMM_MATH_SPLIT> &&
-              kEqual<MathMode::kTf32, CLGEMM_MATH_TF32>);
-static_assert(kEqual<Bias::kPerRow, CLGEMM_BIAS_PER_ROW> &&
-              kEqual<Bias::kPerColumn, CLGEMM_BIAS_PER_COLUMN>);
-static_assert(kEqual<Activation::kRelu, CLGEMM_RELU> && kEqual<Activation::kGelu, CLGEMM_GELU> &&
-              kEqual<Activation::kSilu, CLGEMM_SILU>);
-static_assert(kEqual<LogLevel::kInfo, CLGEMM_LOG_INFO> &&
-              kEqual<LogLevel::kDebug, CLGEMM_LOG_DEBUG>);
+static_assert(Equal(Layout::kRowMajor, CLGEMM_ROW_MAJOR) &&
+              Equal(Layout::kColumnMajor, CLGEMM_COLUMN_MAJOR));
+static_assert(Equal(Transpose::kYes, CLGEMM_TRANSPOSE) &&
+              Equal(Transpose::kConjugate, CLGEMM_CONJUGATE_TRANSPOSE));
+static_assert(Equal(DataType::kFloat, CLGEMM_FLOAT) && Equal(DataType::kDouble, CLGEMM_DOUBLE) &&
+              Equal(DataType::kComplexFloat, CLGEMM_COMPLEX_FLOAT) &&
+              Equal(DataType::kComplexDouble, CLGEMM_COMPLEX_DOUBLE) &&
+              Equal(DataType::kHalf, CLGEMM_HALF) && Equal(DataType::kBFloat16, CLGEMM_BFLOAT16) &&
+              Equal(DataType::kInt8, CLGEMM_INT8) && Equal(DataType::kInt32, CLGEMM_INT32));
+static_assert(Equal(MathMode::kFp32, CLGEMM_MATH_FP32) &&
+              Equal(MathMode::kSplit, CLGEMM_MATH_SPLIT) &&
+              Equal(MathMode::kTf32, CLGEMM_MATH_TF32));
+static_assert(Equal(Bias::kPerRow, CLGEMM_BIAS_PER_ROW) &&
+              Equal(Bias::kPerColumn, CLGEMM_BIAS_PER_COLUMN));
+static_assert(Equal(Activation::kRelu, CLGEMM_RELU) && Equal(Activation::kGelu, CLGEMM_GELU) &&
+              Equal(Activation::kSilu, CLGEMM_SILU));
+static_assert(Equal(LogLevel::kInfo, CLGEMM_LOG_INFO) && Equal(LogLevel::kDebug, CLGEMM_LOG_DEBUG));
 
 // Where the structs ended in the first release. These stay as they are when fields are added.
 constexpr std::size_t kFirstCallSize = offsetof(clgemm_call, items) + sizeof(void*);

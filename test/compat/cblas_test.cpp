@@ -4,6 +4,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cmath>
@@ -73,7 +74,10 @@ void ExpectRun(const Environment& environment, const std::function<bool()>& prog
 
 TEST(Cblas, RunsSmallProblemsOnTheDeviceIfThereIsNoBlasAndReusesItsBuffers) {
   ExpectRun(
-      {}, [] { return FloatIsRight() && FloatIsRight() && FloatIsRight(); },
+      {},
+      [] {
+        return std::ranges::all_of(std::array{1, 2, 3}, [](int) { return FloatIsRight(); });
+      },
       "3 calls on device .* in 3 blocks with 3 allocations, 0 calls on the host");
 }
 
