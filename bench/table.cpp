@@ -34,7 +34,7 @@ std::string Align(const std::vector<Row>& rows) {
 }
 
 std::string ThreeDigits(double value) {
-  return fmt::format("{:.{}f}", value, value >= 100 ? 0 : value >= 10 ? 1 : value >= 1 ? 2 : 3);
+  return value >= 99.95 ? fmt::format("{:.0f}", value) : fmt::format("{:#.3g}", value);
 }
 
 std::string RatioText(std::optional<double> ratio) {

@@ -62,7 +62,9 @@ def set_chart(device: Device, all_series: list[Series]) -> Figure:
     axes.set_xlim(min(values) / 1.08, max(values) * 1.08)
     wide = max(values) / min(values) > 12
     close_ticks = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.8, 1, 1.25, 1.5, 2, 3, 4, 6, 8]
-    axes.xaxis.set_major_locator(FixedLocator([2.0**e for e in range(-9, 9)] if wide else close_ticks))
+    axes.xaxis.set_major_locator(
+        FixedLocator([2.0**e for e in range(-9, 9)] if wide else close_ticks)
+    )
     axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:.3g}"))
     axes.set_yticks(range(len(shapes)), shapes)
@@ -79,16 +81,27 @@ def headline_series(device: Device) -> list[Series]:
 
 
 def draw_headline(axes: Axes, device: Device) -> None:
-    all_series = headline_series(device)
+    all_series = sorted(headline_series(device), key=lambda one: not one.type.startswith("float"))
     peer = all_series[0].peers()[0]
     bars = [
         ("clgemm, large shapes", COLOURS[0], [one.mean(peer, "large") for one in all_series]),
         ("clgemm, all shapes", COLOURS[5], [one.mean(peer) for one in all_series]),
-        ("CLBlast, all shapes", COLOURS[1], [one.mean(peer, None, "CLBlast") for one in all_series]),
+        (
+            "CLBlast, all shapes",
+            COLOURS[1],
+            [one.mean(peer, None, "CLBlast") for one in all_series],
+        ),
     ]
     width = 0.28
+    rows = range(len(all_series))
+    # Each type's bars are centred on its label, whichever of them it has.
+    present = [[index for index, bar in enumerate(bars) if bar[2][row]] for row in rows]
     for index, (label, colour, means) in enumerate(bars):
-        points = [(at + (index - 1) * width, mean) for at, mean in enumerate(means) if mean]
+        points = [
+            (row + (present[row].index(index) - (len(present[row]) - 1) / 2) * width, mean)
+            for row, mean in enumerate(means)
+            if mean
+        ]
         if not points:
             continue
         places, heights = zip(*points)
@@ -96,7 +109,7 @@ def draw_headline(axes: Axes, device: Device) -> None:
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.4}
         axes.bar_label(drawn, fmt="%.2f", fontsize=7.5, padding=2, bbox=backing)
     axes.axhline(1, color=INK, linewidth=1, linestyle="--", label=peer, zorder=0)
-    axes.set_xticks(range(len(all_series)), [one.type for one in all_series])
+    axes.set_xticks(rows, [one.type.replace("-", "\n") for one in all_series])
     axes.set_xlim(-0.6, len(all_series) - 0.4)
     axes.set_ylim(0, max(axes.get_ylim()[1], 1) * 1.1)
     axes.set_ylabel(f"Speed, with {peer} = 1")

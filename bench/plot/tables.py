@@ -100,10 +100,12 @@ def target_table(device: Device) -> str:
 
 def provenance(device: Device) -> str:
     """The driver, the engines, and commands that repeat the runs."""
-    facts = {f"Driver {run['device']['driver']}": None for run in device.runs()}
+    facts = {f"Driver: {run['device']['driver']}": None for run in device.runs()}
     commands = []
     for run in device.runs():
-        facts |= {f"{name} {text}": None for name, text in run["engines"].items() if name[0] != "#"}
+        facts |= {
+            f"{name}: {text}": None for name, text in run["engines"].items() if name[0] != "#"
+        }
         seed = "" if "--seed" in run["command"] else f" --seed {run['seed']}"
         commands.append("    " + " ".join(run["command"].split()) + seed)
     return escape("; ".join(facts)) + ".\n\n" + "\n".join(commands)
@@ -123,7 +125,9 @@ def markdown(devices: list[Device], chart_folder: str) -> str:
             for series in all_series:
                 body = series_table(series)
                 if len(series.results) > 6:
-                    blocks.append(f"<details><summary>{series.type}</summary>\n\n{body}\n\n</details>")
+                    blocks.append(
+                        f"<details><summary>{series.type}</summary>\n\n{body}\n\n</details>"
+                    )
                 else:
                     blocks += [f"**{series.type}**", body]
     return "\n\n".join(block for block in blocks if block) + "\n"

@@ -31,7 +31,7 @@ std::string RangesText(const std::set<std::size_t>& indices) {
     if (++runs > kMostRuns) return text + fmt::format(",...,{}", *indices.rbegin());
     const std::size_t first = *next;
     std::size_t last = first;
-    while (++next != indices.end() && *next == last + 1) ++last;
+    for (++next; next != indices.end() && *next == last + 1; ++next) ++last;
     text += fmt::format("{}{}", runs > 1 ? "," : "", first);
     if (last > first) text += fmt::format("-{}", last);
   }

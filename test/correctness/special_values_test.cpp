@@ -34,7 +34,7 @@ struct Scenario {
   void (*apply)(Array& special, Array& other);
 };
 
-const Scenario kScenarios[] = {
+constexpr Scenario kScenarios[] = {
     {"infinities", false,
      [](Array& special, Array& other) {
        for (std::size_t i = 5; i < special.size(); i += 1009) {
