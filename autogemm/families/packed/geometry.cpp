@@ -19,6 +19,9 @@ constexpr double kCopyVector = 1.5;
 constexpr double kTransposeByte = 1.0 / 12;
 constexpr double kCopyPanelRow = 2.5;
 
+// A block of A is many short runs, which memory delivers more slowly than a stream.
+constexpr double kShortRunSlowdown = 1.4;
+
 }  // namespace
 
 PackedGeometry::PackedGeometry(const Problem& problem, const Config& config)
@@ -72,7 +75,7 @@ double PackedGeometry::StripStepCycles(int vectors, std::int64_t columns) const 
 // Lines of B that lie far apart tend to share sets of the L1 cache, which has eight ways.
 double PackedGeometry::SlowdownFromUnpackedB(const Problem& problem) const {
   if (pack_b) return 1;
-  if (b_k_major) return tile_columns > 8 ? 1.3 : 1;
+  if (b_k_major) return tile_columns > 8 ? 1.3 : 1 + 0.015 * std::max(tile_columns - 6, 0);
   return 1 + std::min(static_cast<double>(problem.b.ld) * element_bytes / 8192, 0.4);
 }
 
@@ -103,7 +106,7 @@ double PackedGeometry::BlockCycles(const DeviceTraits& device, const Problem& pr
   // Packing A waits for memory, whereas B and C arrive during the arithmetic.
   const double a_bytes = rows * k * SizeOf(problem.input);
   const double other_bytes = columns * (k * SizeOf(problem.input) + passes * rows * element_bytes);
-  return kBlockOverhead + packing + FetchCycles(device, problem, a_bytes) +
+  return kBlockOverhead + packing + kShortRunSlowdown * FetchCycles(device, problem, a_bytes) +
          OverlappedCycles(arithmetic, FetchCycles(device, problem, other_bytes));
 }
 

@@ -51,16 +51,18 @@ class Packed final : public BlockFamily {
   std::vector<Config> Seeds(const DeviceTraits& device, const Problem& problem) const override {
     if (device.kind != DeviceKind::kCpu) return {};
     std::vector<Config> seeds;
+    const bool has_32_registers = VectorRegisters(device) == 32;
+    const int unroll = has_32_registers ? 2 : 4;  // Either way, 48 multiply-adds.
     const auto add = [&](int tile_vectors, int lanes_of_b) {
       const int tile_columns = lanes_of_b / (IsComplex(problem.input) ? 2 : 1);
       for (int pack_b = SizeOf(problem.input) < 4 ? 1 : 0; pack_b <= 1; ++pack_b) {
         Config seed =
-            ConfigOf({NativeVectorBytes(device), 0, tile_vectors, tile_columns, 0, pack_b});
+            ConfigOf({NativeVectorBytes(device), 0, tile_vectors, tile_columns, 0, pack_b, unroll});
         FitToCache(device, problem, seed);
         seeds.push_back(std::move(seed));
       }
     };
-    if (VectorRegisters(device) == 32) {
+    if (has_32_registers) {
       add(4, 6);
       add(3, 8);
       add(2, 8);
