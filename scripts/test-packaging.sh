@@ -23,6 +23,8 @@ export CMAKE_BUILD_TYPE=${CMAKE_BUILD_TYPE:-Release}
 export SKBUILD_CMAKE_BUILD_TYPE=$CMAKE_BUILD_TYPE
 unset LD_LIBRARY_PATH PYTHONPATH CLGEMM_LIBRARY
 if command -v ccache >/dev/null; then
+  # The same relative paths in each build let them share objects.
+  export TMPDIR=$work SKBUILD_BUILD_DIR=build
   export CMAKE_CXX_COMPILER_LAUNCHER=ccache CCACHE_BASEDIR=$work CCACHE_NOHASHDIR=1
 fi
 
