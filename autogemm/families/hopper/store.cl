@@ -98,7 +98,7 @@ ALWAYS_INLINE void StoreByTma(const acc_t* sums, const acc_t alpha, const uint* 
                               const int tile_rows, const int column, const int layer) {
   UNROLL
   for (int first = 0; first < SUMS; first += ROWS_IN_BOX / 2) {
-    if (2 * first == SQUARE && tile_rows == SQUARE) return;
+    if (2 * first >= SQUARE && tile_rows == SQUARE) continue;
     acc_t values[ROWS_IN_BOX / 2];
     UNROLL
     for (int i = 0; i < ROWS_IN_BOX / 2; i += 4) {
@@ -145,7 +145,7 @@ ALWAYS_INLINE void StoreByLanes(const Output* out, const Originals* originals, c
                                 __local uchar* box, const int row, const int tile_rows, const int column) {
   UNROLL
   for (int first = 0; first < SUMS; first += BOX_SUMS) {
-    if (2 * first == SQUARE && tile_rows == SQUARE) return;
+    if (2 * first >= SQUARE && tile_rows == SQUARE) continue;
     SyncWarp();
     StageWords(box, sums + first);
     SyncWarp();
