@@ -35,16 +35,33 @@ ALWAYS_INLINE void MultiplyPanel(const Update* update, Tile* tile, const Range r
   }
 }
 
-// Local memory holds A from its start, B from vector `b_start` and kept sums from `kept_start`.
+// Points the tile at a slab's first panel, and returns the distance to the next.
+ALWAYS_INLINE long FetchSlab(Tile* tile, __local lane_t* packed, const __global stored_t* b,
+                             const long ldb, const int columns) {
+#if PACK_B
+  PackB(packed, b, ldb * PARTS, columns, tile->depth);
+  tile->b = packed;
+  tile->ldb = PACKED_LDB(tile->depth);
+  return PACKED_B_PANEL(tile->depth);
+#else
+  tile->b = b;
+  tile->ldb = ldb * PARTS;
+  return B_COLUMN_STEP * TILE_COLUMNS * PARTS;
+#endif
+}
+
+// Local memory holds A from its start, B from vector `b_start` and kept sums from `kept_start`. The
+// rates are those of Tile.
 COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int slab_columns, const int b_start,
                                  const int kept_start, const int a_rate, const int b_rate,
                                  __local vector_t* memory, const uint index) {
   const Block block = FIND_BLOCK(index);
   SELECT_ITEMS(block.item, block.part);
   const int rows = block.rows.end - block.rows.begin;
-  const int kept_per_panel = (rows + TILE_ROWS - 1) / TILE_ROWS * TILE_SUMS;
   // An item whose alpha is 0 makes one pass of no depth.
   const int end_step = LISTED && IsZero(alpha) ? block.steps.begin : block.steps.end;
+  const int keeps_sums = !OUTPUT_IS_ACC && end_step - block.steps.begin > block_k;
+  const int kept_per_panel = keeps_sums ? (rows + TILE_ROWS - 1) / TILE_ROWS * TILE_SUMS : 0;
   const int looks_at_next_item = !LISTED && (a_stride | b_stride) != 0;
 
   Update update = {alpha, beta, c, ldc, bias + bias_offset, 0};
@@ -76,24 +93,15 @@ COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int slab_columns, const
         Aim(&tile.next_b, B_AT(block.columns.begin, next_step) + to_next_item * b_stride, ldb,
             B_K_MAJOR, LESSER(block.columns.end - block.columns.begin, slab_columns), next_depth);
       }
-#if PACK_B
-      PackB((__local lane_t*)(memory + b_start), B_AT(slab, step), ldb * PARTS, end_slab - slab,
-            depth);
-      tile.b = (panel_t)(memory + b_start);
-      tile.ldb = PACKED_LDB(depth);
-      const long panel_stride = PACKED_B_PANEL(depth);
-#else
-      tile.b = B_AT(slab, step);
-      tile.ldb = ldb * PARTS;
-      const long panel_stride = B_COLUMN_STEP * TILE_COLUMNS * PARTS;
-#endif
+      const long panel_stride = FetchSlab(&tile, (__local lane_t*)(memory + b_start),
+                                          B_AT(slab, step), ldb, end_slab - slab);
       NO_UNROLL
       for (int column = slab; column < end_slab; column += TILE_COLUMNS) {
         tile.a = memory;
         tile.columns = LESSER(end_slab - column, TILE_COLUMNS);
         MultiplyPanel(&update, &tile, block.rows, column, step == block.steps.begin, kept);
         tile.b += panel_stride;
-        if (!OUTPUT_IS_ACC && block_k < end_step - block.steps.begin) kept += kept_per_panel;
+        kept += kept_per_panel;
       }
     }
     if (OUTPUT_IS_ACC) update.beta = ONE;
