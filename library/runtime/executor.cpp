@@ -1,61 +1,64 @@
 #include "library/runtime/executor.hpp"
 
-#include <bit>
-#include <cstring>
+#include <algorithm>
 
 #include "library/opencl/status.hpp"
 
 namespace clgemm::runtime {
+namespace {
 
 using autogemm::Argument;
+using Kind = Argument::Kind;
+
+// Neither is an argument of any plan.
+constexpr Argument kUnknown{Kind::kBuffer, -1};
+constexpr Argument kNullBuffer{Kind::kBuffer, -2};
+
+}  // namespace
 
 void SharedKernel::SetArguments(std::span<const Argument> arguments, const Bindings& bindings) {
-  current_.resize(arguments.size());
-  const auto scalar_size = static_cast<std::size_t>(autogemm::SizeOf(bindings.accumulator));
-  const auto value_of = [](const auto& object, std::size_t size) {
-    Value value{.size = size};
-    std::memcpy(value.words.data(), &object, sizeof(object));
-    return value;
-  };
+  held_.resize(arguments.size(), kUnknown);
+  if (bindings.alpha != held_alpha_) std::ranges::replace(held_, Argument{Kind::kAlpha}, kUnknown);
+  if (bindings.beta != held_beta_) std::ranges::replace(held_, Argument{Kind::kBeta}, kUnknown);
+  held_alpha_ = bindings.alpha;
+  held_beta_ = bindings.beta;
   for (std::size_t index = 0; index < arguments.size(); ++index) {
-    const Argument& argument = arguments[index];
-    Value value;
-    bool may_be_stale = false;
-    switch (argument.kind) {
-      case Argument::Kind::kLong:
-        value = value_of(argument.value, sizeof(cl_long));
-        break;
-      case Argument::Kind::kInt:
-        value = value_of(static_cast<cl_int>(argument.value), sizeof(cl_int));
-        break;
-      case Argument::Kind::kBuffer: {
-        const auto handle = std::bit_cast<std::uintptr_t>(
-            bindings.buffers[static_cast<std::size_t>(argument.value)]);
-        value = value_of(handle, sizeof(handle));
-        may_be_stale = handle != 0;  // The same handle may be another buffer by now.
-        break;
-      }
-      case Argument::Kind::kAlpha:
-        value = value_of(bindings.alpha, scalar_size);
-        break;
-      case Argument::Kind::kBeta:
-        value = value_of(bindings.beta, scalar_size);
-        break;
-      case Argument::Kind::kScalar:
-        value = value_of(EncodeScalar(bindings.accumulator, static_cast<double>(argument.value)),
-                         scalar_size);
-        break;
-    }
-    Value& current = current_[index];
-    const bool same = current.size == value.size && current.words[0] == value.words[0] &&
-                      current.words[1] == value.words[1];
-    if (same && !may_be_stale) continue;
-    current = {value.words, 0};
-    opencl::Check(clSetKernelArg(compiled_.kernel.get(), static_cast<cl_uint>(index), value.size,
-                                 current.words.data()),
-                  "clSetKernelArg");
-    current.size = value.size;
+    if (held_[index] != arguments[index])
+      held_[index] = SetArgument(index, arguments[index], bindings);
   }
+}
+
+Argument SharedKernel::SetArgument(std::size_t index, const Argument& argument,
+                                   const Bindings& bindings) {
+  const auto set = [&](std::size_t size, const void* value) {
+    held_[index] = kUnknown;
+    opencl::Check(clSetKernelArg(compiled_.kernel.get(), static_cast<cl_uint>(index), size, value),
+                  "clSetKernelArg");
+    return argument;
+  };
+  const auto set_scalar = [&](const ScalarBytes& value) {
+    return set(static_cast<std::size_t>(autogemm::SizeOf(bindings.accumulator)), value.data());
+  };
+  switch (argument.kind) {
+    case Kind::kLong:
+      return set(sizeof(cl_long), &argument.value);
+    case Kind::kInt: {
+      const auto value = static_cast<cl_int>(argument.value);
+      return set(sizeof(value), &value);
+    }
+    case Kind::kAlpha:
+      return set_scalar(bindings.alpha);
+    case Kind::kBeta:
+      return set_scalar(bindings.beta);
+    case Kind::kScalar:
+      return set_scalar(EncodeScalar(bindings.accumulator, static_cast<double>(argument.value)));
+    case Kind::kBuffer:
+      break;
+  }
+  // The same handle may be another buffer by the next call, so only null is remembered.
+  const cl_mem& buffer = bindings.buffers[static_cast<std::size_t>(argument.value)];
+  if (buffer != nullptr || held_[index] != kNullBuffer) set(sizeof(cl_mem), &buffer);
+  return buffer == nullptr ? kNullBuffer : kUnknown;
 }
 
 void SharedKernel::Enqueue(cl_command_queue queue, const autogemm::Launch& launch,

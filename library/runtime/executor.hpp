@@ -37,16 +37,17 @@ class SharedKernel {
                std::span<const cl_event> wait_list, cl_event* event);
 
  private:
-  struct Value {
-    std::array<std::uint64_t, 2> words{};
-    std::size_t size = 0;  ///< 0 if the kernel's argument is not known.
-  };
-
   void SetArguments(std::span<const autogemm::Argument> arguments, const Bindings& bindings);
+  /// Returns what to remember of it.
+  autogemm::Argument SetArgument(std::size_t index, const autogemm::Argument& argument,
+                                 const Bindings& bindings);
 
   const CompiledKernel compiled_;
   std::mutex mutex_;
-  std::vector<Value> current_;
+  /// What the kernel object holds, as far as that can be relied on, with the scalars it refers to.
+  std::vector<autogemm::Argument> held_;
+  ScalarBytes held_alpha_{};
+  ScalarBytes held_beta_{};
 };
 
 /// The plans of one problem, whose kernels have all been built.
