@@ -68,7 +68,7 @@ def summary_table(device: Device) -> str:
         if series.set in ("accuracy", "first-call", "launch"):
             continue
         for peer in series.peers():
-            sections = ["odd", "multiples of 8"] if series.set == "random" else [None]
+            sections = ("odd", "multiples of 8") if series.set == "random" else (None,)
             for section in sections:
                 chosen = [r for r in series.results if section in (None, r["section"])]
                 ratios = [(value, r["shape"]) for r in chosen if (value := ratio(r, peer))]
