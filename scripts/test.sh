@@ -17,7 +17,7 @@ fi
 # Besides GoogleTest: the benchmark's peers, other projects' test suites for the drop-in libraries,
 # and what the tests of the packages and the Python module use.
 install_build_packages libgtest-dev libopenblas-dev libclblast-dev clblast-tests libblas-test \
-  pkg-config python3-jsonschema python3-numpy python3-pyopencl python3-pytest python3-venv
+  pkg-config python3-jsonschema python3-matplotlib python3-numpy python3-pyopencl python3-pytest
 
 heading "Building"
 build "$preset"
