@@ -1,7 +1,8 @@
 # clblas-tune, and the reader of shape lists that it shares with clblas-bench.
 
 clgemm_add_layer(clgemm_shape_list
-  SOURCES shapes/cells.cpp shapes/shape_list.cpp DEPENDS clgemm_model clgemm_platform)
+  SOURCES shapes/cells.cpp shapes/fields.cpp shapes/shape_list.cpp
+  DEPENDS clgemm_model clgemm_platform)
 
 if(NOT CLGEMM_BUILD_TOOLS)
   return()
@@ -16,14 +17,15 @@ clgemm_add_layer(clgemm_search
 
 clgemm_add_layer(clgemm_tuner
   SOURCES
-    commands/arguments.cpp commands/cache.cpp commands/database.cpp commands/doctor.cpp
-    commands/drivers.cpp commands/inspect.cpp commands/prepare.cpp commands/tune.cpp
+    commands/arguments.cpp commands/cache.cpp commands/command_line.cpp commands/database.cpp
+    commands/doctor.cpp commands/drivers.cpp commands/inspect.cpp commands/prepare.cpp
+    commands/tune.cpp
     output/progress.cpp output/report.cpp output/summary.cpp output/table.cpp
     workers/arena.cpp workers/journal.cpp workers/messages.cpp workers/pool.cpp
     workers/verification.cpp workers/worker.cpp workers/worker_process.cpp
     workload/builtin.cpp workload/workload.cpp
-  DEPENDS clgemm clgemm_runtime clgemm_search clgemm_shape_list)
+  DEPENDS clgemm clgemm_runtime clgemm_search clgemm_shape_list CLI11::CLI11)
 
 add_executable(clblas-tune main.cpp)
 clgemm_set_defaults(clblas-tune)
-target_link_libraries(clblas-tune PRIVATE clgemm_tuner CLI11::CLI11)
+target_link_libraries(clblas-tune PRIVATE clgemm_tuner)

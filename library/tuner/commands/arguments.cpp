@@ -41,7 +41,7 @@ std::vector<MathMode> ModesOf(const Arguments& arguments) {
       [](const std::string& name) { return autogemm::ParseMathMode(Lowercase(name)); });
 }
 
-ListedShape RowOf(const std::vector<std::string>& words) {
+ListedShape RowOfWords(const std::vector<std::string>& words) {
   std::string line;
   for (const std::string& word : words) line += word + " ";
   std::string fault = "a problem needs three sizes";
@@ -94,7 +94,7 @@ WorkloadRequest WorkloadRequestOf(const Arguments& arguments) {
 }
 
 autogemm::Problem ProblemOf(const Arguments& arguments) {
-  const ListedShape row = RowOf(arguments.problem);
+  const ListedShape row = RowOfWords(arguments.problem);
   const std::vector<DataType> types = TypesOf(arguments);
   const std::vector<MathMode> modes = ModesOf(arguments);
   if (types.size() + row.type.has_value() > 1 || modes.size() + row.mode.has_value() > 1) {

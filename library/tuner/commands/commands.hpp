@@ -1,5 +1,5 @@
-// The commands of clblas-tune. main.cpp fills in their arguments. Each returns an exit code, and
-// throws std::invalid_argument for what the user got wrong.
+// The commands of clblas-tune. command_line.cpp fills in their arguments. Each returns an exit
+// code, and throws std::invalid_argument for what the user got wrong.
 #pragma once
 
 #include <cstdint>
@@ -40,6 +40,9 @@ struct Arguments {
   bool quiet = false;
   bool verbose = false;
 };
+
+/// Runs the command that main's arguments name, and reports any failure. Never throws.
+int RunCommandLine(int argc, const char* const* argv);
 
 int Tune(const Arguments& arguments);
 

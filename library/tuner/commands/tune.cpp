@@ -33,7 +33,7 @@ double BudgetOf(const Arguments& arguments, const WorkloadRequest& request,
 
 PoolOptions PoolOptionsOf(const Arguments& arguments, double budget) {
   return {.workers = arguments.jobs,
-          .timeout = arguments.timeout.empty() ? std::clamp(budget / 6, 15.0, 60.0)
+          .timeout = arguments.timeout.empty() ? std::clamp(budget / 4, 30.0, 120.0)
                                                : ParseDuration("--timeout", arguments.timeout),
           .verbose = arguments.verbose};
 }

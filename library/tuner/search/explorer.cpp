@@ -14,6 +14,7 @@ constexpr int kRestartsPerStep = 4;
 constexpr int kRestartsWhenIdle = 64;
 constexpr int kIdleStepsToGiveUp = 8;
 constexpr std::size_t kTimingsPerLeaderCheck = 16;
+constexpr double kLastSecondsForTiming = 1;
 constexpr double kGraceSeconds = 0.5;  // Stopping a timing means starting a new worker.
 
 constexpr auto kByPriority = [](const auto& one, const auto& other) {
@@ -60,6 +61,10 @@ void Explorer::MakeAgenda() {
   std::ranges::stable_sort(to_build_, {}, &Prospect::value);
 }
 
+bool Explorer::HasTimeToBuild(int turns, double deadline) const {
+  return trials_.Now() + turns * trials_.BuildCost() < deadline - kLastSecondsForTiming;
+}
+
 void Explorer::StartBuilds(double deadline) {
   // A short queue keeps workers busy during a long timing, or while the slowest of a batch ends.
   const int workers = trials_.GetRunner().Workers();
@@ -67,7 +72,7 @@ void Explorer::StartBuilds(double deadline) {
   while (trials_.Builds() < limit && !to_build_.empty()) {
     Candidate& candidate = *to_build_.back().candidate;
     const int turns = 1 + trials_.Builds() / workers;
-    const bool has_time = trials_.Now() + turns * trials_.BuildCost() < deadline;
+    const bool has_time = HasTimeToBuild(turns, deadline);
     if (!has_time && candidate.row->leader != nullptr) return;
     to_build_.pop_back();
     const KernelSet& set = *candidate.kernels;
@@ -131,7 +136,7 @@ void Explorer::OverlappedStep(double end, double deadline) {
 // Times while that gains more each second than building would, and else builds a batch.
 void Explorer::AlternatingStep(double end, double deadline) {
   if (trials_.Builds() == 0) {
-    const bool can_build = !to_build_.empty() && trials_.Now() + trials_.BuildCost() < deadline;
+    const bool can_build = !to_build_.empty() && HasTimeToBuild(1, deadline);
     const double build_rate =
         can_build ? to_build_.back().value * trials_.GetRunner().Workers() / trials_.BuildCost()
                   : 0;
@@ -141,6 +146,10 @@ void Explorer::AlternatingStep(double end, double deadline) {
     StartBuilds(deadline);
   }
   while (trials_.Builds() > 0 && trials_.Now() < end) CollectBuilds(end);
+  // A slow build must not use up the time in which the rest of its batch would be timed.
+  if (!ready_.empty() && trials_.Now() > deadline - kLastSecondsForTiming) {
+    trials_.AbandonJobs();
+  }
 }
 
 bool Explorer::Step(double deadline) {

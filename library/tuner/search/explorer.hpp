@@ -20,6 +20,7 @@ class Explorer {
 
  private:
   void MakeAgenda();
+  bool HasTimeToBuild(int turns, double deadline) const;
   void StartBuilds(double deadline);
   void CollectBuilds(double wait_until);
   /// False if nothing that is built gains at least `least_rate` each second.

@@ -13,6 +13,9 @@ constexpr double kCloseRival = 1.07;
 constexpr double kCloseBaseline = 1.25;
 constexpr double kLooseCoverTolerance = 1.03;
 
+constexpr double kSteady = 1.006;    // Timings this close together need no repeats.
+constexpr double kNoisyCall = 1e-4;  // Seconds. A shorter call is mostly launch, which varies.
+
 using Choices = std::vector<Candidate*>;
 
 // Those within the tolerance of the best, the fastest first.
@@ -98,10 +101,11 @@ std::vector<Choices> Finalists(const Board& board) {
         finalists.push_back(candidate);
       }
     };
-    // A target that counts for much can afford more, and no core fills all the places.
+    if (row.leader == nullptr) continue;
+    // More for a target that counts for much or costs little, and no core fills all the places.
     const bool heavy = row.target.weight * static_cast<double>(board.Rows().size()) > 2;
-    const std::size_t places =
-        heavy || row.target.listed ? 2 * kFastestFinalists : kFastestFinalists;
+    const bool wide = heavy || row.target.listed || row.leader->seconds < kNoisyCall;
+    const std::size_t places = wide ? 2 * kFastestFinalists : kFastestFinalists;
     for (Candidate* candidate : row.Ranking()) {
       if (finalists.size() == places) break;
       if (std::ranges::count(finalists, candidate->core, &Candidate::core) < 2) {
@@ -121,6 +125,12 @@ void Eliminate(Choices& finalists, int rounds) {
   const double best = std::ranges::min(finalists, {}, &Candidate::FinalSeconds)->FinalSeconds();
   const double limit = best * (kCoverTolerance + 0.1 / rounds);
   std::erase_if(finalists, [&](const Candidate* other) { return other->FinalSeconds() > limit; });
+  const auto is_steady = [](const Candidate* finalist) {
+    if (finalist->final_timings.size() < 2) return false;
+    const auto [fastest, slowest] = std::ranges::minmax(finalist->final_timings);
+    return slowest < kSteady * fastest;
+  };
+  if (std::ranges::all_of(finalists, is_steady)) finalists.clear();
 }
 
 Choices ChooseWinners(const Board& board, const std::function<bool(const Candidate&)>& eligible) {

@@ -16,7 +16,8 @@ inline constexpr double kCoverTolerance = 1.015;
 /// and the baselines unless they are far behind.
 std::vector<std::vector<Candidate*>> Finalists(const Board& board);
 
-/// Drops the finalists that are clearly beaten after `rounds` rounds.
+/// Drops the finalists that are clearly beaten after `rounds` rounds, and all of them once more
+/// rounds would change nothing.
 void Eliminate(std::vector<Candidate*>& finalists, int rounds);
 
 /// For each row, its winner among the eligible candidates. It is never slower than a usable

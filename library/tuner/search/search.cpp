@@ -18,8 +18,9 @@ constexpr double kLeastForVerifying = 0.02;
 constexpr double kMostForVerifying = 0.1;
 constexpr double kHardEnd = 1.08;
 
+constexpr std::size_t kLeastLeadersChecked = 4;
 constexpr int kPlannedRounds = 3;
-constexpr int kMostRounds = 9;
+constexpr int kMostRounds = 13;
 constexpr double kSecondsAfterInterrupt = 10;
 constexpr double kReportInterval = 0.25;
 
@@ -61,19 +62,24 @@ class Run {
           trials_.Builds() == 0 || !trials_.GetRunner().BuildsDisturbTiming();
       if (!checked && between_batches && trials_.Now() > kCheckpoint * options_.budget) {
         checked = true;
-        Verify(Leaders(), trials_.Now() + kCheckpointLength * options_.budget);
+        Verify(MainLeaders(), trials_.Now() + kCheckpointLength * options_.budget);
       }
     }
   }
 
-  std::vector<Candidate*> Leaders() const {
+  // One leader for each worker, of the cores that lead the most.
+  std::vector<Candidate*> MainLeaders() {
     std::vector<Candidate*> leaders;
-    std::set<const Core*> seen;
+    std::map<const Core*, double> led;
     for (const Row& row : board_.Rows()) {
-      if (row.leader != nullptr && seen.insert(row.leader->core).second) {
-        leaders.push_back(row.leader);
-      }
+      if (row.leader == nullptr) continue;
+      if (!led.contains(row.leader->core)) leaders.push_back(row.leader);
+      led[row.leader->core] += row.target.weight;
     }
+    std::ranges::stable_sort(leaders, std::greater<>(),
+                             [&](const Candidate* leader) { return led[leader->core]; });
+    const auto workers = static_cast<std::size_t>(trials_.GetRunner().Workers());
+    leaders.resize(std::min(leaders.size(), std::max<std::size_t>(workers, kLeastLeadersChecked)));
     return leaders;
   }
 
@@ -104,7 +110,7 @@ class Run {
         if (options_.interrupted()) return;
         Eliminate(finalists, round);
         if (finalists.size() < 2) continue;
-        const double cost = trials_.TimingCost(finalists.front()->seconds);
+        const double cost = 2 * trials_.TimingCost(finalists.front()->seconds);
         if (trials_.Now() + cost * static_cast<double>(finalists.size()) > deadline) continue;
         // Whoever runs first finds other data in the cache and the device at another temperature.
         std::ranges::rotate(finalists, finalists.begin() + 1);

@@ -11,6 +11,7 @@ constexpr double kHopeless = 4;
 
 // A shorter call is mostly launch and noise, and says little of a larger problem.
 constexpr double kShortestTellingCall = 1e-3;
+constexpr double kLargestExtrapolation = 256;  // Beyond it, noise would become a verdict.
 
 void Blend(double& average, double value) { average += 0.1 * (value - average); }
 
@@ -90,8 +91,7 @@ bool Trials::PassesScreening(Candidate& candidate, double deadline) {
     const double scale = candidate.estimate /
                          candidate.variant->EstimateSeconds(space.Device(), space.ProblemOf(key));
     if (outcome.seconds > kShortestTellingCall && outcome.seconds * scale > limit &&
-        // Noise on a call this short must not be multiplied into a verdict.
-        outcome.seconds * 256 > limit) {
+        outcome.seconds * kLargestExtrapolation > limit) {
       candidate.dropped = true;
       return false;
     }
@@ -102,9 +102,12 @@ bool Trials::PassesScreening(Candidate& candidate, double deadline) {
 void Trials::Time(Candidate& candidate, double deadline) {
   if (!PassesScreening(candidate, deadline)) return;
   const Outcome outcome = Run(candidate, RequestFor(Task::kTime, candidate), deadline);
-  if (outcome.status == Status::kOk && outcome.seconds < timing_overhead_) {
-    Blend(timing_overhead_,
-          std::clamp(outcome.spent - outcome.load_seconds, 1e-4, 4 * timing_overhead_));
+  if (outcome.status != Status::kOk) return;
+  const double running = outcome.spent - outcome.load_seconds;
+  if (outcome.seconds < timing_overhead_) {
+    Blend(timing_overhead_, std::clamp(running, 1e-4, 4 * timing_overhead_));
+  } else if (outcome.seconds > 2 * timing_overhead_) {
+    Blend(calls_per_timing_, std::clamp(running / outcome.seconds, 1.0, 3.0));
   }
 }
 
@@ -112,6 +115,8 @@ void Trials::Retime(Candidate& candidate, double deadline) {
   Run(candidate, RequestFor(Task::kRetime, candidate), deadline);
 }
 
-double Trials::TimingCost(double call_seconds) const { return timing_overhead_ + 2 * call_seconds; }
+double Trials::TimingCost(double call_seconds) const {
+  return timing_overhead_ + calls_per_timing_ * call_seconds;
+}
 
 }  // namespace clgemm::tuner

@@ -51,6 +51,7 @@ class Trials {
   double build_cost_ = 1;
   double verification_cost_ = 0.2;
   double timing_overhead_ = 1e-3;
+  double calls_per_timing_ = 2;  ///< Of long calls.
 };
 
 }  // namespace clgemm::tuner

@@ -128,9 +128,9 @@ std::vector<std::string> SplitCells(std::string_view line, char delimiter) {
 
 std::vector<std::string> SplitWords(std::string_view line) {
   std::vector<std::string> words;
-  for (std::string& cell : SplitCells(line, FindDelimiter(line))) {
+  for (std::string& cell : SplitCells(OpenProducts(std::string(line)), FindDelimiter(line))) {
     std::ranges::replace(cell, '\t', ' ');
-    for (std::string& word : SplitCells(OpenProducts(std::move(cell)), ' ')) {
+    for (std::string& word : SplitCells(cell, ' ')) {
       words.push_back(std::move(word));
     }
   }

@@ -2,238 +2,15 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
-#include <map>
 #include <stdexcept>
 #include <utility>
 
 #include "library/platform/files.hpp"
 #include "library/tuner/shapes/cells.hpp"
+#include "library/tuner/shapes/fields.hpp"
 
 namespace clgemm::tuner {
 namespace {
-
-enum class Field {
-  kM,
-  kN,
-  kK,
-  kTransposes,
-  kTransposeA,
-  kTransposeB,
-  kType,
-  kMode,
-  kBatch,
-  kCount,
-  kLayout,
-};
-
-/// A row's values as text, however the row said which is which.
-using Fields = std::map<Field, std::string>;
-
-/// Names are compared in lower case and without punctuation.
-template <typename Value>
-std::optional<Value> LookUp(const std::map<std::string_view, Value>& names, std::string_view name) {
-  std::string plain = Lowercase(name);
-  std::erase_if(plain, [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
-  const auto found = names.find(plain);
-  return found == names.end() ? std::nullopt : std::optional(found->second);
-}
-
-std::optional<Field> ParseFieldName(std::string_view name) {
-  using enum Field;
-  static const std::map<std::string_view, Field> names = {{"m", kM},
-                                                          {"n", kN},
-                                                          {"k", kK},
-                                                          {"transposes", kTransposes},
-                                                          {"transpose", kTransposes},
-                                                          {"trans", kTransposes},
-                                                          {"transa", kTransposeA},
-                                                          {"transposea", kTransposeA},
-                                                          {"ta", kTransposeA},
-                                                          {"at", kTransposeA},
-                                                          {"transb", kTransposeB},
-                                                          {"transposeb", kTransposeB},
-                                                          {"tb", kTransposeB},
-                                                          {"bt", kTransposeB},
-                                                          {"type", kType},
-                                                          {"dtype", kType},
-                                                          {"datatype", kType},
-                                                          {"precision", kType},
-                                                          {"mode", kMode},
-                                                          {"mathmode", kMode},
-                                                          {"batch", kBatch},
-                                                          {"batches", kBatch},
-                                                          {"batchcount", kBatch},
-                                                          {"batchsize", kBatch},
-                                                          {"count", kCount},
-                                                          {"calls", kCount},
-                                                          {"layout", kLayout},
-                                                          {"order", kLayout}};
-  return LookUp(names, name);
-}
-
-std::optional<Layout> ParseLayoutName(std::string_view name) {
-  using enum Layout;
-  static const std::map<std::string_view, Layout> names = {
-      {"row", kRowMajor},       {"rowmajor", kRowMajor},    {"col", kColumnMajor},
-      {"column", kColumnMajor}, {"colmajor", kColumnMajor}, {"columnmajor", kColumnMajor}};
-  return LookUp(names, name);
-}
-
-std::optional<Transpose> ParseTransposeName(std::string_view name) {
-  using enum Transpose;
-  static const std::map<std::string_view, Transpose> names = {
-      {"n", kNo},  {"no", kNo},   {"false", kNo}, {"0", kNo}, {"c", kConjugate},
-      {"t", kYes}, {"yes", kYes}, {"true", kYes}, {"1", kYes}};
-  return LookUp(names, name);
-}
-
-std::optional<MathMode> ParseModeName(std::string_view name) {
-  return autogemm::ParseMathMode(Lowercase(name));
-}
-
-bool IsTransposeLetters(std::string_view word) {
-  return word.size() <= 2 && word.find_first_not_of("ntcNTC") == std::string_view::npos;
-}
-
-bool LooksNumeric(std::string_view word) {
-  if (word.starts_with('-') || word.starts_with('+')) word.remove_prefix(1);
-  return !word.empty() && word[0] >= '0' && word[0] <= '9' &&
-         word.find_first_not_of("0123456789.,'eE+") == std::string_view::npos;
-}
-
-[[noreturn]] void Reject(std::string_view word, std::string_view complaint) {
-  constexpr std::size_t kLongestQuote = 40;
-  throw std::invalid_argument('"' + std::string(word.substr(0, kLongestQuote)) + "\" " +
-                              std::string(complaint));
-}
-
-std::int64_t ParseWholeNumber(std::string_view word) {
-  std::int64_t value = 0;
-  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), value);
-  const std::string_view rest = word.substr(static_cast<std::size_t>(stop - word.data()));
-  if (error == std::errc::result_out_of_range) Reject(word, "is too large");
-  // Spreadsheets add decimals. Three of them, or a leading zero, may be a group of thousands.
-  const bool whole = rest.empty() || rest == ".0" || rest == ".00" || rest == ",0" || rest == ",00";
-  if (error != std::errc() || !whole || (word.size() > 1 && word[0] == '0')) {
-    Reject(word, "is not a plain whole number; write digits only, without thousands separators");
-  }
-  if (value < 1) Reject(word, "must be at least 1");
-  return value;
-}
-
-void Assign(Fields& fields, Field field, const std::string& value) {
-  if (!fields.emplace(field, value).second) Reject(value, "gives a value that the row already has");
-}
-
-/// What a word stands for in a row without a header, given the words before it.
-Field GuessField(const std::string& word, const Fields& earlier) {
-  using enum Field;
-  if (LooksNumeric(word)) {
-    for (const Field extent : {kM, kN, kK}) {
-      if (!earlier.contains(extent)) return extent;
-    }
-    // A record has these two after its mode.
-    if (earlier.contains(kMode)) return earlier.contains(kBatch) ? kCount : kBatch;
-    Reject(word,
-           "is a fourth number; write batch=N or count=N, name the columns in a header, or take "
-           "out thousands separators");
-  }
-  if (IsTransposeLetters(word)) {
-    if (word.size() == 2) return kTransposes;
-    return earlier.contains(kTransposeA) ? kTransposeB : kTransposeA;
-  }
-  if (ParseModeName(word) && (earlier.contains(kType) || !ParseTypeName(word))) return kMode;
-  if (ParseTypeName(word)) return kType;
-  if (ParseLayoutName(word)) return kLayout;
-  Reject(word, "is not a size, a pair of transposes, a type or a mode; start a comment with #");
-}
-
-Fields FieldsOfWords(const std::vector<std::string>& words) {
-  Fields fields;
-  bool guessed_batch = false;
-  for (const std::string& word : words) {
-    if (const std::size_t equals = word.find('='); equals != std::string::npos) {
-      const auto field = ParseFieldName(word.substr(0, equals));
-      if (!field) Reject(word, "names none of m, n, k, transposes, type, mode, batch and count");
-      Assign(fields, *field, word.substr(equals + 1));
-    } else {
-      const Field field = GuessField(word, fields);
-      guessed_batch = guessed_batch || field == Field::kBatch;
-      Assign(fields, field, word);
-    }
-  }
-  if (guessed_batch && !fields.contains(Field::kCount)) {
-    Reject(fields[Field::kBatch], "could be a batch or a count; write batch=N or count=N");
-  }
-  return fields;
-}
-
-template <typename Value>
-Value Require(const std::optional<Value>& value, std::string_view word, std::string_view kind) {
-  if (!value) Reject(word, "is not " + std::string(kind));
-  return *value;
-}
-
-void ReadField(Field field, const std::string& word, ListedShape& row, Layout& layout) {
-  const auto transpose = [&](std::string_view name) {
-    return Require(ParseTransposeName(name), word, "a transpose: N, T or C");
-  };
-  switch (field) {
-    case Field::kM:
-      row.shape.m = ParseWholeNumber(word);
-      break;
-    case Field::kN:
-      row.shape.n = ParseWholeNumber(word);
-      break;
-    case Field::kK:
-      row.shape.k = ParseWholeNumber(word);
-      break;
-    case Field::kBatch:
-      row.shape.batch = ParseWholeNumber(word);
-      break;
-    case Field::kCount:
-      row.count = ParseWholeNumber(word);
-      break;
-    case Field::kTransposeA:
-      row.transpose_a = transpose(word);
-      break;
-    case Field::kTransposeB:
-      row.transpose_b = transpose(word);
-      break;
-    case Field::kTransposes:
-      if (word.size() != 2) Reject(word, "is not a pair of transposes such as NT");
-      row.transpose_a = transpose(word.substr(0, 1));
-      row.transpose_b = transpose(word.substr(1));
-      break;
-    case Field::kType:
-      row.type = Require(ParseTypeName(word), word, "a type of A and B");
-      break;
-    case Field::kMode:
-      row.mode = Require(ParseModeName(word), word, "fp32, split or tf32");
-      break;
-    case Field::kLayout:
-      layout = Require(ParseLayoutName(word), word, "row-major or column-major");
-      break;
-  }
-}
-
-ListedShape RowOf(const Fields& fields) {
-  ListedShape row;
-  Layout layout = Layout::kColumnMajor;
-  for (const auto& [field, word] : fields) ReadField(field, word, row, layout);
-  if (row.shape.m == 0 || row.shape.n == 0 || row.shape.k == 0) {
-    throw std::invalid_argument("a shape needs three sizes: m, n and k");
-  }
-  if (fields.contains(Field::kTransposeA) != fields.contains(Field::kTransposeB)) {
-    throw std::invalid_argument("one transpose could be A's or B's; give both, as in TN");
-  }
-  if (layout == Layout::kRowMajor) {
-    std::swap(row.shape.m, row.shape.n);
-    std::swap(row.transpose_a, row.transpose_b);
-  }
-  return row;
-}
 
 /// A line that names the columns of the rows below it.
 class Header {
@@ -252,6 +29,17 @@ class Header {
   }
 
   bool KnowsEveryColumn() const { return !Has(std::nullopt); }
+
+  /// Whether the line is cells of this table, which may hold any text.
+  bool Delimits(std::string_view line) const { return delimiter_ != ' ' && Split(line).size() > 1; }
+
+  /// Whether the line has a cell for m, n and k each.
+  bool Reaches(std::string_view line) const {
+    const auto end = columns_.begin() + std::min(std::ssize(Split(line)), std::ssize(columns_));
+    return std::ranges::all_of(std::array{Field::kM, Field::kN, Field::kK}, [&](Field size) {
+      return std::find(columns_.begin(), end, size) != end;
+    });
+  }
 
   /// Columns of other names are the user's own, and are skipped.
   Fields FieldsOf(std::string_view line) const {
@@ -280,8 +68,17 @@ class Header {
   std::vector<std::optional<Field>> columns_;
 };
 
-/// Whether the words are prose. Two numbers make a row, so that a mistyped one is not skipped.
-bool IsTitle(const std::vector<std::string>& words) {
+/// Whether the line is prose. Two numbers make a row, however they are separated, so that a
+/// mistyped row is not skipped.
+bool IsTitle(std::string line) {
+  std::ranges::replace_if(
+      line,
+      [](char letter) { return std::string_view("\t;|\"").find(letter) != std::string_view::npos; },
+      ' ');
+  std::vector<std::string> words;
+  for (const std::string& cell : SplitCells(line, ',')) {
+    std::ranges::move(SplitWords(cell), std::back_inserter(words));
+  }
   const auto numbers = std::ranges::count_if(
       words, [](std::string_view word) { return LooksNumeric(word.substr(word.find('=') + 1)); });
   const bool has_prose = std::ranges::any_of(words, [](const std::string& word) {
@@ -290,13 +87,19 @@ bool IsTitle(const std::vector<std::string>& words) {
   return numbers == 0 || (numbers == 1 && has_prose);
 }
 
+bool StartsWithSpreadsheetError(std::string_view text) {
+  constexpr std::array kErrors = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                  "#NUM!",   "#REF!", "#VALUE!"};
+  return std::ranges::any_of(kErrors, [&](const char* error) { return text.starts_with(error); });
+}
+
 class ListParser {
  public:
   void Read(std::string_view line) {
     if (line.find('\0') != std::string_view::npos) {
       throw std::invalid_argument("this is not text; save the list as UTF-8 text or CSV");
     }
-    const std::size_t comment = std::min(line.find('#'), line.find("//"));
+    const std::size_t comment = FindComment(line);
     const std::string_view text = line.substr(0, comment);
     const std::vector<std::string> words = SplitWords(text);
     if (words.empty()) {
@@ -304,7 +107,7 @@ class ListParser {
       // Spreadsheets head a column of row numbers with "#".
       if (line.substr(comment).find_first_of(",;\t") == 1) header_ = Header::Parse(line);
       ReadComment(line.substr(std::min(line.find_first_not_of("#/", comment), line.size())));
-    } else if (!IsTitle(words)) {
+    } else if (!IsTitle(std::string(text))) {
       rows_.push_back(RowOf(header_ ? header_->FieldsOf(text) : FieldsOfWords(words)));
       rows_.back().section = section_;
     } else if (auto header = Header::Parse(text)) {
@@ -314,9 +117,32 @@ class ListParser {
     }
   }
 
+  /// Whether a table's quoted cell goes on in the next line.
+  bool EndsInsideQuotes(std::string_view line) const {
+    const std::string_view text = line.substr(0, FindComment(line));
+    const bool opens_a_cell = text.starts_with('"') || (header_ && header_->Delimits(text));
+    return header_ && opens_a_cell && std::ranges::count(text, '"') % 2 == 1;
+  }
+
   std::vector<ListedShape> TakeRows() { return std::move(rows_); }
 
  private:
+  // In a table, a mark inside quotes or before the sizes is part of a cell, as in "layer #3".
+  std::size_t FindComment(std::string_view line) const {
+    const bool in_table = header_ && header_->Delimits(line);
+    const std::size_t start = line.find_first_not_of(" \t");
+    bool quoted = false;
+    for (std::size_t index = 0; index < line.size(); ++index) {
+      const std::string_view rest = line.substr(index);
+      if (rest[0] == '"') quoted = header_ && !quoted;
+      if (quoted || (rest[0] != '#' && !rest.starts_with("//"))) continue;
+      if (StartsWithSpreadsheetError(rest)) continue;
+      if (index == start || !in_table) return index;
+      if (line[index - 1] == ' ' && header_->Reaches(line.substr(0, index))) return index;
+    }
+    return std::string_view::npos;
+  }
+
   void ReadComment(std::string_view comment) {
     if (auto header = Header::Parse(comment); header && header->KnowsEveryColumn()) {
       header_ = std::move(header);
@@ -337,43 +163,21 @@ class ListParser {
 
 }  // namespace
 
-std::optional<DataType> ParseTypeName(std::string_view name) {
-  using enum DataType;
-  static const std::map<std::string_view, DataType> names = {{"float", kFloat},
-                                                             {"single", kFloat},
-                                                             {"float32", kFloat},
-                                                             {"fp32", kFloat},
-                                                             {"f32", kFloat},
-                                                             {"sgemm", kFloat},
-                                                             {"double", kDouble},
-                                                             {"float64", kDouble},
-                                                             {"fp64", kDouble},
-                                                             {"f64", kDouble},
-                                                             {"dgemm", kDouble},
-                                                             {"complexfloat", kComplexFloat},
-                                                             {"complex64", kComplexFloat},
-                                                             {"cgemm", kComplexFloat},
-                                                             {"complexdouble", kComplexDouble},
-                                                             {"complex128", kComplexDouble},
-                                                             {"zgemm", kComplexDouble},
-                                                             {"half", kHalf},
-                                                             {"float16", kHalf},
-                                                             {"fp16", kHalf},
-                                                             {"f16", kHalf},
-                                                             {"hgemm", kHalf},
-                                                             {"bfloat16", kBFloat16},
-                                                             {"bf16", kBFloat16},
-                                                             {"int8", kInt8},
-                                                             {"i8", kInt8}};
-  return LookUp(names, name);
-}
-
 std::vector<ListedShape> ParseShapeList(std::string_view bytes) {
+  constexpr std::size_t kLongestLine = 4096;  // Bounds the work that any one line can cause.
   ListParser parser;
-  int number = 0;
-  for (const std::string& line : DecodeLines(bytes)) {
-    ++number;
+  const std::vector<std::string> lines = DecodeLines(bytes);
+  for (std::size_t next = 0; next < lines.size();) {
+    std::string line = lines[next++];
+    const std::size_t number = next;
     try {
+      while (line.size() <= kLongestLine && parser.EndsInsideQuotes(line)) {
+        if (next == lines.size()) throw std::invalid_argument("a quote is never closed");
+        line += " " + lines[next++];
+      }
+      if (line.size() > kLongestLine && line.find('\0') == std::string::npos) {
+        throw std::invalid_argument("this is too long for a row; is a quote left open?");
+      }
       parser.Read(line);
     } catch (const std::invalid_argument& error) {
       throw std::invalid_argument("line " + std::to_string(number) + ": " + error.what());

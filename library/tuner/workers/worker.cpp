@@ -5,6 +5,7 @@
 #include <iostream>
 #include <map>
 #include <new>
+#include <utility>
 
 #include "clgemm/clgemm.hpp"
 #include "library/opencl/devices.hpp"
@@ -21,9 +22,12 @@ namespace clgemm::tuner {
 namespace {
 
 // How long calls are repeated for. A CPU's threads wake at uneven times, so it needs longer.
-constexpr double kGpuSeconds = 3e-4;
+constexpr double kGpuSeconds = 4e-4;
 constexpr double kCpuSeconds = 4e-3;
-constexpr double kFinalsFactor = 1.5;
+constexpr double kFinalsFactor = 2;
+// A GPU repeats a call this long to a fraction of a percent, so one is enough.
+constexpr double kSteadyCall = 8e-4;
+constexpr double kSteadyFinalCall = 5e-3;
 constexpr std::size_t kFewCalls = 5;
 constexpr std::size_t kManyCalls = 64;
 
@@ -153,22 +157,34 @@ class Worker {
         arenas_.try_emplace(request.key.type, queue_.get(), space_.Device()).first->second;
     arena.Select(testbed::ProductOf(space_.ProblemOf(request.key)));
     Prepare(queue_.get(), arena.NextCall(), options);
+    // A call that makes the library allocate is never representative.
+    const std::size_t scratch = WorkspaceSize(queue_.get(), arena.NextCall(), options);
+    const bool allocates = scratch > std::exchange(most_scratch_, std::max(most_scratch_, scratch));
     AnnounceLaunches();
 
-    const double duration =
-        (OnCpu() ? kCpuSeconds : kGpuSeconds) * (request.task == Task::kRetime ? kFinalsFactor : 1);
     std::vector<double> calls = {TimeCall(arena.NextCall(), options)};
     const Stopwatch stopwatch;
-    bool enough = request.task == Task::kScreen && calls[0] < request.cutoff;
-    while (!enough) {
+    while ((allocates && calls.size() < 2) || !IsEnough(request, calls, stopwatch.Seconds())) {
       calls.push_back(TimeCall(arena.NextCall(), options));
-      const double fastest = std::ranges::min(calls);
-      const bool beaten = request.cutoff > 0 && fastest > request.cutoff &&
-                          (calls.size() > 2 || fastest > duration);
-      enough = beaten || request.task == Task::kScreen || calls.size() == kManyCalls ||
-               stopwatch.Seconds() > (calls.size() < kFewCalls ? 3 * duration : duration);
     }
     outcome_.seconds = Summarise(calls);
+  }
+
+  // `elapsed` counts from the end of the first call.
+  bool IsEnough(const Request& request, const std::vector<double>& calls, double elapsed) const {
+    const double fastest = std::ranges::min(calls);
+    if (request.task == Task::kScreen) return fastest < request.cutoff || calls.size() > 1;
+    const bool is_final = request.task == Task::kRetime;
+    if (calls.size() == 1) {
+      // A short call that was held up by something else is not a long one.
+      const bool plausible = request.cutoff > kSteadyCall || is_final;
+      return !OnCpu() && plausible && fastest > (is_final ? kSteadyFinalCall : kSteadyCall);
+    }
+    const double duration = (OnCpu() ? kCpuSeconds : kGpuSeconds) * (is_final ? kFinalsFactor : 1);
+    const bool beaten =
+        request.cutoff > 0 && fastest > request.cutoff && (calls.size() > 2 || fastest > duration);
+    return beaten || calls.size() == kManyCalls ||
+           elapsed > (calls.size() < kFewCalls ? 2 * duration : duration);
   }
 
   std::FILE* output_;
@@ -177,6 +193,7 @@ class Worker {
   opencl::Queue queue_;
   Verifier verifier_;
   std::map<DataType, Arena> arenas_;
+  std::size_t most_scratch_ = 0;
   // Of the request in hand.
   Stopwatch clock_;
   Outcome outcome_;
