@@ -255,6 +255,7 @@ void InstallHooks() {
   HOOK(clGetProgramInfo);
   HOOK(clGetProgramBuildInfo);
   HOOK(clGetEventInfo);
+  HOOK(clGetEventProfilingInfo);
   HOOK(clCreateContext);
   HOOK(clCreateCommandQueue);
   HOOK(clCreateBuffer);

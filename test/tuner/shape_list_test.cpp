@@ -1,0 +1,130 @@
+// Shape lists as people type and save them.
+#include "library/tuner/shapes/shape_list.hpp"
+
+#include <gtest/gtest.h>
+
+#include "library/database/entry.hpp"
+#include "library/platform/files.hpp"
+#include "test/support/scoped.hpp"
+#include "test/support/text.hpp"
+
+namespace clgemm::tuner {
+namespace {
+
+using test::Mentions;
+
+std::string Read(std::string_view bytes) {
+  std::string text;
+  for (const ListedShape& row : ParseShapeList(bytes)) {
+    text += ToString(database::EntryKey{row.type.value_or(DataType::kFloat),
+                                        row.mode.value_or(MathMode::kFp32), row.transpose_a,
+                                        row.transpose_b, row.shape});
+    text += row.count ? " *" + std::to_string(*row.count) + ";" : ";";
+  }
+  return text;
+}
+
+std::string Utf16(std::string_view ascii, bool big_endian) {
+  std::string bytes = big_endian ? "\xFE\xFF" : "\xFF\xFE";
+  for (const char letter : ascii)
+    bytes += big_endian ? std::string{0, letter} : std::string{letter, 0};
+  return bytes;
+}
+
+TEST(ShapeList, EveryWayOfSavingGivesTheSameRows) {
+  const std::vector<std::string> lists = {
+      "512 64 256 NT\n10 500 64 TN\n",
+      "  512   64  256  nt\n\n\n10 500 64 tn",
+      "512,64,256,NT\r\n10,500,64,TN\r\n",
+      "512;64;256;N;T\r10;500;64;T;N\r",
+      "512\t64\t256\tNT\n\t\t\t\n10\t500\t64\tTN\n",
+      "512x64x256 NT\n10 X 500 X 64 TN\n",
+      "512\xC3\x97"
+      "64\xC3\x97"
+      "256\xC2\xA0NT\n10*500*64 TN\n",
+      "\xEF\xBB\xBF"
+      "512, 64, 256, NT\n10, 500, 64, TN\n",
+      "# my shapes\n512 64 256 NT # hot\n// cold\n10 500 64 TN\n",
+      "Shapes of run 7\n\nM,N,K,Transposes\n512,64,256,NT\n,,,\n10,500,64,TN\n",
+      "layer,k,n,m,TransA,TransB\n\"fc 1, in\",256,64,512,N,T\nfc2,64,500,10,T,N\n",
+      "\"m\";\"n\";\"k\";\"transposes\"\n\"512\";\"64\";\"256\";\"NT\"\n10,00;500,00;64,00;TN\n",
+      "m=512 n=64 k=256 NT\nK=64 N=500 M=10 transposes=TN\n",
+      "64 512 256 TN row-major\n10 500 64 TN column-major\n",
+      "| m | n | k | transposes |\n|---|---|---|---|\n| 512 | 64 | 256 | NT |\n| 10 | 500 | 64 | "
+      "TN |\n",
+      Utf16("m\tn\tk\ttransposes\r\n512\t64\t256\tNT\r\n10\t500\t64\tTN\r\n", false),
+      Utf16("512 64 256 NT\n10 500 64 TN", true),
+  };
+  for (const std::string& list : lists) {
+    EXPECT_EQ(Read(list), "float fp32 NT 512x64x256;float fp32 TN 10x500x64;") << list;
+  }
+}
+
+TEST(ShapeList, ReadsARecordWithOrWithoutItsHeader) {
+  const std::string rows = "8 9 10 CN complex-float fp32 4 1000\n1 2 3 NN float split 1 7\n";
+  const std::string expected =
+      "complex-float fp32 CN 8x9x10 batch 4 *1000;float split NN 1x2x3 *7;";
+  EXPECT_EQ(Read(rows), expected);
+  EXPECT_EQ(Read("m n k transposes type mode batch count\n" + rows), expected);
+  EXPECT_EQ(Read("# m n k transposes type mode batch count\n" + rows), expected);
+}
+
+TEST(ShapeList, TypesHaveTheirCommonNames) {
+  EXPECT_EQ(Read("1 2 3 FP16\n1 2 3 DGEMM\n1 2 3 bf16 batch=5 count=6"),
+            "half fp32 NN 1x2x3;double fp32 NN 1x2x3;bfloat16 fp32 NN 1x2x3 batch 5 *6;");
+}
+
+TEST(ShapeList, WhatIsWrongOrAmbiguousNamesItsLineAndCause) {
+  for (const auto& [row, cause] : std::initializer_list<std::pair<std::string, const char*>>{
+           {"64 64", "three sizes"},
+           {"64 64 64 8", "batch=N or count=N"},
+           {"1,024,64,64", "\"64\" is a fourth number"},
+           {"1.024 64 64", "thousands separators"},
+           {"1,024 64 64", "thousands separators"},
+           {"64 0 64", "at least 1"},
+           {"64 -1 64", "at least 1"},
+           {"64 64 6O", "\"6O\""},
+           {"64 64 99999999999999999999", "too large"},
+           {"64 64 64 T", "give both"},
+           {"64 64 64 NN quad", "\"quad\""},
+           {"64 64 64 NN float fp32 8", "a batch or a count"},
+           {std::string("PK\3\4\0\0", 6), "not text"}}) {
+    const std::string list = "8 8 8\n\n" + row;
+    const std::string message = test::MessageOf([&] { ParseShapeList(list); });
+    EXPECT_TRUE(Mentions(message, "line 3: ")) << row;
+    EXPECT_TRUE(Mentions(message, cause)) << row;
+  }
+}
+
+TEST(ShapeList, ATablesOwnColumnsMayHoldAnyText) {
+  EXPECT_EQ(Read("layer,m,n,k,note,count\n"
+                 "conv #3,1,2,3,a;b\tc,4\n"
+                 "# 9,9,9,9\n"
+                 "\"fc\n# two\",5,6,7,http://x/#y,8 # hot\n"),
+            "float fp32 NN 1x2x3 *4;float fp32 NN 5x6x7 *8;");
+}
+
+TEST(ShapeList, ARowThatIsDamagedIsNeverSkipped) {
+  for (const char* row :
+       {"#DIV/0!,64,256,NT", "512,64,256,N&amp;T", "512,64,256,\"NT", "5,6,7,N\tX"}) {
+    for (const std::string head : {"m,n,k,transposes\n", "1,2,3\n"}) {
+      if (head[0] == '1' && Mentions(row, "\"")) continue;
+      EXPECT_TRUE(Mentions(test::MessageOf([&] { ParseShapeList(head + row); }), "line 2: "))
+          << row;
+    }
+  }
+}
+
+TEST(ShapeList, AFilesFaultsNameTheFile) {
+  const test::ScopedFolder folder;
+  const std::string path = folder.Path("shapes.csv");
+  const auto message = [&] { return test::MessageOf([&] { ReadShapeList(path); }); };
+  EXPECT_TRUE(Mentions(message(), path + ": there is no such file"));
+  platform::WriteFileAtomically(path, "m,n,k\n");
+  EXPECT_TRUE(Mentions(message(), path + ": no shapes"));
+  platform::WriteFileAtomically(path, "m,n,k\n1,2\n");
+  EXPECT_TRUE(Mentions(message(), path + ": line 2"));
+}
+
+}  // namespace
+}  // namespace clgemm::tuner
