@@ -1,6 +1,6 @@
 # The manual's examples. test/examples runs them and checks what they print.
 
-foreach(source minimal.cpp verified_gemm.cpp c_api.c clblas_program.c)
+foreach(source minimal.cpp batched_layer.cpp verified_gemm.cpp c_api.c clblas_program.c)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
   set_target_properties(${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF CXX_EXTENSIONS OFF)

@@ -45,10 +45,11 @@ bool ContainsIgnoringCase(std::string_view text, std::string_view part) {
 
 bool Matches(const Device& device, std::string_view selector, std::size_t device_count) {
   std::size_t index = 0;
-  const char* const end = selector.data() + selector.size();
-  const auto [stop, error] = std::from_chars(selector.data(), end, index);
+  const auto [stop, error] =
+      std::from_chars(selector.data(), selector.data() + selector.size(), index);
+  const bool is_number = error == std::errc() && stop == selector.data() + selector.size();
   // A number of three digits or more that is no index is part of a name, such as "4090".
-  if (error == std::errc() && stop == end && (index < device_count || selector.size() < 3)) {
+  if (is_number && (index < device_count || selector.size() < 3)) {
     return index == static_cast<std::size_t>(device.index);
   }
   return selector.empty() || ContainsIgnoringCase(device.traits.name, selector) ||

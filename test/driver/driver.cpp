@@ -15,6 +15,7 @@ std::string LayerPath() {
 }
 
 // The loader reads the variable at the program's first OpenCL call.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it must come before any test.
 [[maybe_unused]] const bool kLayerRequested =
     (platform::SetEnv("OPENCL_LAYERS", LayerPath()), true);
 

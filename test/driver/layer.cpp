@@ -78,6 +78,7 @@ class Layer final : public Driver {
 };
 
 // Never destroyed: programs call OpenCL while they exit.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
 Layer& layer = *new Layer;
 
 // What is done about each function beyond counting and refusing, chosen by overloading on a tag.

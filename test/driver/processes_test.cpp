@@ -13,7 +13,9 @@ namespace {
 using Child = std::unique_ptr<platform::ChildProcess>;
 using Variables = std::vector<std::pair<std::string, std::string>>;
 
-const std::string kRight = "C = 0 -1 22\n";
+constexpr const char* kRight = "C = 0 -1 22\n";
+
+std::string RightAnd(const std::string& rest) { return kRight + rest; }
 
 class Processes : public DriverTest {
  protected:
@@ -53,8 +55,8 @@ class Processes : public DriverTest {
 };
 
 TEST_F(Processes, ASecondProcessBuildsNothingAndSuccessIsSilent) {
-  EXPECT_EQ(Finish(Start()), kRight + "built from source\n");
-  EXPECT_EQ(Finish(Start()), kRight + "built nothing\n");
+  EXPECT_EQ(Finish(Start()), RightAnd("built from source\n"));
+  EXPECT_EQ(Finish(Start()), RightAnd("built nothing\n"));
 }
 
 TEST_F(Processes, EightFillTheCacheAndTheRecordAtOnce) {
@@ -63,7 +65,7 @@ TEST_F(Processes, EightFillTheCacheAndTheRecordAtOnce) {
   while (children.size() < 8)
     children.push_back(Start({}, {{"CLGEMM_RECORD", folder.Path("shapes")}}));
   for (const Child& child : children) EXPECT_TRUE(Finish(child).starts_with(kRight));
-  EXPECT_EQ(Finish(Start()), kRight + "built nothing\n");
+  EXPECT_EQ(Finish(Start()), RightAnd("built nothing\n"));
   std::int64_t calls = 0;
   for (const tuner::ListedShape& row : tuner::ReadShapeList(folder.Path("shapes"))) {
     calls += row.count.value_or(0);
@@ -76,7 +78,7 @@ TEST_F(Processes, AGermanLocaleChangesNoSourceKeyOrFile) {
   const ScopedFolder folder;
   Finish(Start({}, {{"CLGEMM_RECORD", folder.Path("plain")}}));
   EXPECT_EQ(Finish(Start({"german"}, {{"CLGEMM_RECORD", folder.Path("german")}})),
-            kRight + "built nothing\n");
+            RightAnd("built nothing\n"));
   EXPECT_EQ(platform::ReadFile(folder.Path("german"), 1000).value(),
             platform::ReadFile(folder.Path("plain"), 1000).value());
 }
@@ -84,14 +86,14 @@ TEST_F(Processes, AGermanLocaleChangesNoSourceKeyOrFile) {
 TEST_F(Processes, ExitIsCleanAfterTheLibraryIsUnloaded) {
   const ScopedFolder folder;
   EXPECT_EQ(Finish(Start({"unload"}, {{"CLGEMM_RECORD", folder.Path("shapes")}})),
-            kRight + "built from source\nunloaded\n");
+            RightAnd("built from source\nunloaded\n"));
   EXPECT_EQ(tuner::ReadShapeList(folder.Path("shapes")).size(), 1U);
 }
 
 TEST_F(Processes, OneContextHasTwoDevices) {
   const std::string output = Finish(Start({"all-devices"}, {{"POCL_DEVICES", "pthread basic"}}));
-  if (output == kRight + "built from source\n") GTEST_SKIP() << "the platform has one device";
-  EXPECT_TRUE(output.starts_with(kRight + kRight)) << output;
+  if (output == RightAnd("built from source\n")) GTEST_SKIP() << "the platform has one device";
+  EXPECT_TRUE(output.starts_with(RightAnd(kRight))) << output;
   EXPECT_EQ(Finish(Start({"all-devices"}, {{"POCL_DEVICES", "pthread basic"}})),
             output.substr(0, output.find("built")) + "built nothing\n");
 }
