@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "autogemm/families/registry.hpp"
 #include "clgemm/clgemm.hpp"
@@ -17,8 +18,10 @@ namespace clgemm::tuner {
 namespace {
 
 constexpr double kDefaultTimeout = 60;
-// Aligned, as most programs' sizes are, yet a multiple of no large tile.
-constexpr autogemm::Shape kCheckedShape{208, 144, 272};
+// Aligned, as most programs' sizes are, yet multiples of no large tile. The second is for families
+// that take only thin problems.
+constexpr std::array<std::pair<Transpose, autogemm::Shape>, 2> kCheckedProblems = {
+    {{Transpose::kNo, {208, 144, 272}}, {Transpose::kYes, {208, 2, 272}}}};
 
 Table DeviceTable(const std::vector<opencl::Device>& devices) {
   constexpr std::array<const char*, 3> kKinds = {"GPU", "CPU", "other"};
@@ -39,14 +42,18 @@ Table DeviceTable(const std::vector<opencl::Device>& devices) {
 }
 
 // What the ladder would take from this family; empty if it has nothing for the device and type.
-std::optional<autogemm::Variant> TypicalVariant(const Space& space, const autogemm::Family& family,
-                                                const autogemm::Problem& problem) {
-  std::vector<autogemm::Config> configs = family.Seeds(space.Device(), problem);
-  if (auto cautious = family.Conservative(space.Device(), problem)) configs.push_back(*cautious);
-  if (family.GetTier() == autogemm::Tier::kReference) configs.emplace_back();
-  for (autogemm::Config& config : configs) {
-    autogemm::Variant variant{&family, std::move(config)};
-    if (space.WorkOf(problem, variant)) return variant;
+std::optional<Request> TypicalCheck(const Space& space, const autogemm::Family& family,
+                                    DataType type, MathMode mode) {
+  for (const auto& [transpose_a, shape] : kCheckedProblems) {
+    const database::EntryKey key{type, mode, transpose_a, Transpose::kNo, shape};
+    const autogemm::Problem problem = space.ProblemOf(key);
+    std::vector<autogemm::Config> configs = family.Seeds(space.Device(), problem);
+    if (auto cautious = family.Conservative(space.Device(), problem)) configs.push_back(*cautious);
+    if (family.GetTier() == autogemm::Tier::kReference) configs.emplace_back();
+    for (autogemm::Config& config : configs) {
+      const autogemm::Variant variant{&family, std::move(config)};
+      if (space.WorkOf(problem, variant)) return Request{Task::kVerify, key, variant};
+    }
   }
   return std::nullopt;
 }
@@ -54,20 +61,16 @@ std::optional<autogemm::Variant> TypicalVariant(const Space& space, const autoge
 std::vector<Request> RequestsFor(const Space& space, const std::vector<DataType>& types) {
   std::vector<Request> requests;
   for (const autogemm::Family* family : autogemm::Families()) {
-    for (const DataType type : types) {
-      std::vector<std::uint64_t> seen;
-      for (const MathMode mode : {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32}) {
-        if (mode != MathMode::kFp32 && type != DataType::kFloat) break;
-        const database::EntryKey key{type, mode, Transpose::kNo, Transpose::kNo, kCheckedShape};
-        const auto variant = TypicalVariant(space, *family, space.ProblemOf(key));
-        if (!variant) continue;
-        // Most families do the same in every mode.
-        const std::uint64_t work =
-            space.WorkOf(space.ProblemOf(key), *variant).value_or(Work{}).signature;
-        if (std::ranges::count(seen, work) > 0) continue;
-        seen.push_back(work);
-        requests.push_back({Task::kVerify, key, *variant});
-      }
+    for (const auto& [type, mode] : Precisions(
+             {.types = types, .modes = {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32}})) {
+      const std::optional<Request> check = TypicalCheck(space, *family, type, mode);
+      // Most families do the same in every mode.
+      const auto repeats = [&](const Request& earlier) {
+        return earlier.variant == check->variant &&
+               space.SharesKernels(space.ProblemOf(earlier.key), space.ProblemOf(check->key),
+                                   check->variant);
+      };
+      if (check && std::ranges::none_of(requests, repeats)) requests.push_back(*check);
     }
   }
   return requests;

@@ -36,7 +36,7 @@ constexpr std::array<std::string_view, 6> kLibraryFolders = {"/usr/lib/x86_64-li
 
 struct Registration {
   std::string file;
-  std::string library;
+  std::string library{};
 };
 
 // The loader takes a driver from each .icd file, which names its library.
@@ -44,7 +44,8 @@ std::vector<Registration> Registrations(const std::string& folder) {
   std::vector<Registration> registrations;
   for (const platform::FileInfo& file : platform::ListFiles(folder)) {
     if (!file.name.ends_with(".icd")) continue;
-    Registration& registration = registrations.emplace_back(platform::JoinPath(folder, file.name));
+    Registration& registration =
+        registrations.emplace_back(Registration{platform::JoinPath(folder, file.name)});
     try {
       const std::string text = platform::ReadFile(registration.file, kLongestIcdFile).value_or("");
       registration.library = Trim(DecodeLines(text).front());
@@ -57,7 +58,7 @@ std::vector<Registration> Registrations(const std::string& folder) {
 
 std::optional<std::string> FindLibrary(const std::string& root, std::string_view name) {
   for (const std::string_view folder : kLibraryFolders) {
-    const std::string path = fmt::format("{}/{}", folder, name);
+    std::string path = fmt::format("{}/{}", folder, name);
     if (platform::Exists(root + path)) return path;
   }
   return std::nullopt;

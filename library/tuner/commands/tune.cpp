@@ -54,7 +54,9 @@ std::string DefaultJournalPath(const Arguments& arguments, const WorkloadRequest
 void RequireOutputs(const Arguments& arguments, const std::string& database) {
   database::RequireWritable(database);
   if (arguments.report.empty()) return;
-  for (const std::string& other : {database, arguments.journal}) {
+  std::vector<std::string> others = arguments.shape_files;
+  others.insert(others.end(), {database, arguments.journal});
+  for (const std::string& other : others) {
     if (arguments.report == other) {
       throw std::invalid_argument("--report needs a file of its own, not " + other);
     }

@@ -119,7 +119,8 @@ std::vector<std::string> Conclusions(const Summary& summary) {
                                 Counted(summary.Winners(), "entry", "entries"),
                                 Counted(result.cores, "kernel design"), summary.database));
   }
-  if (const auto missing = std::ssize(result.findings) - summary.Winners(); missing > 0) {
+  if (const auto missing = std::ssize(result.findings) - summary.Winners();
+      missing > 0 && !result.interrupted) {
     lines.push_back(fmt::format("{} got no verified winner; a larger --budget may find one.",
                                 Counted(missing, "shape")));
   }

@@ -95,7 +95,8 @@ void Frontier::Restart(int count) {
   for (Row& row : board_.Rows()) {
     const std::vector<Candidate*> ranking = row.Ranking();
     if (ranking.empty()) continue;
-    for (double share = row.target.weight * count - random_.Uniform(); share > 0; --share) {
+    for (auto walks = static_cast<int>(row.target.weight * count + random_.Uniform()); walks > 0;
+         --walks) {
       const Candidate* start = ranking[random_.LogUniform(1, ranking.size()) - 1];
       Offer(row, board_.GetSpace().RandomWalk(row.problem, *start->variant, random_));
     }
