@@ -17,7 +17,7 @@
 namespace clgemm::bench {
 namespace {
 
-enum ExitCode { kSuccess, kFailure, kBadUsage };
+enum ExitCode { kSuccess, kFailure, kBadUsage, kNoDevice };
 
 struct Flags {
   std::vector<std::string> sources;
@@ -38,11 +38,11 @@ void DeclareFlags(CLI::App& app, Flags& flags) {
                  "Sets (gpu, cpu, random, batched, fused, launch, first-call, accuracy), shape "
                  "files, or shapes such as \"512x256x64 NT\"; gpu or cpu by default");
   app.add_option("-d,--device", flags.device, "A device's index, or part of its name");
-  list("-t,--types", flags.types,
+  list("-t,--type,--types", flags.types,
        "float (the default), double, complex-float, complex-double, half, half:float, bfloat16, "
        "bfloat16:float, int8, or all")
       ->delimiter(',');
-  list("-m,--modes", flags.modes, "Math modes for float")
+  list("-m,--mode,--modes", flags.modes, "Math modes for float")
       ->delimiter(',')
       ->check(CLI::IsMember({"fp32", "split", "tf32"}));
   list("-p,--peers", flags.run.peers, "By default, those that suit the device")
@@ -62,7 +62,8 @@ void DeclareFlags(CLI::App& app, Flags& flags) {
   app.set_version_flag("--version", Version());
   app.footer(
       "Google Benchmark's flags, such as --benchmark_list_tests and --benchmark_out=FILE, work "
-      "too.\nExit codes: 0, also for a missed target; 1 if clgemm failed; 2 for bad usage.");
+      "too.\nExit codes: 0, also for a missed target; 1 if clgemm failed; 2 for bad usage; 3 for "
+      "no such device.");
 }
 
 std::vector<std::string> ReadVariants(const std::string& path) {
@@ -132,6 +133,12 @@ std::string CommandLine(const std::vector<std::string>& arguments) {
   return command;
 }
 
+ExitCode ExitCodeFor(const std::exception& error) {
+  if (dynamic_cast<const std::invalid_argument*>(&error) != nullptr) return kBadUsage;
+  const auto* const ours = dynamic_cast<const Error*>(&error);
+  return ours != nullptr && ours->code() == CL_DEVICE_NOT_FOUND ? kNoDevice : kFailure;
+}
+
 int Main(std::vector<std::string> arguments) {
   Flags flags;
   flags.run.command = CommandLine(arguments);
@@ -154,7 +161,7 @@ int Main(std::vector<std::string> arguments) {
     return app.exit(error) == 0 ? kSuccess : kBadUsage;
   } catch (const std::exception& error) {
     fmt::print(stderr, "clblas-bench: {}\n", error.what());
-    return dynamic_cast<const std::invalid_argument*>(&error) != nullptr ? kBadUsage : kFailure;
+    return ExitCodeFor(error);
   }
 }
 

@@ -55,6 +55,7 @@ TEST(Program, NamesWhatIsWrongWithItsArguments) {
     EXPECT_EQ(ran.exit_code, 2) << ran.output;
     EXPECT_TRUE(ran.Says(arguments.back())) << ran.output;
   }
+  EXPECT_EQ(RunBench({"--device", "an abacus"}).exit_code, 3);
 }
 
 }  // namespace

@@ -124,9 +124,7 @@ using Random = SubjectTest;
 
 TEST_P(Random, MatchesTheReference) {
   const Settings& settings = GetSettings();
-  if (settings.quick && !IsInQuickRun(GetParam())) {
-    GTEST_SKIP() << "left out of the quick run; CLGEMM_TEST_CASES=1 runs it";
-  }
+  if (settings.quick && !IsInQuickRun(GetParam())) GTEST_SKIP() << kNotInQuickRun;
   for (std::uint64_t round = 0; round < settings.cases; ++round) {
     const std::vector<Trial> trials = DrawRound(GetParam(), round);
     ASSERT_FALSE(trials.empty()) << "the family refused every problem";
@@ -148,6 +146,26 @@ TEST_P(Random, MatchesTheReference) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Random, testing::ValuesIn(AllSubjects()), NameOfTest);
+
+using SplitK = SubjectTest;
+
+TEST_P(SplitK, IsRightAndRepeatsItsBits) {
+  if (GetSettings().quick && GetParam().index != 0) GTEST_SKIP() << kNotInQuickRun;
+  if (SharedDevice().traits.compute_units == 1) GTEST_SKIP() << "one compute unit needs no split";
+  const std::vector<Trial> trials = DrawSplitKRound(GetParam());
+  ASSERT_FALSE(trials.empty()) << "the family split no problem";
+  for (const Trial& trial : trials) ASSERT_EQ(FindFault(trial), "") << Describe(trial);
+}
+
+std::vector<Subject> SplittingSubjects() {
+  std::vector<Subject> subjects = SubjectsOf({DataType::kFloat, DataType::kHalf});
+  std::erase_if(subjects, [](const Subject& subject) {
+    return subject.family == nullptr || !FindParameter(subject.family->Space(), "split_k");
+  });
+  return subjects;
+}
+
+INSTANTIATE_TEST_SUITE_P(, SplitK, testing::ValuesIn(SplittingSubjects()), NameOfTest);
 
 }  // namespace
 }  // namespace clgemm::test

@@ -182,10 +182,44 @@ class RoundBuilder {
   std::vector<Trial> trials_;
 };
 
+/// The variant with split_k at its highest, if that adds a launch to the problem's plan.
+std::optional<Variant> WithSplitK(Variant variant, const Problem& problem) {
+  const autogemm::ParameterSpace& space = variant.family->Space();
+  const std::size_t index = autogemm::FindParameter(space, "split_k").value();
+  const auto launches_with = [&](int value) {
+    variant.config[index] = value;
+    return variant.MakePlan(Traits(), problem).launches.size();
+  };
+  const std::size_t unsplit = launches_with(space[index].values.front());
+  if (launches_with(space[index].values.back()) == unsplit) return std::nullopt;
+  return variant;
+}
+
 }  // namespace
 
 std::vector<Trial> DrawRound(const Subject& subject, std::uint64_t round) {
   return RoundBuilder(subject, round).Build();
+}
+
+std::vector<Trial> DrawSplitKRound(const Subject& subject) {
+  Random random(SeedFor(subject.Name()));
+  std::vector<Trial> trials;
+  for (const std::int64_t k : {8191, 20011}) {
+    Problem problem = subject.DenseProblem(Transpose::kNo, Transpose::kYes, {15, 7, k});
+    problem.bias = Bias::kPerColumn;
+    problem.activation = Activation::kRelu;
+    for (const Variant& seed : subject.Seeds(problem)) {
+      const std::optional<Variant> variant = WithSplitK(seed, problem);
+      if (!variant) continue;
+      for (const Layout layout : {Layout::kColumnMajor, Layout::kRowMajor}) {
+        testbed::Product product = RandomProduct(problem, random);
+        while (product.call.layout != layout) product = RandomProduct(problem, random);
+        trials.push_back({product, ToString(*variant), random.Bits()});
+      }
+      break;
+    }
+  }
+  return trials;
 }
 
 }  // namespace clgemm::test

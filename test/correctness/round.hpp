@@ -21,4 +21,9 @@ struct Trial {
 /// problem that was drawn.
 std::vector<Trial> DrawRound(const Subject& subject, std::uint64_t round);
 
+/// Problems of one tile and a deep k that the family does split, with epilogues and in both
+/// layouts. Random rounds seldom get there on a device with few compute units. Empty if it splits
+/// none.
+std::vector<Trial> DrawSplitKRound(const Subject& subject);
+
 }  // namespace clgemm::test

@@ -27,6 +27,8 @@ struct Settings {
 /// Throws std::invalid_argument for a value that is no number.
 const Settings& GetSettings();
 
+inline constexpr const char* kNotInQuickRun =
+    "left out of the quick run; CLGEMM_TEST_CASES=1 runs it";
 inline constexpr const char* kNotHeavy = "it is meant for a GPU; CLGEMM_TEST_HEAVY=1 runs it here";
 
 }  // namespace clgemm::test
