@@ -64,12 +64,12 @@ bool HalveBlock(const Problem& problem, Shape& size) {
 }
 
 // The least value from `minimum` on that is aligned exactly as `original` is.
-std::int64_t AlignedLike(std::int64_t original, std::int64_t minimum) {
-  return RoundUp(minimum, kMaxAlignment) + original % kMaxAlignment;
+std::int64_t AlignedLike(std::int64_t original, std::int64_t minimum, int modulus = kMaxAlignment) {
+  return RoundUp(minimum, modulus) + original % modulus;
 }
 
 void ShrinkOperand(Operand& operand, std::int64_t rows, std::int64_t columns, bool batched) {
-  operand.ld = AlignedLike(operand.ld, rows + 1);
+  operand.ld = AlignedLike(operand.ld, rows + 1, kCacheLineBytes);
   operand.offset = AlignedLike(operand.offset, 1);
   if (batched) operand.stride = AlignedLike(operand.stride, operand.ld * columns);
 }

@@ -37,8 +37,12 @@ Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int pol
         is_k_major ? form.prefers_outer_major && policy >= kIntoPreferredForm : form.needs_k_major;
     const bool needed = turn || form.split_into_planes ||
                         ColumnAlignment(problem.Input(side), problem.input) < form.min_alignment;
-    const bool wanted = policy >= kIfUnaligned && form.min_alignment < kMaxAlignment &&
-                        InputVectorBytes(problem, side) < kMaxAlignment;
+    const std::int64_t ld_bytes = problem.Input(side).ld * SizeOf(problem.input);
+    const bool unaligned =
+        form.prefers_whole_lines
+            ? ld_bytes % (policy == kIfUnaligned ? kSectorBytes : kCacheLineBytes) != 0
+            : InputVectorBytes(problem, side) < kMaxAlignment;
+    const bool wanted = policy >= kIfUnaligned && unaligned;
     // An input that is copied anyway may as well be turned the way the kernel likes.
     repacking.Of(side) = {needed || wanted,
                           form.needs_k_major || (is_k_major && !form.prefers_outer_major)};
@@ -66,17 +70,17 @@ struct TileFamily::Schedule {
 };
 
 TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kernel_parameters)) {
-  space_.insert(
-      space_.end(),
-      {{"split_k",
-        {0, 1, 2, 3, 4, 6, 8, 12, 16},
-        0,
-        "cut k until there are up to this many work-groups for each compute unit"},
-       {"band", {1, 2, 4, 8, 16, 32}, 8, "rows of tiles that are walked together"},
-       {"repack",
-        {kWhereNeeded, kIfUnaligned, kIntoPreferredForm},
-        kWhereNeeded,
-        "copy an input: 0 if the kernel cannot read it, 1 also if unaligned, 2 also to turn it"}});
+  space_.insert(space_.end(),
+                {{"split_k",
+                  {0, 1, 2, 3, 4, 6, 8, 12, 16},
+                  0,
+                  "cut k until there are up to this many work-groups for each compute unit"},
+                 {"band", {1, 2, 4, 8, 16, 32, 64}, 8, "rows of tiles that are walked together"},
+                 {"repack",
+                  {kWhereNeeded, kIfUnaligned, kIntoPreferredForm},
+                  kWhereNeeded,
+                  "copy an input: 0 if the kernel cannot read it, 1 also if unaligned, 2 also into "
+                  "the form that the kernel likes best"}});
 }
 
 Config TileFamily::ConfigOf(std::initializer_list<int> leading_values) const {
@@ -143,22 +147,25 @@ double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& pr
   Tiling tiling = GetTiling(device, problem, config);
   const auto [repacking, slices] = MakeSchedule(device, problem, config, tiling);
   double seconds = 0;
+  Problem product = problem;
   if (repacking.Any()) {
-    Problem repacked = problem;
     for (const Side side : kSides) {
       if (!repacking.Of(side).copied) continue;
       const bool transposed = repacking.Of(side).k_major == (side == Side::kA);
-      repacked.Input(side) = {Slot::kScratch, transposed ? Transpose::kYes : Transpose::kNo};
+      product.Input(side) = {Slot::kScratch, transposed ? Transpose::kYes : Transpose::kNo};
     }
-    tiling = GetTiling(device, repacked, config);
+    tiling = GetTiling(device, product, config);
     const auto written = static_cast<double>(RepackedBytes(problem, problem.shape, repacking));
     seconds += CopyKernelSeconds(device, 2 * written);
   }
   if (slices > 1) {
+    product.output = AccumulatorOf(problem.input);
+    product.c = {Slot::kScratch};
     const auto written = static_cast<double>(PartialSumBytes(problem, problem.shape, slices));
     seconds += CopyKernelSeconds(device, written);
   }
-  return seconds + TileKernelSeconds(device, problem, tiling, slices);
+  return CallSeconds(seconds + TileKernelSeconds(device, product, tiling, slices),
+                     1 + (repacking.Any() ? 1 : 0) + (slices > 1 ? 1 : 0));
 }
 
 // Sets split_k and repack to the values that the model likes best for this problem.
@@ -210,8 +217,7 @@ Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
   TileJob job{problem, problem, tiling, TileCount(problem.shape, tiling) * slices, {}};
   if (schedule.repacking.Any()) job.problem = Repack(problem, schedule.repacking, plan);
   if (slices > 1) job.problem = RedirectToPartialSums(job.problem, slices, plan);
-  job.arguments = GemmArguments(job.problem, {Argument::Int(slices), Argument::Int(slice_k),
-                                              Argument::Int(SharedValue(config, kBand))});
+  job.arguments = PackedArguments(job.problem, {slices, slice_k, SharedValue(config, kBand)});
   Launch product = MakeLaunch(device, job, config, plan);
   plan.launches.push_back(std::move(product));
   if (slices > 1) {

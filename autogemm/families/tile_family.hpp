@@ -11,7 +11,8 @@ namespace clgemm::autogemm {
 
 /// The form in which a product kernel takes its inputs.
 struct InputForm {
-  int min_alignment = 1;  ///< Of columns, in bytes.
+  int min_alignment = 1;             ///< Of columns, in bytes.
+  bool prefers_whole_lines = false;  ///< Columns that start on cache lines are much faster.
   bool needs_k_major = false;
   bool prefers_outer_major = false;
   bool split_into_planes = false;
@@ -23,7 +24,7 @@ struct TileJob {
   Problem problem;
   Tiling tiling;
   std::int64_t tiles = 0;           ///< Counting each slice and item.
-  std::vector<Argument> arguments;  ///< TILE_PARAMETERS of work.cl.
+  std::vector<Argument> arguments;  ///< PACKED_PARAMETERS, as work.cl reads them.
 };
 
 class TileFamily : public Family {

@@ -15,11 +15,14 @@ struct Argument {
     kBuffer,  ///< `value` is a Slot.
     kInt,     ///< `value` as cl_int.
     kLong,    ///< `value` as cl_long.
+    kLane,    ///< kLanes of these in a row are one cl_long16; see AppendNumbers.
     // The rest have the type AccumulatorOf(the call's input).
     kAlpha,
     kBeta,
     kScalar,  ///< `value`, converted.
   };
+
+  static constexpr std::size_t kLanes = 16;
 
   Kind kind = Kind::kLong;
   std::int64_t value = 0;

@@ -21,6 +21,10 @@ inline constexpr std::array kSides = {Side::kA, Side::kB};
 /// No kernel relies on a wider alignment than this.
 inline constexpr int kMaxAlignment = 16;
 
+/// The units in which a GPU's cache is read. Plans may depend on leading dimensions modulo these.
+inline constexpr int kSectorBytes = 32;
+inline constexpr int kCacheLineBytes = 128;
+
 struct Shape {
   std::int64_t m = 0;
   std::int64_t n = 0;

@@ -11,6 +11,19 @@
       const long ldc, const long c_stride, const __global output_t *bias, const long bias_offset, \
       const __global long *items
 
+// The same in fewer arguments, for kernels whose launch matters. The body starts with UNPACK_CALL,
+// and lanes d to f of `numbers` are the kernel's own.
+#define PACKED_PARAMETERS                                                                          \
+  acc_t alpha, acc_t beta, const __global input_t *restrict a, const __global input_t *restrict b, \
+      __global output_t *c, const __global output_t *bias, const __global long *items,             \
+      const long16 numbers
+#define UNPACK_CALL                                                          \
+  const long m = numbers.s0, n = numbers.s1, k = numbers.s2;                 \
+  const long a_offset = numbers.s3, lda = numbers.s4, a_stride = numbers.s5; \
+  const long b_offset = numbers.s6, ldb = numbers.s7, b_stride = numbers.s8; \
+  const long c_offset = numbers.s9, ldc = numbers.sa, c_stride = numbers.sb; \
+  const long bias_offset = numbers.sc
+
 // SELECT_ITEM(item) moves a, b and c to one item of the batch, and takes its scalars if it has any.
 // SELECT_ITEMS lets the inputs and the output differ in theirs, as the slices of a split k do.
 #if LISTED

@@ -23,11 +23,6 @@ KernelSpec GemmKernel(const KernelTemplate& source, const Problem& problem,
   return spec;
 }
 
-void AppendOperand(const Operand& operand, std::vector<Argument>& arguments) {
-  arguments.insert(arguments.end(), {Argument::Buffer(operand.slot), Argument::Long(operand.offset),
-                                     Argument::Long(operand.ld), Argument::Long(operand.stride)});
-}
-
 std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_list<Argument> own) {
   const bool plain_sums = problem.c.slot == Slot::kScratch;
   std::vector<Argument> arguments = {
@@ -35,13 +30,37 @@ std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_lis
       Argument::Long(problem.shape.k),
       plain_sums ? Argument::Scalar(1) : Argument{Argument::Kind::kAlpha},
       plain_sums ? Argument::Scalar(0) : Argument{Argument::Kind::kBeta}};
-  for (const Operand& operand : {problem.a, problem.b, problem.c})
-    AppendOperand(operand, arguments);
+  for (const Operand& operand : {problem.a, problem.b, problem.c}) {
+    arguments.insert(arguments.end(),
+                     {Argument::Buffer(operand.slot), Argument::Long(operand.offset),
+                      Argument::Long(operand.ld), Argument::Long(operand.stride)});
+  }
   arguments.insert(arguments.end(),
                    {Argument::Buffer(Slot::kBias), Argument::Long(problem.bias_offset),
                     Argument::Buffer(Slot::kItems)});
   arguments.insert(arguments.end(), own);
   return arguments;
+}
+
+std::vector<Argument> PackedArguments(const Problem& problem,
+                                      std::initializer_list<std::int64_t> own) {
+  std::vector<Argument> arguments;
+  std::vector<std::int64_t> numbers;
+  for (const Argument& argument : GemmArguments(problem, {})) {
+    if (argument.kind == Argument::Kind::kLong) {
+      numbers.push_back(argument.value);
+    } else {
+      arguments.push_back(argument);
+    }
+  }
+  numbers.insert(numbers.end(), own);
+  AppendNumbers(std::move(numbers), arguments);
+  return arguments;
+}
+
+void AppendNumbers(std::vector<std::int64_t> numbers, std::vector<Argument>& arguments) {
+  numbers.resize(Argument::kLanes);
+  for (const std::int64_t number : numbers) arguments.push_back({Argument::Kind::kLane, number});
 }
 
 }  // namespace clgemm::autogemm

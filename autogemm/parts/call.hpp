@@ -18,7 +18,11 @@ KernelSpec GemmKernel(const KernelTemplate& source, const Problem& problem,
 /// GEMM_PARAMETERS, then `own`. If C lies in scratch it holds plain sums: alpha is 1 and beta 0.
 std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_list<Argument> own);
 
-/// An operand as four arguments: buffer, offset, leading dimension and stride.
-void AppendOperand(const Operand& operand, std::vector<Argument>& arguments);
+/// PACKED_PARAMETERS, with up to three numbers of the kernel's own after those of the call.
+std::vector<Argument> PackedArguments(const Problem& problem,
+                                      std::initializer_list<std::int64_t> own);
+
+/// Up to 16 numbers as one long16. NVIDIA's driver spends 45 ns of every launch on each argument.
+void AppendNumbers(std::vector<std::int64_t> numbers, std::vector<Argument>& arguments);
 
 }  // namespace clgemm::autogemm

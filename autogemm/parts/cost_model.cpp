@@ -2,20 +2,30 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "autogemm/model/arithmetic.hpp"
 #include "autogemm/parts/ptx/architectures.hpp"
+#include "autogemm/parts/vectors.hpp"
 
 namespace clgemm::autogemm {
 namespace {
 
-constexpr double kCallSeconds = 6e-6;
-constexpr double kFurtherLaunchSeconds = 2.5e-6;
+// The constants here and in the families' Tilings are fitted to the tuner's timings on an H100.
+constexpr double kCallSeconds = /*p*/ 13.5e-6;
+constexpr double kFurtherLaunchSeconds = /*p*/ 7.2e-6;
+constexpr double kEnqueueSeconds = /*p*/ 4.69e-6;
 
 // For each compute unit and cycle. OpenCL reports no bandwidth, but it grows with both.
-constexpr double kMemoryBytesPerCycle = 11;
-constexpr double kCacheBytesPerCycle = 45;
-constexpr double kStoreBytesPerCycle = 24;
+constexpr double kMemoryBytesPerCycle = /*p*/ 10.9;
+constexpr double kCopyBytesPerCycle = /*p*/ 10.6;
+constexpr double kCacheBytesPerCycle = /*p*/ 59.4;
+constexpr double kCyclesPerLine = /*p*/ 0.922;
+constexpr double kStoreBytesPerCycle = /*p*/ 22.8;
+
+// Work-groups hide each other's waits; one that is alone on its compute unit loses this share.
+constexpr double kLossAlone = /*p*/ 0.0296;
+constexpr double kLossWithFewWarps = /*p*/ 0.149;
 
 constexpr int kRegistersPerUnit = 65536;
 constexpr int kThreadsPerUnit = 2048;
@@ -23,8 +33,37 @@ constexpr int kGroupsPerUnit = 32;
 
 double CyclesPerSecond(const DeviceTraits& device) { return std::max(device.clock_mhz, 100) * 1e6; }
 
-double MemorySeconds(const DeviceTraits& device, double bytes) {
-  return bytes / (kMemoryBytesPerCycle * device.compute_units * CyclesPerSecond(device));
+double StreamSeconds(const DeviceTraits& device, double bytes, double bytes_per_cycle) {
+  return bytes / (bytes_per_cycle * device.compute_units * CyclesPerSecond(device));
+}
+
+// What a run of `bytes` in each column costs beyond them by starting in the middle of a `unit`.
+double Straddled(const Operand& operand, DataType type, double bytes, int unit) {
+  const std::int64_t ld_bytes = operand.ld * SizeOf(type);
+  return bytes + static_cast<double>(unit - std::gcd(ld_bytes, std::int64_t{unit}));
+}
+
+// For one step of one input, through the cache.
+double LoadCycles(const Problem& problem, const Tiling& tiling, Side side) {
+  const auto outer = static_cast<double>(
+      std::min<std::int64_t>(side == Side::kA ? tiling.m : tiling.n, problem.shape.Outer(side)));
+  const bool k_major = IsKMajor(problem, side);
+  const double runs = k_major ? outer : tiling.k;
+  const double run_bytes = (k_major ? tiling.k : outer) * SizeOf(problem.input);
+  const Operand& input = problem.Input(side);
+  const double lines =
+      std::max(Straddled(input, problem.input, run_bytes, kCacheLineBytes) / kCacheLineBytes, 1.0);
+  return runs * (Straddled(input, problem.input, run_bytes, kSectorBytes) / kCacheBytesPerCycle +
+                 lines * kCyclesPerLine);
+}
+
+double StoreCycles(const Problem& problem, const Tiling& tiling) {
+  const auto rows = static_cast<double>(std::min<std::int64_t>(tiling.m, problem.shape.m));
+  const auto columns = static_cast<double>(std::min<std::int64_t>(tiling.n, problem.shape.n));
+  const bool in_vectors = OutputVectorBytes(problem) == kMaxAlignment;
+  return columns * rows *
+         (1.0 * SizeOf(problem.output) / kStoreBytesPerCycle +
+          (in_vectors ? 0 : tiling.scalar_store_cycles));
 }
 
 // Limits overlap, but not perfectly: two that are equal cost a fifth more than one.
@@ -33,7 +72,8 @@ double Overlapped(double x, double y) { return std::sqrt(std::hypot(x * x, y * y
 // The time of `tiles` as strips, in that of a whole tile. A strip reuses its operands less.
 double WavesOfStrips(std::int64_t tiles, std::int64_t groups, const Tiling& tiling) {
   constexpr double kStripOverhead = 1.45;
-  return static_cast<double>(CeilDiv(tiles * tiling.strips, groups)) * kStripOverhead / tiling.strips;
+  return static_cast<double>(CeilDiv(tiles * tiling.strips, groups)) * kStripOverhead /
+         tiling.strips;
 }
 
 }  // namespace
@@ -65,25 +105,33 @@ double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, con
   const std::int64_t cut = TilesToCut(groups, device.compute_units, tiling);
   const std::int64_t groups_per_unit = CeilDiv(groups - cut, device.compute_units);
   const double strip_waves = WavesOfStrips(cut, device.compute_units, tiling);
-  const auto waves = static_cast<double>(CeilDiv(groups_per_unit, ResidentGroups(device, tiling))) + strip_waves;
+  const auto waves =
+      static_cast<double>(CeilDiv(groups_per_unit, ResidentGroups(device, tiling))) + strip_waves;
   const auto steps = static_cast<double>(CeilDiv(CeilDiv(shape.k, tiling.k), slices));
 
-  const auto rows = static_cast<double>(std::min<std::int64_t>(tiling.m, shape.m));
-  const auto columns = static_cast<double>(std::min<std::int64_t>(tiling.n, shape.n));
+  const auto together = static_cast<double>(
+      std::clamp<std::int64_t>(groups_per_unit, 1, ResidentGroups(device, tiling)));
+  const double loss =
+      1 + kLossAlone / together + kLossWithFewWarps * 128 / (together * tiling.threads);
   const double load_cycles =
-      (rows + columns) * tiling.k * SizeOf(problem.input) / kCacheBytesPerCycle;
-  const double store_cycles = rows * columns * SizeOf(problem.output) / kStoreBytesPerCycle;
+      LoadCycles(problem, tiling, Side::kA) + LoadCycles(problem, tiling, Side::kB);
   const double busy = (static_cast<double>(groups_per_unit) + strip_waves) *
-                      (steps * Overlapped(tiling.step_cycles, load_cycles) + store_cycles);
-  const double waiting = waves * steps * tiling.step_latency;
-  const double cycles =
-      tiling.setup_cycles + waves * tiling.tile_latency + Overlapped(busy, waiting);
-  return kCallSeconds +
-         Overlapped(cycles / CyclesPerSecond(device), MemorySeconds(device, ByteCount(problem)));
+                      (steps * Overlapped(tiling.step_cycles * loss, load_cycles) +
+                       StoreCycles(problem, tiling) + tiling.tile_cycles);
+  const double waiting = waves * (steps * tiling.step_latency + tiling.tile_latency);
+  const double cycles = tiling.setup_cycles + Overlapped(busy, waiting);
+  return Overlapped(cycles / CyclesPerSecond(device),
+                    StreamSeconds(device, ByteCount(problem), kMemoryBytesPerCycle));
 }
 
 double CopyKernelSeconds(const DeviceTraits& device, double bytes) {
-  return kFurtherLaunchSeconds + MemorySeconds(device, bytes);
+  return kFurtherLaunchSeconds + StreamSeconds(device, bytes, kCopyBytesPerCycle);
+}
+
+// Short kernels finish before the host has enqueued the next.
+double CallSeconds(double kernel_seconds, int launches) {
+  return kCallSeconds +
+         Overlapped(kernel_seconds, (launches - 1) * (kEnqueueSeconds + kFurtherLaunchSeconds));
 }
 
 }  // namespace clgemm::autogemm

@@ -20,8 +20,10 @@ struct Tiling {
 
   double step_cycles = 0;   ///< For which one step occupies a compute unit.
   double step_latency = 0;  ///< Cycles that a step takes however idle the compute unit is.
-  double tile_latency = 0;  ///< Cycles to fill the pipeline and to store the tile.
-  double setup_cycles = 0;  ///< Once for the launch.
+  double tile_cycles = 0;   ///< For which starting and finishing a tile occupy a compute unit.
+  double scalar_store_cycles = 0;  ///< More for each element of C, where it is not aligned.
+  double tile_latency = 0;         ///< Cycles to fill the pipeline and to store the tile.
+  double setup_cycles = 0;         ///< Once for the launch.
 };
 
 /// Work-groups that fit on a compute unit together.
@@ -33,11 +35,14 @@ std::int64_t TilesToCut(std::int64_t tiles, std::int64_t groups, const Tiling& t
 /// Real multiply-adds of this type that a compute unit does in a cycle, without tensor cores.
 double MultiplyAddsPerCycle(const DeviceTraits& device, DataType input);
 
-/// A whole call with one launch, whose k is cut into `slices`.
+/// The product kernel, whose k is cut into `slices`.
 double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, const Tiling& tiling,
                          std::int64_t slices);
 
 /// A further launch that moves `bytes`.
 double CopyKernelSeconds(const DeviceTraits& device, double bytes);
+
+/// A whole call, as the host sees it.
+double CallSeconds(double kernel_seconds, int launches);
 
 }  // namespace clgemm::autogemm

@@ -53,13 +53,18 @@ ALWAYS_INLINE void StoreCopy(__global copy_t* copy, const long plane_stride,
 #include "parts/repack.side.cl"
 #undef SIDE
 
-#define COPY_PARAMETERS(x)                                                                   \
-  const __global input_t *restrict x, const long x##_offset, const long x##_ld,              \
-      const long x##_stride, const int x##_rows, const int x##_columns, const long x##_copy, \
-      const long x##_copy_ld, const long x##_copy_stride, const int x##_blocks
+#define UNPACK_COPY(x)                                                                          \
+  const long x##_offset = x##_numbers.s0, x##_ld = x##_numbers.s1, x##_stride = x##_numbers.s2; \
+  const int x##_rows = (int)x##_numbers.s3, x##_columns = (int)x##_numbers.s4;                  \
+  const long x##_copy = x##_numbers.s5, x##_copy_ld = x##_numbers.s6;                           \
+  const long x##_copy_stride = x##_numbers.s7;                                                  \
+  const int x##_blocks = (int)x##_numbers.s8
 
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void repack(
-    __global copy_t* restrict scratch, COPY_PARAMETERS(a), COPY_PARAMETERS(b)) {
+    __global copy_t* restrict scratch, const __global input_t* restrict a, const long16 a_numbers,
+    const __global input_t* restrict b, const long16 b_numbers) {
+  UNPACK_COPY(a);
+  UNPACK_COPY(b);
   __local input_t block[EDGE * PITCH];
   const int group = (int)get_group_id(0);
   const int of_a = A_COPIED && (!B_COPIED || group < a_blocks);

@@ -8,9 +8,6 @@ namespace {
 
 constexpr KernelTemplate kRepackKernel{"repack", "parts/repack.cl"};
 
-// Columns of a copy start on cache lines.
-constexpr int kCopyAlignment = 128;
-
 struct CopyLayout {
   DataType type;
   std::int64_t ld;
@@ -24,7 +21,7 @@ CopyLayout LayOutCopy(const Problem& problem, const Shape& shape, const Repackin
   const bool k_major = repacking.Of(side).k_major;
   const DataType type = repacking.into_planes ? DataType::kBFloat16 : problem.input;
   const std::int64_t ld =
-      RoundUp(k_major ? shape.k : shape.Outer(side), kCopyAlignment / SizeOf(type));
+      RoundUp(k_major ? shape.k : shape.Outer(side), kCacheLineBytes / SizeOf(type));
   const std::int64_t stride = ld * (k_major ? shape.Outer(side) : shape.k);
   const std::int64_t items = problem.Input(side).stride == 0 ? 1 : shape.batch;
   return {type, ld, stride, items, stride * items * (repacking.into_planes ? kSplitPlanes : 1)};
@@ -75,12 +72,10 @@ Problem Repack(const Problem& problem, const Repacking& repacking, Plan& plan) {
          {is_a ? "A_TURNED" : "B_TURNED", copied && k_major != IsKMajor(problem, side)},
          {is_a ? "A_CONJUGATE" : "B_CONJUGATE",
           copied && source.transpose == Transpose::kConjugate}});
-    launch.arguments.insert(
-        launch.arguments.end(),
-        {Argument::Buffer(source.slot), Argument::Long(source.offset), Argument::Long(source.ld),
-         Argument::Long(source.stride), Argument::Int(rows), Argument::Int(columns),
-         Argument::Long(offset), Argument::Long(copy.ld), Argument::Long(copy.stride),
-         Argument::Int(blocks)});
+    launch.arguments.push_back(Argument::Buffer(source.slot));
+    AppendNumbers({source.offset, source.ld, source.stride, rows, columns, offset, copy.ld,
+                   copy.stride, blocks},
+                  launch.arguments);
     launch.work_items += blocks * kRepackThreads;
     if (copied) {
       repacked.Input(side) = {.slot = Slot::kScratch,

@@ -17,7 +17,10 @@ ALWAYS_INLINE void AddVector(SumVector* sum, const uint4 bits) {
 }
 
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void reduce_partial_sums(
-    GEMM_PARAMETERS, const int slices, const int groups_per_item) {
+    PACKED_PARAMETERS) {
+  UNPACK_CALL;
+  const int slices = (int)numbers.sd;
+  const int groups_per_item = (int)numbers.se;
   const int id = (int)get_local_id(0);
   const int lane = id / GROUP_VECTORS;
   const uint item = (uint)get_group_id(0) / (uint)groups_per_item;

@@ -50,8 +50,7 @@ Launch ReducePartialSums(const DeviceTraits& device, const Problem& problem,
                                device.ptx_architecture > 0),
           .work_items = groups_per_item * problem.shape.batch * threads,
           .group_size = threads,
-          .arguments =
-              GemmArguments(reduction, {Argument::Int(slices), Argument::Int(groups_per_item)})};
+          .arguments = PackedArguments(reduction, {slices, groups_per_item})};
 }
 
 }  // namespace clgemm::autogemm

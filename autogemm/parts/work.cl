@@ -3,8 +3,6 @@
 
 #include "parts/call.cl"
 
-#define TILE_PARAMETERS GEMM_PARAMETERS, const int slices, const int slice_k, const int band
-
 typedef struct {
   int row;  // Of the tile's first element.
   int column;
@@ -36,4 +34,5 @@ ALWAYS_INLINE Work FindWork(const uint index, const int m, const int n, const in
   return work;
 }
 
-#define FIND_WORK(index) FindWork((uint)(index), (int)m, (int)n, (int)k, slices, slice_k, band)
+#define FIND_WORK(index) \
+  FindWork((uint)(index), (int)m, (int)n, (int)k, (int)numbers.sd, (int)numbers.se, (int)numbers.sf)

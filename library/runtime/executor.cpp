@@ -22,18 +22,25 @@ void SharedKernel::SetArguments(std::span<const Argument> arguments, const Bindi
   if (bindings.beta != held_beta_) std::ranges::replace(held_, Argument{Kind::kBeta}, kUnknown);
   held_alpha_ = bindings.alpha;
   held_beta_ = bindings.beta;
-  for (std::size_t index = 0; index < arguments.size(); ++index) {
-    if (held_[index] != arguments[index])
-      held_[index] = SetArgument(index, arguments[index], bindings);
+  cl_uint index = 0;
+  for (std::span<Argument> held = held_; !held.empty(); ++index) {
+    const std::size_t count = arguments[0].kind == Kind::kLane ? Argument::kLanes : 1;
+    if (!std::ranges::equal(held.first(count), arguments.first(count))) {
+      const Argument remembered = SetArgument(index, arguments, held[0], bindings);
+      std::ranges::copy(arguments.first(count), held.begin());
+      held[0] = remembered;
+    }
+    held = held.subspan(count);
+    arguments = arguments.subspan(count);
   }
 }
 
-Argument SharedKernel::SetArgument(std::size_t index, const Argument& argument,
-                                   const Bindings& bindings) {
+Argument SharedKernel::SetArgument(cl_uint index, std::span<const Argument> arguments,
+                                   Argument& held, const Bindings& bindings) {
+  const Argument& argument = arguments[0];
   const auto set = [&](std::size_t size, const void* value) {
-    held_[index] = kUnknown;
-    opencl::Check(clSetKernelArg(compiled_.kernel.get(), static_cast<cl_uint>(index), size, value),
-                  "clSetKernelArg");
+    held = kUnknown;
+    opencl::Check(clSetKernelArg(compiled_.kernel.get(), index, size, value), "clSetKernelArg");
     return argument;
   };
   const auto set_scalar = [&](const ScalarBytes& value) {
@@ -46,6 +53,11 @@ Argument SharedKernel::SetArgument(std::size_t index, const Argument& argument,
       const auto value = static_cast<cl_int>(argument.value);
       return set(sizeof(value), &value);
     }
+    case Kind::kLane: {
+      std::array<cl_long, Argument::kLanes> lanes{};
+      std::ranges::transform(arguments.first(lanes.size()), lanes.begin(), &Argument::value);
+      return set(sizeof(lanes), lanes.data());
+    }
     case Kind::kAlpha:
       return set_scalar(bindings.alpha);
     case Kind::kBeta:
@@ -57,7 +69,7 @@ Argument SharedKernel::SetArgument(std::size_t index, const Argument& argument,
   }
   // The same handle may be another buffer by the next call, so only null is remembered.
   const cl_mem& buffer = bindings.buffers[static_cast<std::size_t>(argument.value)];
-  if (buffer != nullptr || held_[index] != kNullBuffer) set(sizeof(cl_mem), &buffer);
+  if (buffer != nullptr || held != kNullBuffer) set(sizeof(cl_mem), &buffer);
   return buffer == nullptr ? kNullBuffer : kUnknown;
 }
 

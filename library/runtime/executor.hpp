@@ -38,9 +38,9 @@ class SharedKernel {
 
  private:
   void SetArguments(std::span<const autogemm::Argument> arguments, const Bindings& bindings);
-  /// Returns what to remember of it.
-  autogemm::Argument SetArgument(std::size_t index, const autogemm::Argument& argument,
-                                 const Bindings& bindings);
+  /// Sets the first of `arguments`, with its other lanes if any. Returns what to remember of it.
+  autogemm::Argument SetArgument(cl_uint index, std::span<const autogemm::Argument> arguments,
+                                 autogemm::Argument& held, const Bindings& bindings);
 
   const CompiledKernel compiled_;
   std::mutex mutex_;

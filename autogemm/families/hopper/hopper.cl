@@ -9,10 +9,7 @@
 #define BARRIERS_START (SLOTS_START + CONSUMER_WARPS * SLOTS * SLOT_BYTES)
 
 #if PLANES > 1
-#define ORIGINAL_PARAMETERS                                                                \
-  , const __global float *whole_a, const long whole_a_offset, const long whole_lda,        \
-      const long whole_a_stride, const __global float *whole_b, const long whole_b_offset, \
-      const long whole_ldb, const long whole_b_stride
+#define ORIGINAL_PARAMETERS , const __global float *whole_a, const __global float *whole_b
 #else
 #define ORIGINAL_PARAMETERS
 #endif
@@ -25,14 +22,17 @@
 #define STRIPS (TILE_M / SQUARE)
 #define IS_STRIP(tile) (CUTS_LAST_WAVE && (tile) >= whole_tiles)
 #define ROWS_OF(tile) (IS_STRIP(tile) ? SQUARE : TILE_M)
-#define FIND_TILE_OR_STRIP(work, tile)                                      \
-  const uint strip = IS_STRIP(tile) ? (uint)((tile)-whole_tiles) : 0;       \
-  Work work = FIND_WORK((tile)-strip + strip / STRIPS);                     \
+#define FIND_TILE_OR_STRIP(work, tile)                                \
+  const uint strip = IS_STRIP(tile) ? (uint)((tile)-whole_tiles) : 0; \
+  Work work = FIND_WORK((tile)-strip + strip / STRIPS);               \
   work.row += (int)(strip % STRIPS) * SQUARE
 
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
-    TILE_PARAMETERS, const int whole_tiles, const int tiles, const int a_layers, const int b_layers, const int c_layers,
-    __global uchar* scratch, const long maps_offset ORIGINAL_PARAMETERS) {
+    PACKED_PARAMETERS, const long16 more, __global uchar* scratch ORIGINAL_PARAMETERS) {
+  UNPACK_CALL;
+  const int whole_tiles = (int)more.s0, tiles = (int)more.s1;
+  const int a_layers = (int)more.s2, b_layers = (int)more.s3, c_layers = (int)more.s4;
+  const long maps_offset = more.s5;
   __local uint4 memory[(BARRIERS_START + RING_BARRIER_BYTES) / 16] __attribute__((aligned(1024)));
   ASK_FOR_RESIDENT_GROUPS(RESIDENT_GROUPS);
 
@@ -92,11 +92,14 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
 
 #if TMA_STORE
     if (IsZero(beta)) {
-      StoreByTma(sums, alpha, bias_words, slots, &slot, c_map, work.row, ROWS_OF(tile), column, work.part);
+      StoreByTma(sums, alpha, bias_words, slots, &slot, c_map, work.row, ROWS_OF(tile), column,
+                 work.part);
       continue;
     }
 #endif
 #if PLANES > 1
+    const long whole_a_offset = more.s6, whole_lda = more.s7, whole_a_stride = more.s8;
+    const long whole_b_offset = more.s9, whole_ldb = more.sa, whole_b_stride = more.sb;
     // Splitting keeps each input's orientation.
     const long a_k_step = A_K_MAJOR ? 1 : whole_lda;
     const long b_k_step = B_K_MAJOR ? 1 : whole_ldb;

@@ -120,7 +120,8 @@ class Hopper final : public TileFamily {
                             (wgmma != nullptr ? wgmma->multiply_adds_per_cycle : 1);
     const double reads = c.tile_n / 64.0 * (c.tile_m + 64);
     // A busy chip lowers its clock.
-    const double cycles = 1.3 * std::max(products, reads) * (Splits(problem) ? 6 : 1);
+    const double cycles =
+        std::max(/*p*/ 1.01 * products, /*p*/ 1.47 * reads) * (Splits(problem) ? 6 : 1);
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = tile_k,
@@ -130,13 +131,16 @@ class Hopper final : public TileFamily {
             .registers = 65536 / (c.Warps() * 32 * c.groups),
             .strips = c.Strips(problem),
             .step_cycles = cycles,
-            .step_latency = 1200.0 / (c.stages - 1),
-            .tile_latency = 300,
-            .setup_cycles = 5000};
+            .step_latency = /*p*/ 1420.0 / (c.stages - 1) + /*p*/ 123.0,
+            .tile_cycles = /*p*/ 158.0,
+            .scalar_store_cycles = /*p*/ 0.168,
+            .tile_latency = /*p*/ 277.0,
+            .setup_cycles = /*p*/ 2850.0};
   }
 
   InputForm GetInputForm(const Problem& problem) const override {
     return {.min_alignment = kMaxAlignment,
+            .prefers_whole_lines = true,
             .needs_k_major = SizeOf(problem.input) != 2 && !Splits(problem),
             .split_into_planes = Splits(problem)};
   }
@@ -156,7 +160,7 @@ class Hopper final : public TileFamily {
                                     {"SLOTS", c.slots},
                                     {"RESIDENT_GROUPS", c.groups},
                                     {"CUTS_LAST_WAVE", job.tiling.strips > 1},
-                    {"PLANES", Planes(problem)},
+                                    {"PLANES", Planes(problem)},
                                     {"C_BYTES", c_bytes},
                                     {"TMA_STORE", c_bytes == kMaxAlignment && !Splits(problem)}},
                                    /*use_ptx=*/true),
@@ -164,23 +168,25 @@ class Hopper final : public TileFamily {
 
     // A stand-in gets so few work-groups that each still takes several tiles, and always strips.
     const std::int64_t most_groups = problem.stands_for ? 2 : device.compute_units * c.groups;
-    const std::int64_t cut = problem.stands_for ? 1 : TilesToCut(job.tiles, most_groups, job.tiling);
+    const std::int64_t cut =
+        problem.stands_for ? 1 : TilesToCut(job.tiles, most_groups, job.tiling);
     const std::int64_t tiles = job.tiles + cut * (job.tiling.strips - 1);
     const std::int64_t groups = std::min(tiles, most_groups);
     launch.work_items = groups * launch.group_size;
-    const auto layers = [&](Side side) {
-      return Argument::Int((job.original.Input(side).stride == 0 ? 1 : shape.batch) *
-                           Planes(problem));
+    const Operand& a = job.original.a;
+    const Operand& b = job.original.b;
+    const auto layers = [&](const Operand& input) {
+      return (input.stride == 0 ? 1 : shape.batch) * Planes(problem);
     };
-    launch.arguments.insert(
-        launch.arguments.end(),
-        {Argument::Int(job.tiles - cut), Argument::Int(tiles), layers(Side::kA), layers(Side::kB),
-         Argument::Int(job.tiles / (CeilDiv(shape.m, c.tile_m) * CeilDiv(shape.n, c.tile_n))),
-         Argument::Buffer(Slot::kScratch),
-         Argument::Long(plan.ReserveScratch(groups * kMapBytesPerGroup, 1))});
+    AppendNumbers({job.tiles - cut, tiles, layers(a), layers(b),
+                   job.tiles / (CeilDiv(shape.m, c.tile_m) * CeilDiv(shape.n, c.tile_n)),
+                   plan.ReserveScratch(groups * kMapBytesPerGroup, 1), a.offset, a.ld, a.stride,
+                   b.offset, b.ld, b.stride},
+                  launch.arguments);
+    launch.arguments.push_back(Argument::Buffer(Slot::kScratch));
     if (Splits(problem)) {
-      AppendOperand(job.original.a, launch.arguments);
-      AppendOperand(job.original.b, launch.arguments);
+      launch.arguments.insert(launch.arguments.end(),
+                              {Argument::Buffer(a.slot), Argument::Buffer(b.slot)});
     }
     return launch;
   }

@@ -94,26 +94,28 @@ ALWAYS_INLINE acc_t SumAt(const real_t* sums, const int i) {
 }
 
 // Copies are committed even when there is nothing left, so that waits can count on them.
-#define BEGIN_COPIES(buffer)                                                         \
-  do {                                                                               \
-    if (k_to_copy > 0) {                                                             \
-      A_BeginCopy(buffers + (buffer), a_held, a, a_offsets, k_to_copy);              \
+#define BEGIN_COPIES(buffer)                                                           \
+  do {                                                                                 \
+    if (k_to_copy > 0) {                                                               \
+      A_BeginCopy(buffers + (buffer), a_held, a, a_offsets, k_to_copy);                \
       B_BeginCopy(buffers + (buffer) + A_TILE_BYTES, b_held, b, b_offsets, k_to_copy); \
-    }                                                                                \
-    COMMIT_COPIES();                                                                 \
-    a += A_K_STEP * TILE_K;                                                          \
-    b += B_K_STEP * TILE_K;                                                          \
-    k_to_copy -= TILE_K;                                                             \
+    }                                                                                  \
+    COMMIT_COPIES();                                                                   \
+    a += A_K_STEP * TILE_K;                                                            \
+    b += B_K_STEP * TILE_K;                                                            \
+    k_to_copy -= TILE_K;                                                               \
   } while (0)
 
-#define FINISH_COPIES(buffer)                              \
-  do {                                                     \
-    A_FinishCopy(buffers + (buffer), a_held);              \
+#define FINISH_COPIES(buffer)                                \
+  do {                                                       \
+    A_FinishCopy(buffers + (buffer), a_held);                \
     B_FinishCopy(buffers + (buffer) + A_TILE_BYTES, b_held); \
   } while (0)
 
-__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE_PARAMETERS) {
-  __local uint4 memory[GREATER(STAGES * STAGE_BYTES, STAGED_BYTES) / 16] __attribute__((aligned(BANKS_BYTES)));
+__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(PACKED_PARAMETERS) {
+  UNPACK_CALL;
+  __local uint4 memory[GREATER(STAGES * STAGE_BYTES, STAGED_BYTES) / 16]
+      __attribute__((aligned(BANKS_BYTES)));
   __local uchar* const buffers = (__local uchar*)memory;
 
   const Work work = FIND_WORK(get_group_id(0));

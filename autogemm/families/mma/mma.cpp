@@ -126,8 +126,9 @@ class Mma final : public TileFamily {
     if (problem.input == DataType::kDouble) {
       seeds.insert(
           seeds.begin(),
-          {ConfigOf({128, 128, 128, 64, 32, 1, 4}), ConfigOf({128, 128, 256, 32, 64, 1, 3, 8}),
-           ConfigOf({128, 64, 128, 64, 32, 1, 3}), ConfigOf({64, 128, 128, 32, 64, 1, 3})});
+          {ConfigOf({128, 128, 128, 64, 32, 1, 4}), ConfigOf({128, 128, 128, 32, 32, 1, 4}),
+           ConfigOf({128, 128, 256, 64, 32, 1, 3}), ConfigOf({128, 64, 128, 64, 32, 1, 3}),
+           ConfigOf({64, 128, 128, 32, 64, 1, 3})});
     } else {
       seeds.insert(seeds.begin(),
                    {ConfigOf({128, 128, 64, 64, 64, 1, 4}), ConfigOf({256, 128, 128, 64, 64, 1, 3}),
@@ -146,7 +147,7 @@ class Mma final : public TileFamily {
     bool blocks = false;
     for (const Side side : kSides) {
       const bool held = InputVectorBytes(problem, side) < 4;
-      copy_slots += c.LoadsPerThread(problem, side) * (held ? 12 : 6);
+      copy_slots += c.LoadsPerThread(problem, side) * (held ? /*p*/ 12.0 : /*p*/ 9.54);
       blocks = blocks || held;
     }
     const int sum_size = SizeOf(AccumulatorOf(problem.input));
@@ -159,19 +160,24 @@ class Mma final : public TileFamily {
                             (mma != nullptr ? mma->multiply_adds_per_cycle : 1);
     const double reads =
         (warps / c.k_lanes * (c.warp_m + c.warp_n) + c.tile_m + c.tile_n) * c.tile_k_bytes / 128;
-    const double cycles = 1.1 * std::max(products, reads) + copy_slots * warps / 4;
-    const double memory_latency = blocks ? 900.0 : 900.0 / (c.stages - 1);
-    return {.m = c.tile_m,
-            .n = c.tile_n,
-            .k = tile_k,
-            .stages = c.stages,
-            .threads = c.Threads(),
-            .local_bytes = std::max(c.stages * stage_bytes, staged),
-            .registers = c.Registers(problem),
-            .step_cycles = cycles,
-            .step_latency =
-                std::max(memory_latency, 100 + copy_slots + products / std::min(warps, 4.0) * 2),
-            .tile_latency = 1600 + 0.4 * c.warp_m * c.warp_n};
+    const double cycles =
+        std::max(/*p*/ 0.988 * products, /*p*/ 0.981 * reads) + copy_slots * warps * /*p*/ 0.196;
+    const double memory_latency = /*p*/ 1520.0 / (blocks ? 1 : c.stages - 1);
+    return {
+        .m = c.tile_m,
+        .n = c.tile_n,
+        .k = tile_k,
+        .stages = c.stages,
+        .threads = c.Threads(),
+        .local_bytes = std::max(c.stages * stage_bytes, staged),
+        .registers = c.Registers(problem),
+        .step_cycles = cycles,
+        .step_latency = std::max(
+            memory_latency, /*p*/ 95.7 + copy_slots + products / std::min(warps, 4.0) * /*p*/ 1.53),
+        .tile_cycles = (/*p*/ 199.0 + /*p*/ 0.133 * c.warp_m * c.warp_n) * warps / 4,
+        .scalar_store_cycles = /*p*/ 0.1,
+        .tile_latency = /*p*/ 2010.0 + /*p*/ 0.422 * c.warp_m * c.warp_n,
+        .setup_cycles = /*p*/ 492.0};
   }
 
   InputForm GetInputForm(const Problem& problem) const override {

@@ -37,7 +37,8 @@ ALWAYS_INLINE int4 FindPosition(const uint id) {
   return (int4)((int)x, (int)y, (int)k_lane, 0);
 }
 
-__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_skinny(TILE_PARAMETERS) {
+__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_skinny(PACKED_PARAMETERS) {
+  UNPACK_CALL;
   __local acc_t staged[K_LANES * STAGED_LANE];
 
   const Work work = FIND_WORK(get_group_id(0));

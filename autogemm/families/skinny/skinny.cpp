@@ -99,7 +99,7 @@ class Skinny final : public TileFamily {
     for (const Side side : kSides) {
       const int elements = c.PerThread(side) * c.thread_k;
       const int loads = elements * SizeOf(problem.input) / c.LoadBytes(problem, side);
-      slots += 12 * loads + elements * (SizeOf(problem.input) < 4 ? 3 : 1);
+      slots += /*p*/ 21.9 * loads + elements * (SizeOf(problem.input) < 4 ? 3 : 1);
     }
     const int bytes = SizeOf(AccumulatorOf(problem.input));
     return {.m = c.tile_m,
@@ -109,8 +109,10 @@ class Skinny final : public TileFamily {
             .local_bytes = c.KLanes() * c.tile_n * (c.tile_m + 1) * bytes,
             .registers = c.Registers(problem),
             .step_cycles = slots * c.threads / MultiplyAddsPerCycle(device, problem.input),
-            .step_latency = 900 + slots,
-            .tile_latency = 900 + 20.0 * c.thread_m * c.thread_n};
+            .step_latency = /*p*/ 1890.0 + /*p*/ 1.94 * slots,
+            .tile_cycles = (/*p*/ 125.0 + /*p*/ 6.6 * c.thread_m * c.thread_n) * c.threads / 128,
+            .tile_latency = /*p*/ 492.0 + /*p*/ 19.9 * c.thread_m * c.thread_n,
+            .setup_cycles = /*p*/ 311.0};
   }
 
   InputForm GetInputForm(const Problem& /*problem*/) const override { return {}; }

@@ -83,7 +83,8 @@ ALWAYS_INLINE void AddOuterProduct(acc_t* sums, const acc_t* a_values, const acc
     b += B_K_STEP * TILE_K;                   \
   } while (0)
 
-__kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
+__kernel GROUP_SIZE void gemm_tiled(PACKED_PARAMETERS) {
+  UNPACK_CALL;
   __local uint4 memory[GREATER(2 * BUFFER_ELEMENTS * ACC_SIZE, STAGED_BYTES) / 16];
   __local acc_t* const buffers = (__local acc_t*)memory;
 

@@ -103,6 +103,7 @@ class Tiled final : public TileFamily {
     }
     if (c.tile_k < 2 * c.k_lanes) return "tile_k must be at least twice k_lanes";
     if (c.registers != 0 && device.ptx_architecture == 0) return "only NVIDIA caps registers";
+    if (c.registers * RoundUp(c.Threads(), 128) > 65536) return "the cap on registers is too high";
     const int budget = std::min(c.registers != 0 ? c.registers : 255, 65536 / c.Threads());
     if (TiledRegisters(problem, c) > budget + 8) return "it would spill registers";
     return std::nullopt;
@@ -123,9 +124,10 @@ class Tiled final : public TileFamily {
               ConfigOf({16, 16, 16, 2, 2, 4})};
     }
     if (AccumulatorBytes(problem) == 8) {
-      return {ConfigOf({64, 64, 8, 8, 4}), ConfigOf({64, 64, 4, 8, 4}), ConfigOf({128, 128, 4, 8, 8}),
-              ConfigOf({128, 64, 8, 8, 4}), ConfigOf({64, 64, 16, 4, 4}), ConfigOf({64, 32, 16, 4, 4, 2}),
-              ConfigOf({32, 64, 16, 4, 4, 2}), ConfigOf({32, 32, 32, 4, 4, 4, 64}),
+      return {ConfigOf({64, 64, 8, 8, 4}),         ConfigOf({64, 64, 4, 8, 4}),
+              ConfigOf({128, 128, 4, 8, 8}),       ConfigOf({128, 64, 8, 8, 4}),
+              ConfigOf({64, 64, 16, 4, 4}),        ConfigOf({64, 32, 16, 4, 4, 2}),
+              ConfigOf({32, 64, 16, 4, 4, 2}),     ConfigOf({32, 32, 32, 4, 4, 4, 64}),
               ConfigOf({32, 16, 32, 4, 2, 4, 64}), ConfigOf({16, 32, 32, 2, 4, 4, 64}),
               ConfigOf({16, 16, 32, 2, 2, 4, 64}), ConfigOf({16, 16, 16, 2, 2}),
               ConfigOf({16, 8, 64, 2, 2, 4, 128}), ConfigOf({8, 8, 64, 2, 2, 16, 128})};
@@ -134,7 +136,18 @@ class Tiled final : public TileFamily {
             ConfigOf({128, 128, 8, 8, 8, 1, 32, two_groups}),
             ConfigOf({128, 128, 8, 16, 8}),
             ConfigOf({256, 128, 8, 16, 8}),
-            ConfigOf({128, 128, 8, 8, 16}), ConfigOf({128, 256, 8, 8, 16}),
+            ConfigOf({128, 128, 8, 8, 16}),
+            ConfigOf({256, 128, 16, 8, 8, 1, 64}),
+            ConfigOf({192, 192, 8, 12, 12}),
+            ConfigOf({128, 64, 8, 8, 8, 1, 32, two_groups}),
+            ConfigOf({64, 128, 8, 8, 8, 1, 32, two_groups}),
+            ConfigOf({64, 64, 8, 8, 8}),
+            ConfigOf({48, 192, 8, 12, 12}),
+            ConfigOf({64, 32, 32, 8, 8, 2, 64}),
+            ConfigOf({32, 16, 128, 4, 4, 8, 64}),
+            ConfigOf({32, 8, 128, 2, 4, 8, 64}),
+            ConfigOf({16, 16, 128, 2, 4, 4, 64}),
+            ConfigOf({128, 256, 8, 8, 16}),
             ConfigOf({128, 64, 16, 8, 8}),
             ConfigOf({64, 128, 16, 8, 8}),
             ConfigOf({128, 64, 32, 8, 8, 2}),
@@ -171,12 +184,13 @@ class Tiled final : public TileFamily {
     const double depth = static_cast<double>(c.tile_k) / c.k_lanes;
     const double products = depth * c.thread_m * c.thread_n * (IsComplex(problem.input) ? 4 : 1);
     const double reads = depth * (c.thread_m + c.thread_n) * bytes / 16;
-    double copies = 10;
+    double copies = /*p*/ 13.5;
     for (const Side side : kSides) {
       const int width = c.LoadBytes(problem, side) / SizeOf(problem.input);
-      copies += c.LoadsPerThread(problem, side) * (3 + (IsKMajor(problem, side) ? 2 * width : 2));
+      copies += c.LoadsPerThread(problem, side) *
+                (/*p*/ 10.6 + (IsKMajor(problem, side) ? /*p*/ 7.38 * width : 0));
     }
-    const double slots = std::max(1.12 * (products + reads), 9 * reads) + copies;
+    const double slots = std::max(/*p*/ 1.06 * (products + reads), /*p*/ 11.8 * reads) + copies;
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = c.tile_k,
@@ -186,8 +200,11 @@ class Tiled final : public TileFamily {
             .registers = c.registers != 0 ? c.registers : TiledRegisters(problem, c) + 16,
             .step_cycles = slots * static_cast<double>(RoundUp(c.Threads(), 32)) /
                            MultiplyAddsPerCycle(device, problem.input),
-            .step_latency = std::max(800.0, 1.2 * slots + 100),
-            .tile_latency = 1200 + 12.0 * c.thread_m * c.thread_n};
+            .step_latency = /*p*/ 478.0 + /*p*/ 1.11 * slots,
+            .tile_cycles = (/*p*/ 256.0 + /*p*/ 13.7 * c.thread_m * c.thread_n) * c.Threads() / 128,
+            .scalar_store_cycles = /*p*/ 0.714,
+            .tile_latency = /*p*/ 1190.0 + /*p*/ 14.4 * c.thread_m * c.thread_n,
+            .setup_cycles = /*p*/ 533.0};
   }
 
   InputForm GetInputForm(const Problem& /*problem*/) const override {
