@@ -14,7 +14,7 @@ namespace clgemm::autogemm {
 namespace {
 
 // The shared parameters, counted from the end of a space.
-enum SharedParameter : std::size_t { kRepack = 1, kBand, kSplitK };
+enum SharedParameter : std::size_t { kMerge = 1, kRepack, kBand, kSplitK };
 
 enum RepackPolicy { kWhereNeeded, kIfUnaligned, kIntoPreferredForm };
 
@@ -62,11 +62,18 @@ std::int64_t EvenSlices(std::int64_t k, const Tiling& tiling, std::int64_t wante
   return CeilDiv(steps, CeilDiv(steps, std::max<std::int64_t>(wanted, 1)));
 }
 
+// Of each work-group's whole tile, in 16-byte vectors.
+std::int64_t MergedTileBytes(const Problem& problem, const Tiling& tiling) {
+  return RoundUp(std::int64_t{tiling.m} * tiling.n * SizeOf(AccumulatorOf(problem.input)),
+                 kMaxAlignment);
+}
+
 }  // namespace
 
 struct TileFamily::Schedule {
   Repacking repacking;
   std::int64_t slices = 1;
+  bool merges = false;
 };
 
 TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kernel_parameters)) {
@@ -80,7 +87,8 @@ TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kern
                   {kWhereNeeded, kIfUnaligned, kIntoPreferredForm},
                   kWhereNeeded,
                   "copy an input: 0 if the kernel cannot read it, 1 also if unaligned, 2 also into "
-                  "the form that the kernel likes best"}});
+                  "the form that the kernel likes best"},
+                 {"merge", {0, 1}, 0, "add up a split k in the same launch; NVIDIA only"}});
 }
 
 Config TileFamily::ConfigOf(std::initializer_list<int> leading_values) const {
@@ -89,7 +97,10 @@ Config TileFamily::ConfigOf(std::initializer_list<int> leading_values) const {
   return config;
 }
 
+bool TileFamily::MayMerge(const Config& config) { return SharedValue(config, kMerge) != 0; }
+
 Launch TileFamily::LaunchOverTiles(KernelSpec kernel, const TileJob& job) {
+  kernel.constants.push_back({"MERGES", job.merges});
   return {.kernel = std::move(kernel),
           .work_items = job.tiles * job.tiling.threads,
           .group_size = job.tiling.threads,
@@ -104,6 +115,7 @@ bool TileFamily::NeedsWideOffsets(const TileJob& job) {
 Refusal TileFamily::Check(const DeviceTraits& device, const Problem& problem,
                           const Config& config) const {
   if (Refusal refusal = CheckKernel(device, problem, config)) return refusal;
+  if (MayMerge(config) && !HasScopedAtomics(device)) return "merge needs NVIDIA's sm_70 or later";
   const Tiling tiling = GetTiling(device, problem, config);
   if (tiling.threads > device.max_work_group_size) {
     return fmt::format("it needs work-groups of {}, and the device allows {}", tiling.threads,
@@ -136,8 +148,11 @@ TileFamily::Schedule TileFamily::MakeSchedule(const DeviceTraits& device, const 
   if (!problem.listed) {
     const std::int64_t to_fill = std::int64_t{SharedValue(config, kSplitK)} * device.compute_units /
                                  TileCount(shape, tiling);
-    schedule.slices =
-        EvenSlices(shape.k, tiling, std::min(to_fill, room / PartialSumBytes(problem, shape, 1)));
+    const std::int64_t slice_bytes =
+        MayMerge(config) ? TileCount(shape, tiling) * MergedTileBytes(problem, tiling)
+                         : PartialSumBytes(problem, shape, 1);
+    schedule.slices = EvenSlices(shape.k, tiling, std::min(to_fill, room / slice_bytes));
+    schedule.merges = MayMerge(config) && schedule.slices > 1;
   }
   return schedule;
 }
@@ -145,7 +160,7 @@ TileFamily::Schedule TileFamily::MakeSchedule(const DeviceTraits& device, const 
 double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& problem,
                                    const Config& config) const {
   Tiling tiling = GetTiling(device, problem, config);
-  const auto [repacking, slices] = MakeSchedule(device, problem, config, tiling);
+  const auto [repacking, slices, merges] = MakeSchedule(device, problem, config, tiling);
   double seconds = 0;
   Problem product = problem;
   if (repacking.Any()) {
@@ -162,29 +177,34 @@ double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& pr
     product.output = AccumulatorOf(problem.input);
     product.c = {Slot::kScratch};
     const auto written = static_cast<double>(PartialSumBytes(problem, problem.shape, slices));
-    seconds += CopyKernelSeconds(device, written);
+    seconds += merges ? MergeSeconds(device, tiling, MergedTileBytes(problem, tiling), slices)
+                      : CopyKernelSeconds(device, written);
   }
   return CallSeconds(seconds + TileKernelSeconds(device, product, tiling, slices),
-                     1 + (repacking.Any() ? 1 : 0) + (slices > 1 ? 1 : 0));
+                     1 + (repacking.Any() ? 1 : 0) + (slices > 1 && !merges ? 1 : 0));
 }
 
-// Sets split_k and repack to the values that the model likes best for this problem.
+// Sets merge, split_k and repack to the values that the model likes best for this problem.
 void TileFamily::ImproveSchedule(const DeviceTraits& device, const Problem& problem,
                                  Config& config) const {
   double best_seconds = EstimateSeconds(device, problem, config);
-  for (const SharedParameter parameter : {kSplitK, kRepack}) {
-    const std::size_t index = config.size() - parameter;
-    Config trial = config;
+  const auto try_values = [&](Config trial, SharedParameter parameter) {
+    const std::size_t index = trial.size() - parameter;
     for (const int value : space_[index].values) {
       trial[index] = value;
       const double seconds = EstimateSeconds(device, problem, trial);
       // Scratch has costs that the model leaves out, so a gain has to be clear.
       if (seconds < 0.97 * best_seconds) {
         best_seconds = seconds;
-        config[index] = value;
+        config = trial;
       }
     }
-  }
+  };
+  Config merging = config;
+  merging[merging.size() - kMerge] = 1;
+  try_values(config, kSplitK);
+  if (!Check(device, problem, merging)) try_values(merging, kSplitK);
+  try_values(config, kRepack);
 }
 
 std::vector<Config> TileFamily::Seeds(const DeviceTraits& device, const Problem& problem) const {
@@ -214,13 +234,21 @@ Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
   const std::int64_t slice_k = CeilDiv(CeilDiv(problem.shape.k, tiling.k), slices) * tiling.k;
 
   Plan plan;
-  TileJob job{problem, problem, tiling, TileCount(problem.shape, tiling) * slices, {}};
+  TileJob job{problem, problem, tiling, TileCount(problem.shape, tiling) * slices, schedule.merges};
   if (schedule.repacking.Any()) job.problem = Repack(problem, schedule.repacking, plan);
-  if (slices > 1) job.problem = RedirectToPartialSums(job.problem, slices, plan);
+  const bool reduces = slices > 1 && !job.merges;
+  if (reduces) job.problem = RedirectToPartialSums(job.problem, slices, plan);
   job.arguments = PackedArguments(job.problem, {slices, slice_k, SharedValue(config, kBand)});
+  if (job.merges) {
+    job.arguments.insert(
+        job.arguments.end(),
+        {Argument::Buffer(Slot::kScratch),
+         Argument::Long(plan.ReserveScratch(job.tiles / slices * sizeof(std::uint64_t), 1)),
+         Argument::Long(plan.ReserveScratch(job.tiles * MergedTileBytes(problem, tiling), 1))});
+  }
   Launch product = MakeLaunch(device, job, config, plan);
   plan.launches.push_back(std::move(product));
-  if (slices > 1) {
+  if (reduces) {
     plan.launches.push_back(
         ReducePartialSums(device, problem, job.problem.c, slices, schedule.slices));
   }

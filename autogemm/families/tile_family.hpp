@@ -23,8 +23,9 @@ struct TileJob {
   const Problem& original;
   Problem problem;
   Tiling tiling;
-  std::int64_t tiles = 0;           ///< Counting each slice and item.
-  std::vector<Argument> arguments;  ///< PACKED_PARAMETERS, as work.cl reads them.
+  std::int64_t tiles = 0;             ///< Counting each slice and item.
+  bool merges = false;                ///< The kernel adds up its slices itself.
+  std::vector<Argument> arguments{};  ///< TILE_PARAMETERS of work.cl.
 };
 
 class TileFamily : public Family {
@@ -40,11 +41,14 @@ class TileFamily : public Family {
                 const Config& config) const final;
 
  protected:
-  /// The space is `kernel_parameters` followed by split_k, band and repack.
+  /// The space is `kernel_parameters` followed by split_k, band, repack and merge.
   explicit TileFamily(ParameterSpace kernel_parameters);
 
   /// The first parameters as given, and the rest at their defaults.
   Config ConfigOf(std::initializer_list<int> leading_values) const;
+
+  /// Whether a split k is added up in the product kernel, which then has to stage its tile.
+  static bool MayMerge(const Config& config);
 
   /// A launch with one work-group for each tile.
   static Launch LaunchOverTiles(KernelSpec kernel, const TileJob& job);

@@ -128,6 +128,17 @@ double CopyKernelSeconds(const DeviceTraits& device, double bytes) {
   return kFurtherLaunchSeconds + StreamSeconds(device, bytes, kCopyBytesPerCycle);
 }
 
+double MergeSeconds(const DeviceTraits& device, const Tiling& tiling, std::int64_t tile_bytes,
+                    std::int64_t slices) {
+  const std::int64_t own_vectors =
+      CeilDiv(tile_bytes, std::int64_t{kMaxAlignment} * tiling.threads);
+  const std::int64_t round_trips =
+      CeilDiv(own_vectors, 4) * CeilDiv(slices, own_vectors == 1 ? 8 : 4);
+  return (/*p*/ 2500.0 + /*p*/ 600.0 * static_cast<double>(round_trips) +
+          static_cast<double>(tile_bytes * slices) / /*p*/ 80.0) /
+         CyclesPerSecond(device);
+}
+
 // Short kernels finish before the host has enqueued the next.
 double CallSeconds(double kernel_seconds, int launches) {
   return kCallSeconds +

@@ -42,6 +42,10 @@ double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, con
 /// A further launch that moves `bytes`.
 double CopyKernelSeconds(const DeviceTraits& device, double bytes);
 
+/// What the last work-group of a tile needs to add up its slices.
+double MergeSeconds(const DeviceTraits& device, const Tiling& tiling, std::int64_t tile_bytes,
+                    std::int64_t slices);
+
 /// A whole call, as the host sees it.
 double CallSeconds(double kernel_seconds, int launches);
 

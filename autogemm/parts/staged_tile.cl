@@ -1,6 +1,6 @@
 // Stores a tile of C by way of local memory: adds up, in a fixed order, the K_LANES copies of it
 // that parts of the work-group summed over different k, and writes whole columns at a time.
-// Expects THREADS, TILE_M, TILE_N, K_LANES (a power of two) and STAGED_PITCH (at least TILE_M).
+// Expects THREADS, TILE_M, TILE_N, K_LANES (a power of two) and STAGED_PITCH (more than TILE_M).
 // A kernel that stores from its registers instead sets STAGED to 0, and its own STORE_BATCH.
 
 #include "parts/work.cl"
@@ -19,8 +19,21 @@
 #define SERIAL_LANES LESSER(K_LANES, 8)
 
 #if STAGED
+ALWAYS_INLINE acc_t SumOfLanes(const __local acc_t* staged, const int row, const int column,
+                               const int lanes) {
+  acc_t sum = staged[STAGED_INDEX(0, row, column)];
+  UNROLL
+  for (int lane = 1; lane < lanes; ++lane) sum += staged[STAGED_INDEX(lane, row, column)];
+  return sum;
+}
+
+#if MERGES
+#include "parts/merge_slices.cl"
+#endif
+
 // Every work-item calls this once it has written its sums to `staged`.
-ALWAYS_INLINE void StoreStagedTile(const Output* out, __local acc_t* staged, const Work work) {
+ALWAYS_INLINE void StoreStagedTile(const Output* out, __local acc_t* staged, const Work work,
+                                   const Merge merge) {
   const int id = (int)get_local_id(0);
   barrier(CLK_LOCAL_MEM_FENCE);
 #if K_LANES > SERIAL_LANES
@@ -31,6 +44,9 @@ ALWAYS_INLINE void StoreStagedTile(const Output* out, __local acc_t* staged, con
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
+#endif
+#if MERGES
+  if (!MergeSlices(out, staged, work, merge)) return;
 #endif
 
   NO_UNROLL
@@ -47,12 +63,7 @@ ALWAYS_INLINE void StoreStagedTile(const Output* out, __local acc_t* staged, con
       columns[v] = work.column + column;
       UNROLL
       for (int i = 0; i < C_WIDTH; ++i) {
-        acc_t sum = staged[STAGED_INDEX(0, row + i, column)];
-        UNROLL
-        for (int lane = 1; lane < SERIAL_LANES; ++lane) {
-          sum += staged[STAGED_INDEX(lane, row + i, column)];
-        }
-        sums[v * C_WIDTH + i] = sum;
+        sums[v * C_WIDTH + i] = SumOfLanes(staged, row + i, column, MERGES ? 1 : SERIAL_LANES);
       }
     }
     StoreVectors(out, sums, rows, columns);

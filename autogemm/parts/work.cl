@@ -3,11 +3,33 @@
 
 #include "parts/call.cl"
 
+// With MERGES, the kernel adds up the slices of k itself; see merge_slices.cl.
+#if MERGES
+typedef struct {
+  __global ulong* tickets;
+  __global uint4* sums;
+  int slices;
+} Merge;
+#define TILE_PARAMETERS \
+  PACKED_PARAMETERS, __global uchar *scratch, const long tickets_offset, const long sums_offset
+#define MERGE_OF_CALL                                                                      \
+  {                                                                                        \
+    (__global ulong*)(scratch + tickets_offset), (__global uint4*)(scratch + sums_offset), \
+        (int)numbers.sd                                                                    \
+  }
+#else
+typedef int Merge;
+#define TILE_PARAMETERS PACKED_PARAMETERS
+#define MERGE_OF_CALL 0
+#endif
+
 typedef struct {
   int row;  // Of the tile's first element.
   int column;
   int item;
-  int part;  // Counts slices as well as items: the index of the output.
+  int tile;  // Counts those of all items.
+  int slice;
+  int part;  // The index of the output, which unless MERGES counts slices as well as items.
   int k_begin;
   int k_length;
 } Work;
@@ -27,9 +49,11 @@ ALWAYS_INLINE Work FindWork(const uint index, const int m, const int n, const in
   Work work;
   work.row = (int)(band_start + in_band % band_rows) * TILE_M;
   work.column = (int)(in_band / band_rows) * TILE_N;
-  work.part = (int)part;
   work.item = (int)(part / (uint)slices);
-  work.k_begin = (work.part - work.item * slices) * slice_k;
+  work.tile = work.item * (int)(tile_rows * tile_columns) + (int)tile;
+  work.slice = (int)part - work.item * slices;
+  work.part = MERGES ? work.item : (int)part;
+  work.k_begin = work.slice * slice_k;
   work.k_length = min(slice_k, k - work.k_begin);
   return work;
 }

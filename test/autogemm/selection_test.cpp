@@ -37,7 +37,7 @@ TEST(Defaults, EachRegimeGetsItsKindOfPlan) {
   };
   EXPECT_EQ(plan({50, 60, 70}).launches.size(), 1U);
   EXPECT_EQ(plan({50, 60, 70}).scratch_bytes, 0);
-  EXPECT_EQ(plan({50, 60, 200000}).launches.size(), 2U);
+  EXPECT_GT(plan({50, 60, 200000}).scratch_bytes, 0) << "k is not split";
 }
 
 }  // namespace

@@ -80,6 +80,7 @@ class Hopper final : public TileFamily {
     if (InstructionFor(device, problem) == nullptr) {
       return "the device has no wgmma for this type and math mode";
     }
+    if (MayMerge(config)) return "hopper adds up slices in a second launch only";
     if (problem.listed) return "the TMA cannot follow a list of offsets";
     if (problem.scratch_limit == 0) return "the TMA's descriptors need scratch";
     for (const Operand& operand : {problem.a, problem.b, problem.c}) {

@@ -112,7 +112,7 @@ ALWAYS_INLINE acc_t SumAt(const real_t* sums, const int i) {
     B_FinishCopy(buffers + (buffer) + A_TILE_BYTES, b_held); \
   } while (0)
 
-__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(PACKED_PARAMETERS) {
+__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE_PARAMETERS) {
   UNPACK_CALL;
   __local uint4 memory[GREATER(STAGES * STAGE_BYTES, STAGED_BYTES) / 16]
       __attribute__((aligned(BANKS_BYTES)));
@@ -189,7 +189,8 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(PACK
     staged[STAGED_INDEX(k_lane, warp_row + ROW_OF_SUM(i), warp_column + COLUMN_OF_SUM(i))] =
         SumAt(sums, i);
   }
-  StoreStagedTile(&out, staged, work);
+  const Merge merge = MERGE_OF_CALL;
+  StoreStagedTile(&out, staged, work, merge);
 #else
   UNROLL
   for (int first = 0; first < WARP_SUMS; first += STORE_BATCH) {

@@ -151,7 +151,9 @@ class Mma final : public TileFamily {
       blocks = blocks || held;
     }
     const int sum_size = SizeOf(AccumulatorOf(problem.input));
-    const int staged = c.Staged(problem) ? c.k_lanes * c.tile_n * (c.tile_m * sum_size + 16) : 0;
+    const int staged = c.Staged(problem) || MayMerge(config)
+                           ? c.k_lanes * c.tile_n * (c.tile_m * sum_size + 16)
+                           : 0;
 
     // Tensor cores, the bandwidth of local memory and the issue of copies each set a limit.
     const MatrixInstruction* mma = InstructionFor(device, problem, 0);
@@ -188,6 +190,7 @@ class Mma final : public TileFamily {
                     Plan& /*plan*/) const override {
     const MmaConfig c(config);
     const Problem& problem = job.problem;
+    const bool staged = c.Staged(problem) || job.merges;
     const int a_bytes = InputVectorBytes(problem, Side::kA);
     const int b_bytes = InputVectorBytes(problem, Side::kB);
     return LaunchOverTiles(
@@ -202,10 +205,10 @@ class Mma final : public TileFamily {
                     {"WARP_N", c.warp_n},
                     {"K_LANES", c.k_lanes},
                     {"STAGES", c.stages},
-                    {"STAGED", c.Staged(problem)},
+                    {"STAGED", staged},
                     {"A_BYTES", a_bytes},
                     {"B_BYTES", b_bytes},
-                    {"C_BYTES", OutputVectorBytes(problem, c.Staged(problem) ? kMaxAlignment : 1)},
+                    {"C_BYTES", OutputVectorBytes(problem, staged ? kMaxAlignment : 1)},
                     {"A_SPAN", c.tile_k_bytes / a_bytes},
                     {"B_SPAN", c.tile_k_bytes / b_bytes},
                     {"WIDE_OFFSETS", NeedsWideOffsets(job)}},

@@ -37,7 +37,7 @@ ALWAYS_INLINE int4 FindPosition(const uint id) {
   return (int4)((int)x, (int)y, (int)k_lane, 0);
 }
 
-__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_skinny(PACKED_PARAMETERS) {
+__kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_skinny(TILE_PARAMETERS) {
   UNPACK_CALL;
   __local acc_t staged[K_LANES * STAGED_LANE];
 
@@ -80,5 +80,6 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_skinny(P
                         B_Place(position.y, i / THREAD_M))] = sums[i];
   }
   const Output out = OUTPUT_OF_CALL;
-  StoreStagedTile(&out, staged, work);
+  const Merge merge = MERGE_OF_CALL;
+  StoreStagedTile(&out, staged, work, merge);
 }

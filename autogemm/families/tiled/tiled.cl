@@ -20,7 +20,7 @@
 
 #define BUFFER_ELEMENTS (TILE_K * (A_PITCH + B_PITCH))
 
-#define STAGED (K_LANES > 1)
+#define STAGED (K_LANES > 1 || MERGES)
 #define STAGED_PITCH (TILE_M + 16 / ACC_SIZE)
 #if !STAGED
 #define STORED_COLUMNS LESSER(THREAD_N, 2)
@@ -83,7 +83,7 @@ ALWAYS_INLINE void AddOuterProduct(acc_t* sums, const acc_t* a_values, const acc
     b += B_K_STEP * TILE_K;                   \
   } while (0)
 
-__kernel GROUP_SIZE void gemm_tiled(PACKED_PARAMETERS) {
+__kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
   UNPACK_CALL;
   __local uint4 memory[GREATER(2 * BUFFER_ELEMENTS * ACC_SIZE, STAGED_BYTES) / 16];
   __local acc_t* const buffers = (__local acc_t*)memory;
@@ -160,7 +160,8 @@ __kernel GROUP_SIZE void gemm_tiled(PACKED_PARAMETERS) {
     buffers[STAGED_INDEX(k_lane, A_Place(position.x, i % THREAD_M),
                          B_Place(position.y, i / THREAD_M))] = sums[i];
   }
-  StoreStagedTile(&out, buffers, work);
+  const Merge merge = MERGE_OF_CALL;
+  StoreStagedTile(&out, buffers, work, merge);
 #else
   UNROLL
   for (int j = 0; j < THREAD_N; j += STORED_COLUMNS) {

@@ -178,7 +178,8 @@ class Tiled final : public TileFamily {
     const TiledConfig c(config);
     const int bytes = AccumulatorBytes(problem);
     const int buffers = 2 * c.tile_k * ((c.tile_m + c.tile_n) * bytes + 2 * c.padding * 16);
-    const int staged = c.k_lanes > 1 ? c.k_lanes * c.tile_n * (c.tile_m * bytes + 16) : 0;
+    const int staged =
+        c.k_lanes > 1 || MayMerge(config) ? c.k_lanes * c.tile_n * (c.tile_m * bytes + 16) : 0;
 
     // A work-item's step, in the time of one multiply-add. Local memory is a second limit.
     const double depth = static_cast<double>(c.tile_k) / c.k_lanes;

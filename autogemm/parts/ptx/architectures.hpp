@@ -29,6 +29,9 @@ struct MatrixInstruction {
 const MatrixInstruction* FindMatrixInstruction(MatrixOpcode opcode, DataType input,
                                                int architecture, int k = 0);
 
+/// Whether atomics can order memory between work-groups, as ptx/ticket.cl needs.
+bool HasScopedAtomics(const DeviceTraits& device);
+
 /// Local memory that one work-group can declare. NVIDIA's driver reports 48 KiB, but builds static
 /// arrays up to nearly what a multiprocessor has.
 std::int64_t UsableLocalMemory(const DeviceTraits& device);
