@@ -43,7 +43,9 @@ bool Dispatch::Enqueue(const Executable& executable) {
                                          .cap = scratch_cap_,
                                          .largest_block = target_.Traits().max_allocation_bytes});
   if (!lease) return false;
-  if (!InOrder() || lease.WantsEvent(scratch_cap_)) submission_.Chain();
+  // Much scratch should be known to be free as soon as it is. An event costs NVIDIA 3 us, which
+  // only the long launches that use so much can hide.
+  if (!InOrder() || executable.scratch_bytes > scratch_cap_ / 16) submission_.Chain();
   bindings_.Buffer(Slot::kScratch) = lease.Buffer();
   submission_.Enqueue(executable, bindings_);
   lease.SetLastUse(submission_.LastEvent().get());

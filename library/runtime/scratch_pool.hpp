@@ -44,9 +44,6 @@ class ScratchPool {
     explicit operator bool() const { return block_ != nullptr; }
     cl_mem Buffer() const { return block_->buffer.get(); }
 
-    /// Whether SetLastUse is worth an event: a large block should be known to be free as soon as it
-    /// is, and its launches take long enough to hide the cost.
-    bool WantsEvent(std::int64_t cap) const { return block_->bytes > cap / 16; }
     void SetLastUse(cl_event event);
 
    private:

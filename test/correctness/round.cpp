@@ -186,13 +186,22 @@ class RoundBuilder {
 std::optional<Variant> WithSplitK(Variant variant, const Problem& problem) {
   const autogemm::ParameterSpace& space = variant.family->Space();
   const std::size_t index = autogemm::FindParameter(space, "split_k").value();
-  const auto launches_with = [&](int value) {
+  const auto scratch_with = [&](int value) {
     variant.config[index] = value;
-    return variant.MakePlan(Traits(), problem).launches.size();
+    return variant.MakePlan(Traits(), problem).scratch_bytes;
   };
-  const std::size_t unsplit = launches_with(space[index].values.front());
-  if (launches_with(space[index].values.back()) == unsplit) return std::nullopt;
+  const std::int64_t unsplit = scratch_with(space[index].values.front());
+  if (scratch_with(space[index].values.back()) == unsplit) return std::nullopt;
   return variant;
+}
+
+// The other way of adding up the slices, where there are two.
+Variant WithOtherMerge(const Variant& variant, const Problem& problem) {
+  const auto index = autogemm::FindParameter(variant.family->Space(), "merge");
+  if (!index) return variant;
+  Variant other = variant;
+  other.config[*index] = 1 - other.config[*index];
+  return other.Check(Traits(), problem) ? variant : other;
 }
 
 }  // namespace
@@ -209,12 +218,13 @@ std::vector<Trial> DrawSplitKRound(const Subject& subject) {
     problem.bias = Bias::kPerColumn;
     problem.activation = Activation::kRelu;
     for (const Variant& seed : subject.Seeds(problem)) {
-      const std::optional<Variant> variant = WithSplitK(seed, problem);
+      std::optional<Variant> variant = WithSplitK(seed, problem);
       if (!variant) continue;
       for (const Layout layout : {Layout::kColumnMajor, Layout::kRowMajor}) {
         testbed::Product product = RandomProduct(problem, random);
         while (product.call.layout != layout) product = RandomProduct(problem, random);
         trials.push_back({product, ToString(*variant), random.Bits()});
+        variant = WithOtherMerge(*variant, problem);
       }
       break;
     }

@@ -122,6 +122,7 @@ class Mma final : public TileFamily {
         ConfigOf({32, 16, 512, 16, 16, 4, 4}),  ConfigOf({16, 32, 512, 16, 16, 4, 4}),
         ConfigOf({16, 16, 512, 16, 16, 8, 4}),  ConfigOf({16, 16, 256, 16, 16, 8, 2}),
         ConfigOf({16, 16, 128, 16, 8, 2, 2}),   ConfigOf({32, 8, 512, 16, 8, 4, 4}),
+        ConfigOf({64, 64, 64, 32, 32, 1, 4}),   ConfigOf({32, 32, 128, 16, 16, 2, 2}),
         ConfigOf({64, 64, 64, 32, 16, 1, 2})};
     if (problem.input == DataType::kDouble) {
       seeds.insert(
@@ -147,7 +148,7 @@ class Mma final : public TileFamily {
     bool blocks = false;
     for (const Side side : kSides) {
       const bool held = InputVectorBytes(problem, side) < 4;
-      copy_slots += c.LoadsPerThread(problem, side) * (held ? /*p*/ 12.0 : /*p*/ 9.54);
+      copy_slots += c.LoadsPerThread(problem, side) * (held ? /*p*/ 12.0 : /*p*/ 10.1);
       blocks = blocks || held;
     }
     const int sum_size = SizeOf(AccumulatorOf(problem.input));
@@ -163,8 +164,8 @@ class Mma final : public TileFamily {
     const double reads =
         (warps / c.k_lanes * (c.warp_m + c.warp_n) + c.tile_m + c.tile_n) * c.tile_k_bytes / 128;
     const double cycles =
-        std::max(/*p*/ 0.988 * products, /*p*/ 0.981 * reads) + copy_slots * warps * /*p*/ 0.196;
-    const double memory_latency = /*p*/ 1520.0 / (blocks ? 1 : c.stages - 1);
+        std::max(/*p*/ 0.995 * products, /*p*/ 0.492 * reads) + copy_slots * warps * /*p*/ 0.204;
+    const double memory_latency = /*p*/ 1320.0 / (blocks ? 1 : c.stages - 1);
     return {
         .m = c.tile_m,
         .n = c.tile_n,
@@ -175,11 +176,11 @@ class Mma final : public TileFamily {
         .registers = c.Registers(problem),
         .step_cycles = cycles,
         .step_latency = std::max(
-            memory_latency, /*p*/ 95.7 + copy_slots + products / std::min(warps, 4.0) * /*p*/ 1.53),
-        .tile_cycles = (/*p*/ 199.0 + /*p*/ 0.133 * c.warp_m * c.warp_n) * warps / 4,
+            memory_latency, /*p*/ 101.0 + copy_slots + products / std::min(warps, 4.0) * /*p*/ 1.7),
+        .tile_cycles = (/*p*/ 200.0 + /*p*/ 0.141 * c.warp_m * c.warp_n) * warps / 4,
         .scalar_store_cycles = /*p*/ 0.1,
-        .tile_latency = /*p*/ 2010.0 + /*p*/ 0.422 * c.warp_m * c.warp_n,
-        .setup_cycles = /*p*/ 492.0};
+        .tile_latency = /*p*/ 4320.0 + /*p*/ 0.718 * c.warp_m * c.warp_n,
+        .setup_cycles = /*p*/ 497.0};
   }
 
   InputForm GetInputForm(const Problem& problem) const override {

@@ -185,13 +185,13 @@ class Tiled final : public TileFamily {
     const double depth = static_cast<double>(c.tile_k) / c.k_lanes;
     const double products = depth * c.thread_m * c.thread_n * (IsComplex(problem.input) ? 4 : 1);
     const double reads = depth * (c.thread_m + c.thread_n) * bytes / 16;
-    double copies = /*p*/ 13.5;
+    double copies = /*p*/ 15.1;
     for (const Side side : kSides) {
       const int width = c.LoadBytes(problem, side) / SizeOf(problem.input);
       copies += c.LoadsPerThread(problem, side) *
-                (/*p*/ 10.6 + (IsKMajor(problem, side) ? /*p*/ 7.38 * width : 0));
+                (/*p*/ 8.38 + (IsKMajor(problem, side) ? /*p*/ 7.65 * width : 0));
     }
-    const double slots = std::max(/*p*/ 1.06 * (products + reads), /*p*/ 11.8 * reads) + copies;
+    const double slots = std::max(/*p*/ 1.08 * (products + reads), /*p*/ 11.9 * reads) + copies;
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = c.tile_k,
@@ -201,11 +201,11 @@ class Tiled final : public TileFamily {
             .registers = c.registers != 0 ? c.registers : TiledRegisters(problem, c) + 16,
             .step_cycles = slots * static_cast<double>(RoundUp(c.Threads(), 32)) /
                            MultiplyAddsPerCycle(device, problem.input),
-            .step_latency = /*p*/ 478.0 + /*p*/ 1.11 * slots,
-            .tile_cycles = (/*p*/ 256.0 + /*p*/ 13.7 * c.thread_m * c.thread_n) * c.Threads() / 128,
-            .scalar_store_cycles = /*p*/ 0.714,
-            .tile_latency = /*p*/ 1190.0 + /*p*/ 14.4 * c.thread_m * c.thread_n,
-            .setup_cycles = /*p*/ 533.0};
+            .step_latency = /*p*/ 518.0 + /*p*/ 0.956 * slots,
+            .tile_cycles = (/*p*/ 297.0 + /*p*/ 16.2 * c.thread_m * c.thread_n) * c.Threads() / 128,
+            .scalar_store_cycles = /*p*/ 1.09,
+            .tile_latency = /*p*/ 1840.0 + /*p*/ 20.6 * c.thread_m * c.thread_n,
+            .setup_cycles = /*p*/ 666.0};
   }
 
   InputForm GetInputForm(const Problem& /*problem*/) const override {
