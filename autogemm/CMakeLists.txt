@@ -12,3 +12,5 @@ clgemm_add_layer(clgemm_parts SOURCES ${part_sources} DEPENDS clgemm_emit)
 
 file(GLOB_RECURSE family_sources CONFIGURE_DEPENDS families/*.cpp)
 clgemm_add_layer(clgemm_autogemm SOURCES ${family_sources} DEPENDS clgemm_parts)
+# Families give their parameters and helpers the same local names.
+set_target_properties(clgemm_autogemm PROPERTIES UNITY_BUILD OFF)

@@ -64,5 +64,10 @@ install_build_packages() {
 # build PRESET [TARGET...]
 build() {
   cmake --preset "$1" --log-level=WARNING >/dev/null
-  cmake --build --preset "$1" ${2:+--target} "${@:2}"
+  local compile=(cmake --build --preset "$1" ${2:+--target} "${@:2}")
+  "${compile[@]}" && return
+  grep -qs '^CMAKE_UNITY_BUILD:.*=ON' "build-$1/CMakeCache.txt" || return 1
+  heading "Building file by file, in case two files' local names clash in the unity build"
+  cmake --preset "$1" --log-level=WARNING -DCMAKE_UNITY_BUILD=OFF >/dev/null
+  "${compile[@]}"
 }

@@ -12,8 +12,8 @@ namespace {
 
 // From cblas.h, where real scalars are passed by value and complex ones by address.
 template <typename Scalar>
-using GemmFunction = void(int, int, int, int, int, int, Scalar, const void*, int, const void*, int,
-                          Scalar, void*, int);
+using CblasGemm = void(int, int, int, int, int, int, Scalar, const void*, int, const void*, int,
+                       Scalar, void*, int);
 
 class OpenBlas final : public Engine {
  public:
@@ -39,7 +39,7 @@ class OpenBlas final : public Engine {
   /// OpenBLAS has no strided batches, so a batch is a loop, as in its users' programs.
   template <typename Scalar>
   Invoke BindAs(const Call& call, const std::string& name, Scalar one, Scalar zero) const {
-    auto* const gemm = library_.Get<GemmFunction<Scalar>>(name);
+    auto* const gemm = library_.Get<CblasGemm<Scalar>>(name);
     const auto size = static_cast<std::size_t>(autogemm::SizeOf(call.input));
     return [=, a = arena().a(), b = arena().b(), c = arena().c()](const Offsets& at) {
       for (std::size_t item = 0; item < call.batch_count; ++item) {

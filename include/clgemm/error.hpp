@@ -41,7 +41,7 @@ struct Attempt {
   std::string source_path;  ///< Where the refused source was saved; empty if it was not.
 };
 
-class CLGEMM_API Error : public std::runtime_error {
+class CLGEMM_EXCEPTION Error : public std::runtime_error {
  public:
   Error(int code, const std::string& message, std::vector<Attempt> attempts = {},
         bool output_modified = false)

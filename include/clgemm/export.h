@@ -12,4 +12,11 @@
 #define CLGEMM_API __attribute__((visibility("default")))
 #endif
 
+/* An exception class that is all in its header. Windows matches those by name, with no import. */
+#if defined(_WIN32)
+#define CLGEMM_EXCEPTION
+#else
+#define CLGEMM_EXCEPTION CLGEMM_API
+#endif
+
 #endif

@@ -6,3 +6,5 @@ clgemm_add_test(correctness_test
   LABELS device
   SHARDS 2
   TIMEOUT 1200)
+# Its suite has the name of the testbed's generator, which the other files use.
+set_source_files_properties(random_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
