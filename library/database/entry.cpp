@@ -37,7 +37,9 @@ std::string TransposesOf(const EntryKey& key) {
 std::string ToString(const EntryKey& key) {
   const autogemm::Shape& shape = key.shape;
   std::string text(autogemm::NameOf(key.type));
-  text.append(" ").append(autogemm::NameOf(key.mode)).append(" ").append(TransposesOf(key));
+  // Only float has modes, and "half fp32" would read as a pair of types.
+  if (key.type == DataType::kFloat) text.append(" ").append(autogemm::NameOf(key.mode));
+  text.append(" ").append(TransposesOf(key));
   text.append(" ").append(std::to_string(shape.m));
   text.append("x").append(std::to_string(shape.n));
   text.append("x").append(std::to_string(shape.k));

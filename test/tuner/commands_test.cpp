@@ -101,6 +101,7 @@ TEST_F(Commands, MistakesHaveAMessageAndAnExitCode) {
        std::initializer_list<std::tuple<Words, int, const char*>>{
            {{"--no-such-flag"}, 2, "--no-such-flag"},
            {{"--type", "quad"}, 2, "\"quad\" is not a type"},
+           {{"--types", "half", "--modes", "tf32"}, 2, "applies to float only"},
            {{"--budget", "soon"}, 2, "--budget takes"},
            {{"--shapes", Write("bad.txt", "8 8 8\n8 8\n")}, 2, "bad.txt: line 2"},
            {{"--shapes", list, "--float", "--double", "--complex", "--double-complex", "--fast",

@@ -39,19 +39,15 @@ TEST(ShapeList, EveryWayOfSavingGivesTheSameRows) {
       "512;64;256;N;T\r10;500;64;T;N\r",
       "512\t64\t256\tNT\n\t\t\t\n10\t500\t64\tTN\n",
       "512x64x256 NT\n10 X 500 X 64 TN\n",
-      "512\xC3\x97"
-      "64\xC3\x97"
-      "256\xC2\xA0NT\n10*500*64 TN\n",
-      "\xEF\xBB\xBF"
-      "512, 64, 256, NT\n10, 500, 64, TN\n",
+      "512\303\22764\303\227256\302\240NT\n10*500*64 TN\n",
+      "\357\273\277512, 64, 256, NT\n10, 500, 64, TN\n",
       "# my shapes\n512 64 256 NT # hot\n// cold\n10 500 64 TN\n",
       "Shapes of run 7\n\nM,N,K,Transposes\n512,64,256,NT\n,,,\n10,500,64,TN\n",
       "layer,k,n,m,TransA,TransB\n\"fc 1, in\",256,64,512,N,T\nfc2,64,500,10,T,N\n",
       "\"m\";\"n\";\"k\";\"transposes\"\n\"512\";\"64\";\"256\";\"NT\"\n10,00;500,00;64,00;TN\n",
       "m=512 n=64 k=256 NT\nK=64 N=500 M=10 transposes=TN\n",
       "64 512 256 TN row-major\n10 500 64 TN column-major\n",
-      "| m | n | k | transposes |\n|---|---|---|---|\n| 512 | 64 | 256 | NT |\n| 10 | 500 | 64 | "
-      "TN |\n",
+      "|m|n|k|transposes|\n|-|-|-|-|\n| 512 | 64 | 256 | NT |\n| 10 | 500 | 64 | TN |\n",
       Utf16("m\tn\tk\ttransposes\r\n512\t64\t256\tNT\r\n10\t500\t64\tTN\r\n", false),
       Utf16("512 64 256 NT\n10 500 64 TN", true),
   };
@@ -62,8 +58,7 @@ TEST(ShapeList, EveryWayOfSavingGivesTheSameRows) {
 
 TEST(ShapeList, ReadsARecordWithOrWithoutItsHeader) {
   const std::string rows = "8 9 10 CN complex-float fp32 4 1000\n1 2 3 NN float split 1 7\n";
-  const std::string expected =
-      "complex-float fp32 CN 8x9x10 batch 4 *1000;float split NN 1x2x3 *7;";
+  const std::string expected = "complex-float CN 8x9x10 batch 4 *1000;float split NN 1x2x3 *7;";
   EXPECT_EQ(Read(rows), expected);
   EXPECT_EQ(Read("m n k transposes type mode batch count\n" + rows), expected);
   EXPECT_EQ(Read("# m n k transposes type mode batch count\n" + rows), expected);
@@ -71,7 +66,7 @@ TEST(ShapeList, ReadsARecordWithOrWithoutItsHeader) {
 
 TEST(ShapeList, TypesHaveTheirCommonNames) {
   EXPECT_EQ(Read("1 2 3 FP16\n1 2 3 DGEMM\n1 2 3 bf16 batch=5 count=6"),
-            "half fp32 NN 1x2x3;double fp32 NN 1x2x3;bfloat16 fp32 NN 1x2x3 batch 5 *6;");
+            "half NN 1x2x3;double NN 1x2x3;bfloat16 NN 1x2x3 batch 5 *6;");
 }
 
 TEST(ShapeList, WhatIsWrongOrAmbiguousNamesItsLineAndCause) {

@@ -47,8 +47,8 @@ TEST(Workload, TypesApplyToRowsThatNameNoneAndFilterTheRest) {
   const Workload workload = WorkloadOf({.listed = ParseShapeList("8 8 8\n9 9 9 double\n7 7 7 half"),
                                         .types = {DataType::kFloat, DataType::kHalf},
                                         .modes = {MathMode::kSplit}});
-  EXPECT_EQ(KeysOf(workload), (std::set<std::string>{"float split NN 8x8x8", "half fp32 NN 8x8x8",
-                                                     "half fp32 NN 7x7x7"}));
+  EXPECT_EQ(KeysOf(workload),
+            (std::set<std::string>{"float split NN 8x8x8", "half NN 8x8x8", "half NN 7x7x7"}));
 }
 
 TEST(Workload, SaysWhatTheDeviceCannotTake) {

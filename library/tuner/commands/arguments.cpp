@@ -36,9 +36,15 @@ std::vector<Value> ParseNames(const std::vector<std::string>& names, std::string
 }
 
 std::vector<MathMode> ModesOf(const Arguments& arguments) {
-  return ParseNames<MathMode>(
+  std::vector<MathMode> modes = ParseNames<MathMode>(
       arguments.modes, "mode", std::array{MathMode::kFp32, MathMode::kSplit, MathMode::kTf32},
       [](const std::string& name) { return autogemm::ParseMathMode(Lowercase(name)); });
+  const std::vector<DataType> types = TypesOf(arguments);
+  if (!modes.empty() && std::ranges::count(modes, MathMode::kFp32) == 0 && !types.empty() &&
+      std::ranges::count(types, DataType::kFloat) == 0) {
+    throw std::invalid_argument("--mode applies to float only, and --type leaves float out");
+  }
+  return modes;
 }
 
 ListedShape RowOfWords(const std::vector<std::string>& words) {

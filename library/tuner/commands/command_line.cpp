@@ -91,7 +91,7 @@ class CommandLine {
   }
 
   void AddTypes(CLI::App& app) {
-    AddList(app, "-t,--type", arguments_.types,
+    AddList(app, "-t,--type,--types", arguments_.types,
             "float, double, complex-float, complex-double, half, bfloat16, int8 or all")
         ->delimiter(',')
         ->type_name("TYPES");
@@ -100,7 +100,7 @@ class CommandLine {
   void AddProblemKind(CLI::App& app) {
     AddDevice(app);
     AddTypes(app);
-    AddList(app, "-m,--mode", arguments_.modes, "For float: fp32, split, tf32 or all")
+    AddList(app, "-m,--mode,--modes", arguments_.modes, "For float: fp32, split, tf32 or all")
         ->delimiter(',')
         ->type_name("MODES");
     AddDatabase(app);
