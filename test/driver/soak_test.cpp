@@ -7,6 +7,10 @@
 #include <fstream>
 #include <thread>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 #include "library/platform/system.hpp"
 #include "test/driver/fixture.hpp"
 
@@ -77,6 +81,9 @@ int MakeCalls(const TestDevice& device, int count, std::uint64_t seed) {
 
 // 0 where the system does not say.
 long ResidentMebibytes() {
+#ifdef __GLIBC__
+  malloc_trim(0);  // Its arenas hoard what hundreds of threads have freed.
+#endif
   std::ifstream status("/proc/self/status");
   for (std::string line; std::getline(status, line);) {
     if (line.starts_with("VmRSS:")) return std::stol(line.substr(6)) / 1024;
