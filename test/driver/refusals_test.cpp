@@ -124,7 +124,7 @@ TEST_F(Refusals, StrictModeAndANamedVariantNeverStepDown) {
 // Only NVIDIA's devices are given options, so the device poses as one.
 TEST_F(Refusals, RefusedOptionsAreDropped) {
   const Staged staged(Queue());
-  Tune(staged.product, std::string(kSplitVariant) + " registers=128");
+  Tune(staged.product, std::string(kSplitVariant) + " split_k=0 registers=128");
   for (const cl_int status : {CL_INVALID_BUILD_OPTIONS, CL_BUILD_PROGRAM_FAILURE}) {
     platform::Remove(CacheFolder());
     ReleaseAll();
