@@ -21,8 +21,8 @@ clgemm_add_layer(clgemm_tuner
     commands/doctor.cpp commands/drivers.cpp commands/inspect.cpp commands/prepare.cpp
     commands/tune.cpp
     output/progress.cpp output/report.cpp output/summary.cpp output/table.cpp
-    workers/arena.cpp workers/journal.cpp workers/messages.cpp workers/pool.cpp
-    workers/verification.cpp workers/worker.cpp workers/worker_process.cpp
+    workers/arena.cpp workers/host_delay.cpp workers/journal.cpp workers/messages.cpp
+    workers/pool.cpp workers/verification.cpp workers/worker.cpp workers/worker_process.cpp
     workload/builtin.cpp workload/workload.cpp
   DEPENDS clgemm clgemm_runtime clgemm_search clgemm_shape_list CLI11::CLI11)
 

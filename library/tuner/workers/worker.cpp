@@ -5,6 +5,7 @@
 #include <iostream>
 #include <map>
 #include <new>
+#include <optional>
 #include <utility>
 
 #include "clgemm/clgemm.hpp"
@@ -14,6 +15,7 @@
 #include "library/runtime/target.hpp"
 #include "library/tuner/search/board.hpp"
 #include "library/tuner/workers/arena.hpp"
+#include "library/tuner/workers/host_delay.hpp"
 #include "library/tuner/workers/messages.hpp"
 #include "library/tuner/workers/stopwatch.hpp"
 #include "library/tuner/workers/verification.hpp"
@@ -52,6 +54,7 @@ class Worker {
   Worker(const opencl::Device& device, std::FILE* output)
       : output_(output),
         space_(SpaceOf(device.traits)),
+        device_(device.id),
         context_(opencl::CreateContext(device.id)),
         queue_(opencl::CreateQueue(context_.get(), device.id)),
         verifier_(queue_.get(), space_) {}
@@ -160,14 +163,19 @@ class Worker {
     // A call that makes the library allocate is never representative.
     const std::size_t scratch = WorkspaceSize(queue_.get(), arena.NextCall(), options);
     const bool allocates = scratch > std::exchange(most_scratch_, std::max(most_scratch_, scratch));
+    if (!OnCpu() && !host_delay_)
+      host_delay_.emplace(opencl::Place{context_.get(), device_}, queue_.get());
     AnnounceLaunches();
 
     std::vector<double> calls = {TimeCall(arena.NextCall(), options)};
     const Stopwatch stopwatch;
     while ((allocates && calls.size() < 2) || !IsEnough(request, calls, stopwatch.Seconds())) {
       calls.push_back(TimeCall(arena.NextCall(), options));
+      if (host_delay_ && (calls.size() <= kFewCalls || calls.size() % 3 == 0))
+        host_delay_->Sample();
     }
-    outcome_.seconds = Summarise(calls);
+    const double seconds = Summarise(calls);
+    outcome_.seconds = host_delay_ ? std::max(seconds - host_delay_->Take(), seconds / 2) : seconds;
   }
 
   // `elapsed` counts from the end of the first call.
@@ -181,18 +189,22 @@ class Worker {
       return !OnCpu() && plausible && fastest > (is_final ? kSteadyFinalCall : kSteadyCall);
     }
     const double duration = (OnCpu() ? kCpuSeconds : kGpuSeconds) * (is_final ? kFinalsFactor : 1);
-    const bool beaten =
-        request.cutoff > 0 && fastest > request.cutoff && (calls.size() > 2 || fastest > duration);
+    // A short call on a GPU may only seem beaten, until HostDelay has had its samples.
+    const std::size_t fewest = host_delay_ && fastest < duration / 4 ? kFewCalls : 2;
+    const bool beaten = request.cutoff > 0 && fastest > request.cutoff &&
+                        (calls.size() > fewest || fastest > duration);
     return beaten || calls.size() == kManyCalls ||
            elapsed > (calls.size() < kFewCalls ? 2 * duration : duration);
   }
 
   std::FILE* output_;
   Space space_;
+  cl_device_id device_;
   opencl::Context context_;
   opencl::Queue queue_;
   Verifier verifier_;
   std::map<DataType, Arena> arenas_;
+  std::optional<HostDelay> host_delay_;  // Not on a CPU, where nothing compiles meanwhile.
   std::size_t most_scratch_ = 0;
   // Of the request in hand.
   Stopwatch clock_;
