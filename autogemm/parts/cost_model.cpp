@@ -12,20 +12,20 @@ namespace clgemm::autogemm {
 namespace {
 
 // The constants here and in the families' Tilings are fitted to the tuner's timings on an H100.
-constexpr double kCallSeconds = /*p*/ 12.4e-6;
-constexpr double kFurtherLaunchSeconds = /*p*/ 2.68e-6;
-constexpr double kEnqueueSeconds = /*p*/ 4.38e-6;
+constexpr double kCallSeconds = /*p*/ 12.8e-6;
+constexpr double kFurtherLaunchSeconds = /*p*/ 4.29e-6;
+constexpr double kEnqueueSeconds = /*p*/ 6.4e-6;
 
 // For each compute unit and cycle. OpenCL reports no bandwidth, but it grows with both.
-constexpr double kMemoryBytesPerCycle = /*p*/ 10.2;
-constexpr double kCopyBytesPerCycle = /*p*/ 10.1;
-constexpr double kCacheBytesPerCycle = /*p*/ 63.4;
-constexpr double kCyclesPerLine = /*p*/ 1.01;
-constexpr double kStoreBytesPerCycle = /*p*/ 28.6;
+constexpr double kMemoryBytesPerCycle = /*p*/ 9.82;
+constexpr double kCopyBytesPerCycle = /*p*/ 11.1;
+constexpr double kCacheBytesPerCycle = /*p*/ 72.3;
+constexpr double kCyclesPerLine = /*p*/ 1.37;
+constexpr double kStoreBytesPerCycle = /*p*/ 27.4;
 
 // Work-groups hide each other's waits; one that is alone on its compute unit loses this share.
-constexpr double kLossAlone = /*p*/ 0.0237;
-constexpr double kLossWithFewWarps = /*p*/ 0.119;
+constexpr double kLossAlone = /*p*/ 0.0183;
+constexpr double kLossWithFewWarps = /*p*/ 0.122;
 
 constexpr int kRegistersPerUnit = 65536;
 constexpr int kThreadsPerUnit = 2048;
@@ -134,8 +134,8 @@ double MergeSeconds(const DeviceTraits& device, const Tiling& tiling, std::int64
       CeilDiv(tile_bytes, std::int64_t{kMaxAlignment} * tiling.threads);
   const std::int64_t round_trips =
       CeilDiv(own_vectors, 4) * CeilDiv(slices, own_vectors == 1 ? 8 : 4);
-  return (/*p*/ 3150.0 + /*p*/ 592.0 * static_cast<double>(round_trips) +
-          static_cast<double>(tile_bytes * slices) / /*p*/ 48.8) /
+  return (/*p*/ 6880.0 + /*p*/ 694.0 * static_cast<double>(round_trips) +
+          static_cast<double>(tile_bytes * slices) / /*p*/ 26.5) /
          CyclesPerSecond(device);
 }
 

@@ -34,22 +34,25 @@ typedef struct {
   int k_length;
 } Work;
 
+// A division takes 100 cycles, which the smallest calls notice, and there most quotients are 0.
+ALWAYS_INLINE uint Quotient(const uint x, const uint y) { return x < y ? 0 : x / y; }
+
 // Tiles are numbered down each column of a band of `band` tile rows, so that those in flight
 // together share rows of A and columns of B in the cache.
 ALWAYS_INLINE Work FindWork(const uint index, const int m, const int n, const int k,
                             const int slices, const int slice_k, const int band) {
   const uint tile_rows = ((uint)m + TILE_M - 1) / TILE_M;
   const uint tile_columns = ((uint)n + TILE_N - 1) / TILE_N;
-  const uint part = index / (tile_rows * tile_columns);
+  const uint part = Quotient(index, tile_rows * tile_columns);
   const uint tile = index - part * tile_rows * tile_columns;
-  const uint band_start = tile / ((uint)band * tile_columns) * (uint)band;
+  const uint band_start = Quotient(tile, (uint)band * tile_columns) * (uint)band;
   const uint in_band = tile - band_start * tile_columns;
   const uint band_rows = min((uint)band, tile_rows - band_start);
 
   Work work;
   work.row = (int)(band_start + in_band % band_rows) * TILE_M;
   work.column = (int)(in_band / band_rows) * TILE_N;
-  work.item = (int)(part / (uint)slices);
+  work.item = (int)Quotient(part, (uint)slices);
   work.tile = work.item * (int)(tile_rows * tile_columns) + (int)tile;
   work.slice = (int)part - work.item * slices;
   work.part = MERGES ? work.item : (int)part;

@@ -27,15 +27,15 @@ ALWAYS_INLINE uint SIDE(PlaceOfLoad)(const int load) {
   return SIDE(Place)(LINE(outer, depth), ALONG(outer, depth));
 }
 
-// Starts a tile on its way to `buffer`, with zeros from `k_left` on. Vectors too narrow for
-// cp.async wait in `held` for FinishCopy.
+// Starts a tile on its way to `buffer`, with zeros past the matrix: cp.async skips the L1 cache, so
+// repeating the last line would make it a hot spot. Vectors too narrow for cp.async wait in `held`.
 ALWAYS_INLINE void SIDE(BeginCopy)(__local uchar* buffer, SIDE(Vector) * held,
                                    const __global input_t* restrict tile, const offset_t* offsets,
-                                   const int k_left) {
+                                   const int outer_left, const int k_left) {
   UNROLL
   for (int load = 0; load < SIDE(LOADS); ++load) {
     if (!SIDE(Loads)(load)) continue;
-    const int exists = SIDE(KOf)(load) < k_left;
+    const int exists = SIDE(KOf)(load) < k_left && SIDE(OuterOf)(load) < outer_left;
 #if SIDE(BYTES) >= 4
     const uint place = SHARED_ADDRESS(buffer) + SIDE(PlaceOfLoad)(load);
     JOIN(COPY_ASYNC_, SIDE(BYTES))(place, tile + offsets[load], exists);

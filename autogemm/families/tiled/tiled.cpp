@@ -74,6 +74,16 @@ int FragmentBytes(const Problem& problem, int thread_extent) {
   return std::gcd(thread_extent * AccumulatorBytes(problem), kMaxAlignment);
 }
 
+int StagedBytes(const Problem& problem, const TiledConfig& c) {
+  return c.k_lanes * c.tile_n * (c.tile_m * AccumulatorBytes(problem) + 16);
+}
+
+// Stored from registers one element at a time, a warp's results would be scattered.
+bool StagesForAlignment(const DeviceTraits& device, const Problem& problem, const TiledConfig& c) {
+  return c.vector_bytes == kMaxAlignment && OutputVectorBytes(problem) < kMaxAlignment &&
+         StagedBytes(problem, c) <= UsableLocalMemory(device) / 3;
+}
+
 int TiledRegisters(const Problem& problem, const TiledConfig& c) {
   const int values = c.thread_m * c.thread_n + 2 * (c.thread_m + c.thread_n);
   const int in_flight = (c.tile_m + c.tile_n) * c.tile_k * SizeOf(problem.input) / c.Threads();
@@ -178,20 +188,20 @@ class Tiled final : public TileFamily {
     const TiledConfig c(config);
     const int bytes = AccumulatorBytes(problem);
     const int buffers = 2 * c.tile_k * ((c.tile_m + c.tile_n) * bytes + 2 * c.padding * 16);
-    const int staged =
-        c.k_lanes > 1 || MayMerge(config) ? c.k_lanes * c.tile_n * (c.tile_m * bytes + 16) : 0;
+    const bool aligns = StagesForAlignment(device, problem, c);
+    const int staged = c.k_lanes > 1 || MayMerge(config) || aligns ? StagedBytes(problem, c) : 0;
 
     // A work-item's step, in the time of one multiply-add. Local memory is a second limit.
     const double depth = static_cast<double>(c.tile_k) / c.k_lanes;
     const double products = depth * c.thread_m * c.thread_n * (IsComplex(problem.input) ? 4 : 1);
     const double reads = depth * (c.thread_m + c.thread_n) * bytes / 16;
-    double copies = /*p*/ 15.1;
+    double copies = /*p*/ 17.2;
     for (const Side side : kSides) {
       const int width = c.LoadBytes(problem, side) / SizeOf(problem.input);
       copies += c.LoadsPerThread(problem, side) *
-                (/*p*/ 8.38 + (IsKMajor(problem, side) ? /*p*/ 7.65 * width : 0));
+                (/*p*/ 10.1 + (IsKMajor(problem, side) ? /*p*/ 8.54 * width : 0));
     }
-    const double slots = std::max(/*p*/ 1.08 * (products + reads), /*p*/ 11.9 * reads) + copies;
+    const double slots = std::max(/*p*/ 1.08 * (products + reads), /*p*/ 10.7 * reads) + copies;
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = c.tile_k,
@@ -201,11 +211,11 @@ class Tiled final : public TileFamily {
             .registers = c.registers != 0 ? c.registers : TiledRegisters(problem, c) + 16,
             .step_cycles = slots * static_cast<double>(RoundUp(c.Threads(), 32)) /
                            MultiplyAddsPerCycle(device, problem.input),
-            .step_latency = /*p*/ 518.0 + /*p*/ 0.956 * slots,
-            .tile_cycles = (/*p*/ 297.0 + /*p*/ 16.2 * c.thread_m * c.thread_n) * c.Threads() / 128,
-            .scalar_store_cycles = /*p*/ 1.09,
-            .tile_latency = /*p*/ 1840.0 + /*p*/ 20.6 * c.thread_m * c.thread_n,
-            .setup_cycles = /*p*/ 666.0};
+            .step_latency = /*p*/ 522.0 + /*p*/ 0.959 * slots,
+            .tile_cycles = (/*p*/ 226.0 + /*p*/ 21.9 * c.thread_m * c.thread_n) * c.Threads() / 128,
+            .scalar_store_cycles = staged > 0 ? /*p*/ 0.15 : /*p*/ 1.0,
+            .tile_latency = /*p*/ 1730.0 + /*p*/ 22.0 * c.thread_m * c.thread_n,
+            .setup_cycles = /*p*/ 622.0};
   }
 
   InputForm GetInputForm(const Problem& /*problem*/) const override {
@@ -218,26 +228,27 @@ class Tiled final : public TileFamily {
     const Problem& problem = job.problem;
     const int run = FragmentBytes(problem, c.thread_m) / AccumulatorBytes(problem);
     const int store_width = std::clamp(c.vector_bytes / SizeOf(problem.output), 1, run);
-    KernelSpec kernel =
-        GemmKernel(kTiledKernel, problem,
-                   {{"TILE_M", c.tile_m},
-                    {"TILE_N", c.tile_n},
-                    {"TILE_K", c.tile_k},
-                    {"THREAD_M", c.thread_m},
-                    {"THREAD_N", c.thread_n},
-                    {"K_LANES", c.k_lanes},
-                    {"UNROLLED_PAIRS", std::min(c.unroll, c.tile_k / c.k_lanes) / 2},
-                    {"PADDING", c.padding},
-                    {"CAPS_REGISTERS", c.registers != 0},
-                    {"A_BYTES", c.LoadBytes(problem, Side::kA)},
-                    {"B_BYTES", c.LoadBytes(problem, Side::kB)},
-                    {"C_BYTES", OutputVectorBytes(problem, store_width)},
-                    {"A_SPAN", IsKMajor(problem, Side::kA) ? c.LoadSpan(problem, Side::kA) : 0},
-                    {"B_SPAN", IsKMajor(problem, Side::kB) ? c.LoadSpan(problem, Side::kB) : 0},
-                    {"A_FRAGMENT_BYTES", FragmentBytes(problem, c.thread_m)},
-                    {"B_FRAGMENT_BYTES", FragmentBytes(problem, c.thread_n)},
-                    {"WIDE_OFFSETS", NeedsWideOffsets(job)}},
-                   /*use_ptx=*/false);
+    KernelSpec kernel = GemmKernel(
+        kTiledKernel, problem,
+        {{"TILE_M", c.tile_m},
+         {"TILE_N", c.tile_n},
+         {"TILE_K", c.tile_k},
+         {"THREAD_M", c.thread_m},
+         {"THREAD_N", c.thread_n},
+         {"K_LANES", c.k_lanes},
+         {"STAGED", c.k_lanes > 1 || job.merges || StagesForAlignment(device, problem, c)},
+         {"UNROLLED_PAIRS", std::min(c.unroll, c.tile_k / c.k_lanes) / 2},
+         {"PADDING", c.padding},
+         {"CAPS_REGISTERS", c.registers != 0},
+         {"A_BYTES", c.LoadBytes(problem, Side::kA)},
+         {"B_BYTES", c.LoadBytes(problem, Side::kB)},
+         {"C_BYTES", OutputVectorBytes(problem, store_width)},
+         {"A_SPAN", IsKMajor(problem, Side::kA) ? c.LoadSpan(problem, Side::kA) : 0},
+         {"B_SPAN", IsKMajor(problem, Side::kB) ? c.LoadSpan(problem, Side::kB) : 0},
+         {"A_FRAGMENT_BYTES", FragmentBytes(problem, c.thread_m)},
+         {"B_FRAGMENT_BYTES", FragmentBytes(problem, c.thread_n)},
+         {"WIDE_OFFSETS", NeedsWideOffsets(job)}},
+        /*use_ptx=*/false);
     if (c.registers != 0 && device.ptx_architecture > 0) {
       kernel.options = fmt::format("-cl-nv-maxrregcount={}", c.registers);
     }
