@@ -7,6 +7,7 @@
 
 #include "autogemm/families/tile_family.hpp"
 #include "autogemm/parts/call.hpp"
+#include "autogemm/parts/ptx/architectures.hpp"
 #include "autogemm/parts/vectors.hpp"
 
 namespace clgemm::autogemm {
