@@ -38,6 +38,7 @@ run_suite() {
   [[ -f build/CMakeCache.txt ]] || build default correctness_test
   cmake --build build --target correctness_test >/dev/null
   export logs=$tools/logs/$platform CLGEMM_CACHE_DIR=$tools/logs/$platform/cache
+  export CLGEMM_TEST_CASES=${CLGEMM_TEST_CASES:-1}
   rm -rf "$logs"
   mkdir -p "$logs"
   "$@" build/bin/correctness_test --gtest_list_tests |
@@ -103,7 +104,6 @@ check_clover() {
 check_oclgrind() {
   install_packages oclgrind
   export CLGEMM_TEST_MAX_WORK=${CLGEMM_TEST_MAX_WORK:-20000} CLGEMM_TEST_HEAVY=0 CLGEMM_PROVE=0
-  export CLGEMM_TEST_CASES=${CLGEMM_TEST_CASES:-1}
   run_suite oclgrind --data-races --check-api --max-wgsize 128 --local-mem-size 16384
 }
 

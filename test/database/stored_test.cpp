@@ -17,7 +17,14 @@ TEST_F(Database, OfVersion1OpensWholeAndSurvivesARewrite) {
   for (const Contents& contents :
        {ParseDatabase(StoredDatabases().front().contents), ReadDatabase(path_)}) {
     EXPECT_EQ(contents.problems, std::vector<std::string>());
-    EXPECT_EQ(contents.devices.size(), 1U);
+    ASSERT_EQ(contents.devices.size(), 2U);
+    EXPECT_EQ(contents.devices[0].device.architecture, "sm_90");
+    EXPECT_EQ(contents.devices[0].entries.size(), 9U);
+    EXPECT_EQ(contents.devices[1].entries.size(), 5U);
+    const Entry& entry = contents.devices[0].entries.at(4);
+    EXPECT_EQ(ToString(entry.key), "half fp32 NN 512x512x1024 batch 8");
+    EXPECT_TRUE(test::Mentions(ToString(entry.variant), " tile_m=128"));
+    EXPECT_DOUBLE_EQ(entry.seconds, 50e-6);
   }
 }
 
