@@ -12,20 +12,20 @@ namespace clgemm::autogemm {
 namespace {
 
 // The constants here and in the families' Tilings are fitted to the tuner's timings on an H100.
-constexpr double kCallSeconds = /*p*/ 12.8e-6;
-constexpr double kFurtherLaunchSeconds = /*p*/ 4.29e-6;
-constexpr double kEnqueueSeconds = /*p*/ 6.4e-6;
+constexpr double kCallSeconds = 13.3e-6;
+constexpr double kFurtherLaunchSeconds = 3.27e-6;
+constexpr double kEnqueueSeconds = 8.12e-6;
 
 // For each compute unit and cycle. OpenCL reports no bandwidth, but it grows with both.
-constexpr double kMemoryBytesPerCycle = /*p*/ 9.82;
-constexpr double kCopyBytesPerCycle = /*p*/ 11.1;
-constexpr double kCacheBytesPerCycle = /*p*/ 72.3;
-constexpr double kCyclesPerLine = /*p*/ 1.37;
-constexpr double kStoreBytesPerCycle = /*p*/ 27.4;
+constexpr double kMemoryBytesPerCycle = 10.0;
+constexpr double kCopyBytesPerCycle = 11.0;
+constexpr double kCacheBytesPerCycle = 98.0;
+constexpr double kCyclesPerLine = 1.26;
+constexpr double kStoreBytesPerCycle = 24.0;
 
 // Work-groups hide each other's waits; one that is alone on its compute unit loses this share.
-constexpr double kLossAlone = /*p*/ 0.0183;
-constexpr double kLossWithFewWarps = /*p*/ 0.122;
+constexpr double kLossAlone = 0.019;
+constexpr double kLossWithFewWarps = 0.15;
 
 constexpr int kRegistersPerUnit = 65536;
 constexpr int kThreadsPerUnit = 2048;
@@ -134,8 +134,8 @@ double MergeSeconds(const DeviceTraits& device, const Tiling& tiling, std::int64
       CeilDiv(tile_bytes, std::int64_t{kMaxAlignment} * tiling.threads);
   const std::int64_t round_trips =
       CeilDiv(own_vectors, 4) * CeilDiv(slices, own_vectors == 1 ? 8 : 4);
-  return (/*p*/ 6880.0 + /*p*/ 694.0 * static_cast<double>(round_trips) +
-          static_cast<double>(tile_bytes * slices) / /*p*/ 26.5) /
+  return (6500.0 + 540.0 * static_cast<double>(round_trips) +
+          static_cast<double>(tile_bytes * slices) / 28.0) /
          CyclesPerSecond(device);
 }
 

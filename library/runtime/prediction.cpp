@@ -1,5 +1,6 @@
 // A neighbour's measured time, over the estimate for its own problem, says how far the model is off
-// for that variant in that region. Scaling this problem's estimate by it predicts a time.
+// for that variant in that region. Scaling this problem's estimate by it ranks the variants. The
+// constants were chosen by predicting each of the H100's entries from the others.
 #include "library/runtime/prediction.hpp"
 
 #include <algorithm>
@@ -12,14 +13,14 @@ namespace {
 
 // Distances are in doublings of m or n.
 constexpr database::LogShape kExtentWeights = {1.0F, 1.0F, 0.7F, 0.7F};
-constexpr float kOtherTransposeDistance = 1.0F;  // For each of A and B.
+constexpr float kOtherTransposeDistance = 0.5F;  // For each of A and B.
 constexpr float kOtherAlignmentDistance = 1.0F;  // Likewise.
 constexpr float kOtherModeDistance = 0.25F;
 constexpr float kLessTrustedTableDistance = 0.5F;
 constexpr float kFarDistance = 5.0F;
 
-constexpr std::size_t kNeighbourCount = 12;
-constexpr double kPenaltyPerDistance = 0.06;
+constexpr std::size_t kNeighbourCount = 24;
+constexpr double kPenaltyPerDistance = 0.025;
 
 struct Neighbour {
   float distance = 0;
@@ -84,16 +85,17 @@ std::vector<Neighbour> NearestEntries(const autogemm::Problem& problem,
   return near;
 }
 
-// Infinite if the variant cannot run both the problem and its entry's own.
-double PredictSeconds(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
-                      const database::Entry& entry) {
+// Lower is faster. Infinite if the variant cannot run both the problem and its entry's own.
+double PredictScore(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
+                    const database::Entry& entry) {
   const autogemm::Variant& variant = entry.variant;
   const autogemm::Problem measured = database::ProblemOf(entry.key);
   if (variant.Check(device, problem) || variant.Check(device, measured)) {
     return std::numeric_limits<double>::infinity();
   }
-  return variant.EstimateSeconds(device, problem) * entry.seconds /
-         variant.EstimateSeconds(device, measured);
+  // Much of the model's error belongs to the entry's own shape, so only its root is carried over.
+  return variant.EstimateSeconds(device, problem) *
+         std::sqrt(entry.seconds / variant.EstimateSeconds(device, measured));
 }
 
 struct TableAnswer {
@@ -106,10 +108,10 @@ TableAnswer AskTable(const autogemm::DeviceTraits& device, const autogemm::Probl
   TableAnswer answer;
   double least = std::numeric_limits<double>::infinity();
   for (const Neighbour& neighbour : NearestEntries(problem, table)) {
-    const double seconds = PredictSeconds(device, problem, *neighbour.entry) *
-                           (1 + kPenaltyPerDistance * neighbour.distance);
-    if (seconds < least) {
-      least = seconds;
+    const double score = PredictScore(device, problem, *neighbour.entry) *
+                         (1 + kPenaltyPerDistance * neighbour.distance);
+    if (score < least) {
+      least = score;
       answer.best = neighbour.entry;
       answer.nearest_distance = std::min(answer.nearest_distance, neighbour.distance);
     }

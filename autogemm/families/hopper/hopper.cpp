@@ -121,8 +121,7 @@ class Hopper final : public TileFamily {
                             (wgmma != nullptr ? wgmma->multiply_adds_per_cycle : 1);
     const double reads = c.tile_n / 64.0 * (c.tile_m + 64);
     // A busy chip lowers its clock.
-    const double cycles =
-        std::max(/*p*/ 1.08 * products, /*p*/ 1.18 * reads) * (Splits(problem) ? 6 : 1);
+    const double cycles = std::max(1.1 * products, 1.15 * reads) * (Splits(problem) ? 6 : 1);
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = tile_k,
@@ -132,11 +131,11 @@ class Hopper final : public TileFamily {
             .registers = 65536 / (c.Warps() * 32 * c.groups),
             .strips = c.Strips(problem),
             .step_cycles = cycles,
-            .step_latency = /*p*/ 1790.0 / (c.stages - 1) + /*p*/ 123.0,
-            .tile_cycles = /*p*/ 250.0,
-            .scalar_store_cycles = /*p*/ 0.232,
-            .tile_latency = /*p*/ 355.0,
-            .setup_cycles = /*p*/ 3380.0};
+            .step_latency = 1600.0 / (c.stages - 1) + 96.0,
+            .tile_cycles = 940.0,
+            .scalar_store_cycles = 0.33,
+            .tile_latency = 360.0,
+            .setup_cycles = 8100.0};
   }
 
   InputForm GetInputForm(const Problem& problem) const override {

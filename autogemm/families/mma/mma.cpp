@@ -148,7 +148,7 @@ class Mma final : public TileFamily {
     bool blocks = false;
     for (const Side side : kSides) {
       const bool held = InputVectorBytes(problem, side) < 4;
-      copy_slots += c.LoadsPerThread(problem, side) * (held ? /*p*/ 19.3 : /*p*/ 10.0);
+      copy_slots += c.LoadsPerThread(problem, side) * (held ? 20.0 : 8.7);
       blocks = blocks || held;
     }
     const int sum_size = SizeOf(AccumulatorOf(problem.input));
@@ -163,9 +163,8 @@ class Mma final : public TileFamily {
                             (mma != nullptr ? mma->multiply_adds_per_cycle : 1);
     const double reads =
         (warps / c.k_lanes * (c.warp_m + c.warp_n) + c.tile_m + c.tile_n) * c.tile_k_bytes / 128;
-    const double cycles =
-        std::max(/*p*/ 0.937 * products, /*p*/ 1.06 * reads) + copy_slots * warps * /*p*/ 0.292;
-    const double memory_latency = /*p*/ 1170.0 / (blocks ? 1 : c.stages - 1);
+    const double cycles = std::max(0.955 * products, 1.06 * reads) + copy_slots * warps * 0.29;
+    const double memory_latency = 1200.0 / (blocks ? 1 : c.stages - 1);
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = tile_k,
@@ -174,13 +173,12 @@ class Mma final : public TileFamily {
             .local_bytes = std::max(c.stages * stage_bytes, staged),
             .registers = c.Registers(problem),
             .step_cycles = cycles,
-            .step_latency =
-                std::max(memory_latency,
-                         /*p*/ 137.0 + copy_slots + products / std::min(warps, 4.0) * /*p*/ 1.61),
-            .tile_cycles = (/*p*/ 396.0 + /*p*/ 0.29 * c.warp_m * c.warp_n) * warps / 4,
-            .scalar_store_cycles = /*p*/ 0.0943,
-            .tile_latency = /*p*/ 2160.0 + /*p*/ 1.43 * c.warp_m * c.warp_n,
-            .setup_cycles = /*p*/ 264.0};
+            .step_latency = std::max(memory_latency,
+                                     210.0 + copy_slots + products / std::min(warps, 4.0) * 1.6),
+            .tile_cycles = (390.0 + 0.5 * c.warp_m * c.warp_n) * warps / 4,
+            .scalar_store_cycles = 0.12,
+            .tile_latency = 2900.0 + 1.9 * c.warp_m * c.warp_n,
+            .setup_cycles = 280.0};
   }
 
   InputForm GetInputForm(const Problem& problem) const override {

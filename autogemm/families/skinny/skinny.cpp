@@ -99,7 +99,7 @@ class Skinny final : public TileFamily {
     for (const Side side : kSides) {
       const int elements = c.PerThread(side) * c.thread_k;
       const int loads = elements * SizeOf(problem.input) / c.LoadBytes(problem, side);
-      slots += /*p*/ 21.4 * loads + elements * (SizeOf(problem.input) < 4 ? 3 : 1);
+      slots += 18.0 * loads + elements * (SizeOf(problem.input) < 4 ? 3 : 1);
     }
     const int bytes = SizeOf(AccumulatorOf(problem.input));
     return {.m = c.tile_m,
@@ -109,10 +109,10 @@ class Skinny final : public TileFamily {
             .local_bytes = c.KLanes() * c.tile_n * (c.tile_m + 1) * bytes,
             .registers = c.Registers(problem),
             .step_cycles = slots * c.threads / MultiplyAddsPerCycle(device, problem.input),
-            .step_latency = /*p*/ 2360.0 + /*p*/ 2.33 * slots,
-            .tile_cycles = (/*p*/ 112.0 + /*p*/ 7.51 * c.thread_m * c.thread_n) * c.threads / 128,
-            .tile_latency = /*p*/ 364.0 + /*p*/ 29.3 * c.thread_m * c.thread_n,
-            .setup_cycles = /*p*/ 250.0};
+            .step_latency = 2600.0 + 2.0 * slots,
+            .tile_cycles = (110.0 + 8.0 * c.thread_m * c.thread_n) * c.threads / 128,
+            .tile_latency = 400.0 + 36.0 * c.thread_m * c.thread_n,
+            .setup_cycles = 270.0};
   }
 
   InputForm GetInputForm(const Problem& /*problem*/) const override { return {}; }

@@ -196,13 +196,13 @@ class Tiled final : public TileFamily {
     const double depth = static_cast<double>(c.tile_k) / c.k_lanes;
     const double products = depth * c.thread_m * c.thread_n * (IsComplex(problem.input) ? 4 : 1);
     const double reads = depth * (c.thread_m + c.thread_n) * bytes / 16;
-    double copies = /*p*/ 17.2;
+    double copies = 25.0;
     for (const Side side : kSides) {
       const int width = c.LoadBytes(problem, side) / SizeOf(problem.input);
-      copies += c.LoadsPerThread(problem, side) *
-                (/*p*/ 10.1 + (IsKMajor(problem, side) ? /*p*/ 8.54 * width : 0));
+      copies +=
+          c.LoadsPerThread(problem, side) * (11.0 + (IsKMajor(problem, side) ? 6.0 * width : 0));
     }
-    const double slots = std::max(/*p*/ 1.08 * (products + reads), /*p*/ 10.7 * reads) + copies;
+    const double slots = std::max(1.09 * (products + reads), 11.0 * reads) + copies;
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = c.tile_k,
@@ -212,11 +212,11 @@ class Tiled final : public TileFamily {
             .registers = c.registers != 0 ? c.registers : TiledRegisters(problem, c) + 16,
             .step_cycles = slots * static_cast<double>(RoundUp(c.Threads(), 32)) /
                            MultiplyAddsPerCycle(device, problem.input),
-            .step_latency = /*p*/ 522.0 + /*p*/ 0.959 * slots,
-            .tile_cycles = (/*p*/ 226.0 + /*p*/ 21.9 * c.thread_m * c.thread_n) * c.Threads() / 128,
-            .scalar_store_cycles = staged > 0 ? /*p*/ 0.15 : /*p*/ 1.0,
-            .tile_latency = /*p*/ 1730.0 + /*p*/ 22.0 * c.thread_m * c.thread_n,
-            .setup_cycles = /*p*/ 622.0};
+            .step_latency = 710.0 + 0.974 * slots,
+            .tile_cycles = (310.0 + 16.0 * c.thread_m * c.thread_n) * c.Threads() / 128,
+            .scalar_store_cycles = staged > 0 ? 0.2 : 0.946,
+            .tile_latency = 790.0 + 21.0 * c.thread_m * c.thread_n,
+            .setup_cycles = 660.0};
   }
 
   InputForm GetInputForm(const Problem& /*problem*/) const override {
