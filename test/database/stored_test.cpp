@@ -22,7 +22,7 @@ TEST_F(Database, OfVersion1OpensWholeAndSurvivesARewrite) {
     EXPECT_EQ(contents.devices[0].entries.size(), 9U);
     EXPECT_EQ(contents.devices[1].entries.size(), 5U);
     const Entry& entry = contents.devices[0].entries.at(4);
-    EXPECT_EQ(ToString(entry.key), "half fp32 NN 512x512x1024 batch 8");
+    EXPECT_EQ(ToString(entry.key), "half NN 512x512x1024 batch 8");
     EXPECT_TRUE(test::Mentions(ToString(entry.variant), " tile_m=128"));
     EXPECT_DOUBLE_EQ(entry.seconds, 50e-6);
   }
