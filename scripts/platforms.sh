@@ -104,7 +104,8 @@ check_clover() {
 check_oclgrind() {
   install_packages oclgrind
   export CLGEMM_TEST_MAX_WORK=${CLGEMM_TEST_MAX_WORK:-20000} CLGEMM_TEST_HEAVY=0 CLGEMM_PROVE=0
-  run_suite oclgrind --data-races --check-api --max-wgsize 128 --local-mem-size 16384
+  run_suite oclgrind --data-races --check-api --max-wgsize 128 --local-mem-size 16384 \
+    --build-options -cl-opt-disable # It cannot interpret all that its own optimiser emits.
 }
 
 check_offline() {
