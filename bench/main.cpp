@@ -105,7 +105,18 @@ std::vector<Workload> SelectWorkloads(const Flags& flags, const autogemm::Device
   return workloads;
 }
 
+void RequireOwnJsonFile(const Flags& flags) {
+  if (flags.run.json_path.empty()) return;
+  for (const auto* inputs : {&flags.sources, &flags.variant_files}) {
+    for (const std::string& input : *inputs) {
+      if (!platform::Exists(input) || !platform::IsSameFile(flags.run.json_path, input)) continue;
+      throw std::invalid_argument("--json needs a file of its own, not " + input);
+    }
+  }
+}
+
 int Execute(const Flags& flags) {
+  RequireOwnJsonFile(flags);
   const opencl::Device device = opencl::ChooseDevice(flags.device);
   const std::vector<Workload> workloads = SelectWorkloads(flags, device.traits);
   if (!flags.first_call_of.empty()) {

@@ -115,16 +115,20 @@ void AddSource(const Source& source, const Selection& selection, std::vector<Wor
   if (selection.modes.empty() && source.set == kAccuracySet) {
     modes = {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32};
   }
-  for (const ListedShape& row : source.rows) {
-    if (!row.type) continue;
-    AddRow(source.set, row, {*row.type, autogemm::DefaultOutputOf(*row.type)},
-           row.mode.value_or(MathMode::kFp32), workloads);
+  // A row that names its mode, or whose type has none, is measured once.
+  const auto add = [&](const ListedShape& row, TypePair types, std::size_t mode_index) {
+    if (mode_index > 0 && (row.mode || types.input != DataType::kFloat)) return;
+    AddRow(source.set, row, types, row.mode.value_or(modes[mode_index]), workloads);
+  };
+  for (std::size_t mode = 0; mode < modes.size(); ++mode) {
+    for (const ListedShape& row : source.rows) {
+      if (row.type) add(row, {*row.type, autogemm::DefaultOutputOf(*row.type)}, mode);
+    }
   }
   for (const TypePair types : selection.types) {
-    const std::size_t mode_count = types.input == DataType::kFloat ? modes.size() : 1;
-    for (const MathMode mode : std::span(modes).first(mode_count)) {
+    for (std::size_t mode = 0; mode < modes.size(); ++mode) {
       for (const ListedShape& row : source.rows) {
-        if (!row.type) AddRow(source.set, row, types, row.mode.value_or(mode), workloads);
+        if (!row.type) add(row, types, mode);
       }
     }
   }
@@ -205,6 +209,13 @@ std::vector<Workload> MakeWorkloads(const Selection& selection) {
   }
   std::vector<Workload> workloads;
   for (const Source& source : sources) AddSource(source, selection, workloads);
+  const auto is_float = [](const Workload& each) {
+    return each.product.call.input == DataType::kFloat;
+  };
+  if (!selection.modes.empty() && std::ranges::count(selection.modes, MathMode::kFp32) == 0 &&
+      std::ranges::none_of(workloads, is_float)) {
+    throw std::invalid_argument("--mode applies to float only, and no shape is of that type");
+  }
   return workloads;
 }
 

@@ -55,6 +55,16 @@ std::string FollowLinks(const std::string& path) {
   return ToUtf8(target);
 }
 
+bool IsSameFile(const std::string& first, const std::string& second) {
+  std::error_code error;
+  const auto resolve = [&](const std::string& path) {
+    const fs::path whole = fs::absolute(ToPath(FollowLinks(path)), error);
+    const fs::path resolved = fs::weakly_canonical(whole, error);
+    return error ? whole : resolved;
+  };
+  return fs::equivalent(ToPath(first), ToPath(second), error) || resolve(first) == resolve(second);
+}
+
 std::optional<std::string> ReadFile(const std::string& path, std::int64_t max_bytes) {
   const auto require_fit = [&](std::uintmax_t bytes) {
     if (bytes <= static_cast<std::uintmax_t>(max_bytes)) return;

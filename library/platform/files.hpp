@@ -28,6 +28,9 @@ bool Exists(const std::string& path);
 /// Where a symbolic link leads, even if nothing is there yet; any other path as it is.
 std::string FollowLinks(const std::string& path);
 
+/// Whether both paths lead to one file, however they are spelt, even if it is not there yet.
+bool IsSameFile(const std::string& first, const std::string& second);
+
 /// Empty if there is no such file. One larger than `max_bytes` throws std::errc::file_too_large.
 std::optional<std::string> ReadFile(const std::string& path, std::int64_t max_bytes);
 

@@ -48,6 +48,16 @@ TEST(Program, SkipsARefusedVariantAndKeepsTheResultsOfOtherShapes) {
   EXPECT_NE(platform::ReadFile(json, 1 << 20).value_or("").find("\"tflops\""), std::string::npos);
 }
 
+TEST(Program, KeepsItsResultsOutOfItsShapeFile) {
+  const test::ScopedFolder folder;
+  const std::string shapes = folder.Path("shapes.txt");
+  platform::WriteFileAtomically(shapes, "8 8 8");
+  const Ran ran = RunBench({shapes, "--json", folder.Path("./shapes.txt")});
+  EXPECT_EQ(ran.exit_code, 2);
+  EXPECT_TRUE(ran.Says("needs a file of its own")) << ran.output;
+  EXPECT_EQ(platform::ReadFile(shapes, 1 << 20), "8 8 8");
+}
+
 TEST(Program, NamesWhatIsWrongWithItsArguments) {
   for (const std::vector<std::string>& arguments : std::vector<std::vector<std::string>>{
            {"gpus"}, {"--types", "quad"}, {"--peers", "mkl"}, {"--variant-file", "absent.txt"}}) {

@@ -34,6 +34,18 @@ TEST(Workloads, ModesApplyOnlyToFloat) {
                    "shapes/half:float/5x6x7 NT"}));
 }
 
+TEST(Workloads, ModesApplyToFloatRowsThatNameNone) {
+  EXPECT_EQ(Names({.sources = {"1x1x1 float", "2x2x2 half", "3x3x3 float fp32", "4x4x4 tf32"},
+                   .modes = {MathMode::kSplit, MathMode::kTf32}}),
+            (Texts{"shapes/float split/1x1x1 NN", "shapes/half/2x2x2 NN", "shapes/float/3x3x3 NN",
+                   "shapes/float tf32/1x1x1 NN", "shapes/float tf32/4x4x4 NN"}));
+}
+
+TEST(Workloads, RefusesAModeThatAppliesToNothing) {
+  EXPECT_THROW(MakeWorkloads({{"5x6x7"}, {ParseTypePair("half")}, {MathMode::kTf32}}),
+               std::invalid_argument);
+}
+
 TEST(Workloads, BatchesCountEveryItem) {
   const Workload attention = MakeWorkloads({.sources = {"batched"}}).back();
   EXPECT_EQ(attention.ShapeText(), "96*512x512x64 TN");

@@ -38,6 +38,17 @@ TEST_F(Files, KeepEveryByte) {
   EXPECT_EQ(files[0].bytes, 19);
 }
 
+TEST_F(Files, AreTheSameUnderAnySpelling) {
+  const std::string respelt = folder_.Path("./größe 行列.txt");
+  EXPECT_TRUE(IsSameFile(path_, respelt));
+  EXPECT_TRUE(IsSameFile("absent.txt", "./absent.txt"));
+  EXPECT_FALSE(IsSameFile(path_, folder_.Path("other.txt")));
+  WriteFileAtomically(path_, "text");
+  WriteFileAtomically(folder_.Path("other.txt"), "text");
+  EXPECT_TRUE(IsSameFile(path_, respelt));
+  EXPECT_FALSE(IsSameFile(path_, folder_.Path("other.txt")));
+}
+
 TEST_F(Files, MissingOnesReadAsNothing) {
   EXPECT_EQ(Read(), std::nullopt);
   EXPECT_EQ(ReadFile(JoinPath(path_, "below"), 10), std::nullopt);

@@ -95,6 +95,25 @@ TEST_F(Commands, AnOutputThatCannotBeWrittenIsRefusedBeforeTuning) {
   EXPECT_EQ(Contents(damaged), "{\"version\": 1, \"devi");
 }
 
+TEST_F(Commands, AnOutputNeverReplacesAnotherOfTheRunsFiles) {
+  Store(database_, 8, 1e-5);
+  const std::string entries = Contents(database_);
+  const std::string shapes = Write("shapes.txt", "8 8 8");
+  const std::string absent = folder_.Path("absent");
+  for (Words words : {Words{"--report", folder_.Path("new folder/./tuning.json")},
+                      Words{"--report", folder_.Path("./shapes.txt")},
+                      Words{"--journal", absent, "--report", folder_.Path("./absent")},
+                      Words{"--database", absent, "--journal", folder_.Path("./absent")}}) {
+    words.insert(words.end(), {"--shapes", shapes, "--budget", "1"});
+    const ToolRun run = Run(words);
+    EXPECT_EQ(run.code, 2);
+    EXPECT_TRUE(Mentions(run.output, "needs a file of its own"));
+  }
+  EXPECT_EQ(Contents(database_), entries);
+  EXPECT_EQ(Contents(shapes), "8 8 8");
+  EXPECT_FALSE(platform::Exists(absent));
+}
+
 TEST_F(Commands, MistakesHaveAMessageAndAnExitCode) {
   const std::string list = Write("list.csv", "m,n,k,type\n8,8,8,half\n");
   for (const auto& [words, code, cause] :
@@ -109,6 +128,8 @@ TEST_F(Commands, MistakesHaveAMessageAndAnExitCode) {
             2,
             "nothing to tune"},
            {{"--device", "no such device"}, 3, "no OpenCL device matches"},
+           {{"explain", "8x8x8", "half", "--mode", "tf32"}, 2, "applies to float only"},
+           {{"emit", "8x8x8", "double", "split"}, 2, "applies to float only"},
            {{"explain", "8", "8"}, 2, "three sizes"},
            {{"explain", "4000000000", "4000000000", "8"}, 2, "larger than any device"},
            {{"emit", "8x8x8", "--variant", "tiled tile_m=7"}, 2, "cannot be 7"},

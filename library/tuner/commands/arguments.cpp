@@ -115,6 +115,10 @@ autogemm::Problem ProblemOf(const Arguments& arguments) {
   }
   const DataType type = row.type.value_or(types.empty() ? DataType::kFloat : types[0]);
   MathMode mode = row.mode.value_or(modes.empty() ? MathMode::kDefault : modes[0]);
+  if (type != DataType::kFloat && mode != MathMode::kDefault && mode != MathMode::kFp32) {
+    throw std::invalid_argument(fmt::format("mode {} applies to float only, not to {}",
+                                            autogemm::NameOf(mode), autogemm::NameOf(type)));
+  }
   if (mode == MathMode::kDefault) mode = runtime::CurrentSettings().math_mode;
   const auto plain = [&](Transpose transpose) {
     return transpose == Transpose::kConjugate && !autogemm::IsComplex(type) ? Transpose::kYes

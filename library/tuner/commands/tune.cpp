@@ -52,15 +52,19 @@ std::string DefaultJournalPath(const Arguments& arguments, const WorkloadRequest
 
 // Before any time is spent.
 void RequireOutputs(const Arguments& arguments, const std::string& database) {
+  std::vector<std::string> taken = arguments.shape_files;
+  taken.push_back(database);
+  for (const auto& [option, path] :
+       {std::pair{"--journal", arguments.journal}, {"--report", arguments.report}}) {
+    if (path.empty()) continue;
+    for (const std::string& other : taken) {
+      if (!platform::IsSameFile(path, other)) continue;
+      throw std::invalid_argument(fmt::format("{} needs a file of its own, not {}", option, other));
+    }
+    taken.push_back(path);
+  }
   database::RequireWritable(database);
   if (arguments.report.empty()) return;
-  std::vector<std::string> others = arguments.shape_files;
-  others.insert(others.end(), {database, arguments.journal});
-  for (const std::string& other : others) {
-    if (arguments.report == other) {
-      throw std::invalid_argument("--report needs a file of its own, not " + other);
-    }
-  }
   platform::CreateFolders(platform::ParentFolder(arguments.report));
   platform::RequireReplaceable(arguments.report);
   const std::string probe = arguments.report + std::string(platform::kUnfinishedSuffix);
