@@ -21,7 +21,7 @@ add_executable(clgemm_test_caller caller.cpp)
 clgemm_set_defaults(clgemm_test_caller)
 target_link_libraries(clgemm_test_caller PRIVATE clgemm_test_driver ${CMAKE_DL_LIBS})
 
-# The field reports, the sweep of failing calls, and the soak.
+# Drivers that misbehave, the sweep of failing calls, and the soak.
 clgemm_add_test(driver_test
   SOURCES
     fixture.cpp lifetimes_test.cpp miscompiles_test.cpp processes_test.cpp queues_test.cpp
