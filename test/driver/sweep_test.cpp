@@ -34,7 +34,7 @@ testbed::Product ProductFor(PlanKind kind) {
   testbed::Product product = DeepProduct();
   if (kind == PlanKind::kOneLaunch) product = UsualProduct();
   if (kind == PlanKind::kBlocks) {
-    product = DenseProduct(DataType::kHalf, 257, 257, 129);
+    product = DenseProduct(DataType::kInt8, 257, 257, 129);
     product.call.beta = -3;
   }
   if (kind == PlanKind::kScaling) product.call.alpha = 0;
@@ -69,8 +69,8 @@ class Sweep : public DriverTest {
     if (kind == PlanKind::kRepacked)
       Tune(ProductFor(kind), std::string(kSplitVariant) + " repack=2");
     if (kind == PlanKind::kBlocks) {
-      Tune(ProductFor(kind), "mma");  // It has to copy inputs whose columns are not aligned.
-      SetScratchLimit(100000);
+      Tune(ProductFor(kind), "mma");  // It has to turn an int8 A in scratch.
+      SetScratchLimit(40000);
     }
     Staged staged(Queue(), ProductFor(kind));
     const std::size_t launches = Explain(Queue(), staged.call).launches;

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "library/runtime/selection.hpp"
+#include "test/autogemm/samples.hpp"
 #include "test/support/text.hpp"
 
 namespace clgemm::runtime {
@@ -94,6 +95,19 @@ TEST(Selection, CorrectsTheNearestEntryForTileWaste) {
   const std::vector<Entry> entries = {Tuned(128, 128), Tuned(64, 16, 1.5)};
   EXPECT_EQ(Chosen(Cube(124), {entries}), 128);
   EXPECT_EQ(Chosen(Cube(132), {entries}), 64);  // Four large tiles, three of them nearly empty.
+}
+
+TEST(Selection, TakesADefaultWhereEveryNeighboursTilesFitBadly) {
+  const DeviceTraits device = test::NvidiaGpu(90);
+  const Entry entry{{.shape = {128, 6000, 3000}},
+                    autogemm::ParseVariant("tiled tile_m=128 thread_m=8 thread_n=8 split_k=4"),
+                    1e-4};
+  const database::Tunings tunings = Tables({{entry}});
+  const auto rung_for = [&](std::int64_t m) {
+    return FirstRung(device, database::ProblemOf({.shape = {m, 6000, 3000}}), tunings);
+  };
+  EXPECT_EQ(rung_for(124).variant, entry.variant);
+  EXPECT_TRUE(test::Mentions(rung_for(44).reason, "tuned tiles fit badly"));
 }
 
 TEST(Selection, BelievesMeasuredTimesOverEstimates) {
