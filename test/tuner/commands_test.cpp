@@ -133,6 +133,8 @@ TEST_F(Commands, MistakesHaveAMessageAndAnExitCode) {
            {{"explain", "8", "8"}, 2, "three sizes"},
            {{"explain", "4000000000", "4000000000", "8"}, 2, "larger than any device"},
            {{"emit", "8x8x8", "--variant", "tiled tile_m=7"}, 2, "cannot be 7"},
+           {{"database", "show", "--type", "all,quad"}, 2, "\"quad\" is not a type"},
+           {{"database", "validate", "--database", "absent.json"}, 2, "no such file"},
            {{"database", "merge", "absent.json"}, 2, "no such file"}}) {
     const ToolRun run = Run(words);
     EXPECT_EQ(run.code, code) << run.output;

@@ -22,7 +22,10 @@ std::vector<Value> ParseNames(const std::vector<std::string>& names, std::string
                               const All& all, const Parse& parse) {
   std::vector<Value> values;
   for (const std::string& name : names) {
-    if (Lowercase(name) == "all") return {all.begin(), all.end()};
+    if (Lowercase(name) == "all") {
+      values.assign(all.begin(), all.end());
+      continue;
+    }
     const std::optional<Value> value = parse(name);
     if (!value || std::ranges::count(all, *value) == 0) {
       std::string allowed;

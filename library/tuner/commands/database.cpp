@@ -18,20 +18,23 @@ struct File {
   database::Contents contents;
 };
 
+File ReadNamedFile(const std::string& path) {
+  if (!platform::Exists(path)) throw std::invalid_argument(path + ": there is no such file");
+  return {path, database::ReadDatabase(path)};
+}
+
 // The files named, which have to exist; else the user's database, which need not.
 std::vector<File> ReadFiles(const Arguments& arguments) {
   std::vector<File> files;
-  for (const std::string& path : arguments.files) {
-    if (!platform::Exists(path)) throw std::invalid_argument(path + ": there is no such file");
-    files.push_back({path, database::ReadDatabase(path)});
-  }
+  std::ranges::transform(arguments.files, std::back_inserter(files), ReadNamedFile);
   if (arguments.shipped) {
     for (const auto& [name, text] : database::ShippedFiles()) {
       files.push_back({"built-in " + std::string(name), database::ParseDatabase(text)});
     }
   } else if (files.empty()) {
     const std::string path = DatabasePath(arguments);
-    files.push_back({path, database::ReadDatabase(path)});
+    files.push_back(arguments.database.empty() ? File{path, database::ReadDatabase(path)}
+                                               : ReadNamedFile(path));
   }
   return files;
 }
