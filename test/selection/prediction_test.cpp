@@ -15,7 +15,7 @@ using autogemm::Shape;
 using database::Entry;
 
 // Square tiles of config[0], which cost the same whether full or not. With config[1], A's columns
-// must be aligned.
+// must be aligned. They are so fast that no real family competes.
 class SquareTiles final : public autogemm::Family {
  public:
   std::string_view Name() const override { return "square"; }
@@ -33,8 +33,8 @@ class SquareTiles final : public autogemm::Family {
   double EstimateSeconds(const DeviceTraits& /*device*/, const Problem& problem,
                          const Config& config) const override {
     const Shape& shape = problem.shape;
-    return 1e-9 * static_cast<double>(autogemm::RoundUp(shape.m, config[0]) *
-                                      autogemm::RoundUp(shape.n, config[0]) * shape.k);
+    return 1e-15 * static_cast<double>(autogemm::RoundUp(shape.m, config[0]) *
+                                       autogemm::RoundUp(shape.n, config[0]) * shape.k);
   }
   Shape Footprint(const Problem& /*problem*/, const Config& config) const override {
     return {config[0], config[0], 1};
