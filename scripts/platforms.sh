@@ -23,7 +23,7 @@ known=(pocl3 pocl7 intel rusticl clover oclgrind offline tsan)
 run_one_test() {
   local test=$1 log=$logs/${1//\//_}.log
   shift
-  if OCLGRIND_LOG=$log.oclgrind timeout 900 "$@" build/bin/correctness_test \
+  if OCLGRIND_LOG=$log.oclgrind timeout --foreground 900 "$@" build/bin/correctness_test \
     --gtest_filter="$test" >"$log" 2>&1 && [[ ! -s $log.oclgrind ]]; then
     if grep -q '^\[  SKIPPED' "$log"; then echo "skipped $test"; else echo "passed $test"; fi
   else
@@ -101,11 +101,12 @@ check_clover() {
   LP_CL=1 run_suite
 }
 
+# It cannot interpret all that its own compiler makes of inlined code.
 check_oclgrind() {
   install_packages oclgrind
   export CLGEMM_TEST_MAX_WORK=${CLGEMM_TEST_MAX_WORK:-20000} CLGEMM_TEST_HEAVY=0 CLGEMM_PROVE=0
   run_suite oclgrind --data-races --check-api --max-wgsize 128 --local-mem-size 16384 \
-    --build-options -cl-opt-disable # It cannot interpret all that its own optimiser emits.
+    --build-options -Dalways_inline=noinline
 }
 
 check_offline() {

@@ -127,6 +127,9 @@ TEST_P(Random, MatchesTheReference) {
   if (settings.quick && !IsInQuickRun(GetParam())) GTEST_SKIP() << kNotInQuickRun;
   for (std::uint64_t round = 0; round < settings.cases; ++round) {
     const std::vector<Trial> trials = DrawRound(GetParam(), round);
+    if (trials.empty() && SharedDevice().traits.loop_limit > 0) {
+      GTEST_SKIP() << "the family's problems are too deep for this driver's loops";
+    }
     ASSERT_FALSE(trials.empty()) << "the family refused every problem";
     for (std::size_t i = 0; i < trials.size(); ++i) {
       if (settings.verbose) {
