@@ -1,5 +1,5 @@
-// One input's boxes, each for 64 rows of op(A) or columns of op(B). A k-major box has a row for each
-// of those, and an outer-major box a row for each k.
+// One input's boxes, each for 64 rows of op(A) or columns of op(B). A k-major box has a row for
+// each of those, and an outer-major box a row for each k.
 
 enum { SIDE(PLANE_BYTES) = SIDE(OUTER) * BOX_ROW_BYTES };
 

@@ -52,8 +52,8 @@ ALWAYS_INLINE void InitRing(const Ring* ring) {
   PublishToTma();
 }
 
-ALWAYS_INLINE void LoadTile(Ring* ring, const Work work, const int rows, const ulong a_map, const int a_layer,
-                            const ulong b_map, const int b_layer) {
+ALWAYS_INLINE void LoadTile(Ring* ring, const Work work, const int rows, const ulong a_map,
+                            const int a_layer, const ulong b_map, const int b_layer) {
   NO_UNROLL
   for (int depth = work.k_begin; depth < work.k_begin + work.k_length; depth += TILE_K) {
     WaitForPhase(Empty(ring), ring->parity ^ 1);
@@ -81,7 +81,8 @@ ALWAYS_INLINE void MultiplyPlanes(acc_t* sums, const Ring* ring, const uint warp
 
 #if PLANES == 1
 // A buffer is given back once the next one's products are queued, so the tensor cores never idle.
-ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int is_strip, const int k_length) {
+ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int is_strip,
+                                const int k_length) {
   uint in_use = 0;
   NO_UNROLL
   for (int depth = 0; depth < k_length; depth += TILE_K) {
@@ -102,7 +103,8 @@ ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, c
 // The six largest products of high, middle and low planes, the small ones first. Tensor cores cut
 // off each sum instead of rounding it, so they sum one buffer only, and ordinary additions the
 // rest.
-ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int is_strip, const int k_length) {
+ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int is_strip,
+                                const int k_length) {
   acc_t terms[SUMS];
   UNROLL
   for (int i = 0; i < SUMS; ++i) terms[i] = ZERO;

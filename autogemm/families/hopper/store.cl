@@ -54,7 +54,8 @@ typedef VECTOR_OF(output_t, 4) BiasWord;
 ALWAYS_INLINE void LoadBias(uint* words, const Output* out, const int row, const int column) {
   UNROLL
   for (int w = 0; w < BIAS_WORDS && BIAS != BIAS_NONE; ++w) {
-    const int own_row = min(row + (w * WARP_SIZE + (int)Lane()) * ROWS_IN_WORD, out->m - ROWS_IN_WORD);
+    const int own_row =
+        min(row + (w * WARP_SIZE + (int)Lane()) * ROWS_IN_WORD, out->m - ROWS_IN_WORD);
     const int own_column = min(column + COLUMN_OF_SUM(2 * w), out->n - 1);
     BiasWord word;
     UNROLL
@@ -142,7 +143,8 @@ typedef int Originals;
 
 // For any beta and alignment: the box turns the lanes' scattered sums into runs down the columns.
 ALWAYS_INLINE void StoreByLanes(const Output* out, const Originals* originals, const acc_t* sums,
-                                __local uchar* box, const int row, const int tile_rows, const int column) {
+                                __local uchar* box, const int row, const int tile_rows,
+                                const int column) {
   UNROLL
   for (int first = 0; first < SUMS; first += BOX_SUMS) {
     if (2 * first >= SQUARE && tile_rows == SQUARE) continue;

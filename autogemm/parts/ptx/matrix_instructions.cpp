@@ -82,7 +82,8 @@ std::string EmitWgmma(const KernelSpec& spec) {
   const int tile_m = spec.Get("TILE_M");
   return product("StartTileProduct", tile_m) + product("StartStripProduct", 64) +
          fmt::format(
-             "ALWAYS_INLINE void HoldSums(acc_t* sums) {{ asm volatile(\"\" : {} : : \"memory\"); }}\n",
+             "ALWAYS_INLINE void HoldSums(acc_t* sums) {{ asm volatile(\"\" : {} : : \"memory\"); "
+             "}}\n",
              Operands(constraint, "sums", tile_m / 2));
 }
 

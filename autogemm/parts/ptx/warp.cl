@@ -10,7 +10,9 @@ ALWAYS_INLINE uint Lane(void) { return (uint)get_local_id(0) % WARP_SIZE; }
 // The value that `lane` passes.
 ALWAYS_INLINE uint Shuffle(const uint value, const uint lane) {
   uint result;
-  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;" : "=r"(result) : "r"(value), "r"(lane));
+  asm volatile("shfl.sync.idx.b32 %0, %1, %2, 31, 0xffffffff;"
+               : "=r"(result)
+               : "r"(value), "r"(lane));
   return result;
 }
 
