@@ -56,6 +56,26 @@ bool CanRepack(const DeviceTraits& device, const Problem& problem) {
          device.local_memory_bytes >= kRepackLocalBytes;
 }
 
+// What `policy` asks for if scratch allows, and else only what the kernel cannot do without.
+Repacking FitRepacking(const DeviceTraits& device, const Problem& problem, const InputForm& form,
+                       int policy) {
+  const Repacking wanted = ChooseRepacking(problem, form, policy);
+  const bool fits =
+      CanRepack(device, problem) && RepackedBytes(problem, problem.DecidingShape(), wanted) <=
+                                        problem.scratch_limit - kKernelScratchBytes;
+  return fits ? wanted : ChooseRepacking(problem, form, kWhereNeeded);
+}
+
+// The problem with its inputs oriented and aligned as the product kernel will find them.
+Problem AsRepacked(Problem problem, const Repacking& repacking) {
+  for (const Side side : kSides) {
+    if (!repacking.Of(side).copied) continue;
+    const bool transposed = repacking.Of(side).k_major == (side == Side::kA);
+    problem.Input(side) = {Slot::kScratch, transposed ? Transpose::kYes : Transpose::kNo};
+  }
+  return problem;
+}
+
 // The most slices, up to `wanted`, that whole steps of the main loop can be dealt into.
 std::int64_t EvenSlices(std::int64_t k, const Tiling& tiling, std::int64_t wanted) {
   const std::int64_t steps = CeilDiv(k, tiling.k);
@@ -114,9 +134,12 @@ bool TileFamily::NeedsWideOffsets(const TileJob& job) {
 
 Refusal TileFamily::Check(const DeviceTraits& device, const Problem& problem,
                           const Config& config) const {
-  if (Refusal refusal = CheckKernel(device, problem, config)) return refusal;
+  const Repacking repacking =
+      FitRepacking(device, problem, GetInputForm(problem), SharedValue(config, kRepack));
+  const Problem product = AsRepacked(problem, repacking);
+  if (Refusal refusal = CheckKernel(device, product, config)) return refusal;
   if (MayMerge(config) && !HasScopedAtomics(device)) return "merge needs NVIDIA's sm_70 or later";
-  const Tiling tiling = GetTiling(device, problem, config);
+  const Tiling tiling = GetTiling(device, product, config);
   if (tiling.threads > device.max_work_group_size) {
     return fmt::format("it needs work-groups of {}, and the device allows {}", tiling.threads,
                        device.max_work_group_size);
@@ -126,8 +149,7 @@ Refusal TileFamily::Check(const DeviceTraits& device, const Problem& problem,
                        tiling.local_bytes, UsableLocalMemory(device));
   }
   if (TileCount(problem.shape, tiling) > std::int64_t{1} << 30) return "there are too many tiles";
-  if (!CanRepack(device, problem) &&
-      ChooseRepacking(problem, GetInputForm(problem), kWhereNeeded).Any()) {
+  if (repacking.Any() && !CanRepack(device, problem)) {
     return "an input would have to be repacked, which needs scratch and a batch that is no list";
   }
   return std::nullopt;
@@ -136,14 +158,10 @@ Refusal TileFamily::Check(const DeviceTraits& device, const Problem& problem,
 TileFamily::Schedule TileFamily::MakeSchedule(const DeviceTraits& device, const Problem& problem,
                                               const Config& config, const Tiling& tiling) const {
   const Shape& shape = problem.DecidingShape();
-  const InputForm form = GetInputForm(problem);
-  std::int64_t room = problem.scratch_limit - kKernelScratchBytes;
-
-  Schedule schedule{ChooseRepacking(problem, form, SharedValue(config, kRepack))};
-  if (!CanRepack(device, problem) || RepackedBytes(problem, shape, schedule.repacking) > room) {
-    schedule.repacking = ChooseRepacking(problem, form, kWhereNeeded);
-  }
-  room -= RepackedBytes(problem, shape, schedule.repacking);
+  Schedule schedule{
+      FitRepacking(device, problem, GetInputForm(problem), SharedValue(config, kRepack))};
+  const std::int64_t room = problem.scratch_limit - kKernelScratchBytes -
+                            RepackedBytes(problem, shape, schedule.repacking);
 
   if (!problem.listed) {
     const std::int64_t to_fill = std::int64_t{SharedValue(config, kSplitK)} * device.compute_units /
@@ -162,13 +180,8 @@ double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& pr
   Tiling tiling = GetTiling(device, problem, config);
   const auto [repacking, slices, merges] = MakeSchedule(device, problem, config, tiling);
   double seconds = 0;
-  Problem product = problem;
+  Problem product = AsRepacked(problem, repacking);
   if (repacking.Any()) {
-    for (const Side side : kSides) {
-      if (!repacking.Of(side).copied) continue;
-      const bool transposed = repacking.Of(side).k_major == (side == Side::kA);
-      product.Input(side) = {Slot::kScratch, transposed ? Transpose::kYes : Transpose::kNo};
-    }
     tiling = GetTiling(device, product, config);
     const auto written = static_cast<double>(RepackedBytes(problem, problem.shape, repacking));
     seconds += CopyKernelSeconds(device, 2 * written);
@@ -194,7 +207,7 @@ void TileFamily::ImproveSchedule(const DeviceTraits& device, const Problem& prob
       trial[index] = value;
       const double seconds = EstimateSeconds(device, problem, trial);
       // Scratch has costs that the model leaves out, so a gain has to be clear.
-      if (seconds < 0.97 * best_seconds) {
+      if (seconds < 0.97 * best_seconds && !Check(device, problem, trial)) {
         best_seconds = seconds;
         config = trial;
       }
@@ -203,16 +216,17 @@ void TileFamily::ImproveSchedule(const DeviceTraits& device, const Problem& prob
   Config merging = config;
   merging[merging.size() - kMerge] = 1;
   try_values(config, kSplitK);
-  if (!Check(device, problem, merging)) try_values(merging, kSplitK);
+  if (HasScopedAtomics(device)) try_values(merging, kSplitK);
   try_values(config, kRepack);
 }
 
 std::vector<Config> TileFamily::Seeds(const DeviceTraits& device, const Problem& problem) const {
   std::vector<Config> seeds = KernelSeeds(device, problem);
   for (Config& seed : seeds) {
-    if (problem.shape.k > 0 && !Check(device, problem, seed)) {
-      ImproveSchedule(device, problem, seed);
-    }
+    if (problem.shape.k == 0) continue;
+    // Unaligned inputs take more registers, so a large tile may need them copied.
+    if (Check(device, problem, seed)) seed[seed.size() - kRepack] = kIfUnaligned;
+    if (!Check(device, problem, seed)) ImproveSchedule(device, problem, seed);
   }
   return seeds;
 }

@@ -42,30 +42,26 @@ std::vector<autogemm::Variant> BestSeedOfEachFamily(const autogemm::DeviceTraits
   return best;
 }
 
-// The area of a variant's tiles over that of C.
-double TileWaste(const autogemm::Variant& variant, const autogemm::Problem& problem) {
-  const autogemm::Shape tile = variant.family->Footprint(problem, variant.config);
-  const auto padded = [](std::int64_t extent, std::int64_t step) {
-    return static_cast<double>(autogemm::RoundUp(extent, step)) / static_cast<double>(extent);
-  };
-  return padded(problem.shape.m, tile.m) * padded(problem.shape.n, tile.n);
-}
-
-// A default that is clearly better, where even the best neighbour's tiles fit the problem badly.
-// Ranking the defaults takes far longer than predicting, so it is done only then.
+// A default, if by the model the neighbour's variant suits this problem clearly less than its own:
+// its tiles or its waves fit badly. Ranking the defaults takes longer than a small call could gain.
 std::optional<autogemm::Variant> BetterFittingDefault(const autogemm::DeviceTraits& device,
                                                       const autogemm::Problem& problem,
                                                       const database::Entry& neighbour) {
-  constexpr double kClearly = 1.15;
+  constexpr double kClearly = 1.05;
   const autogemm::Variant& variant = neighbour.variant;
-  const autogemm::Problem own = database::ProblemOf(neighbour.key);
-  if (TileWaste(variant, problem) < kClearly * TileWaste(variant, own)) return std::nullopt;
   autogemm::Problem least = problem;
   least.shape = {1, 1, 1};
-  const double to_beat = variant.EstimateSeconds(device, problem) / kClearly;
-  if (to_beat < variant.EstimateSeconds(device, least)) return std::nullopt;
+  const double seconds = variant.EstimateSeconds(device, problem);
+  if (seconds < 1.5 * variant.EstimateSeconds(device, least)) return std::nullopt;
+
   std::vector<autogemm::Variant> seeds = autogemm::RankedSeeds(device, problem);
-  if (seeds.empty() || seeds[0].EstimateSeconds(device, problem) > to_beat) return std::nullopt;
+  const double loss = seeds.empty() ? 0 : seconds / seeds[0].EstimateSeconds(device, problem);
+  if (loss < kClearly) return std::nullopt;
+  // It won on its own shape, so whatever the model holds against it there is the model's error.
+  const autogemm::Problem own = database::ProblemOf(neighbour.key);
+  const double own_loss = variant.EstimateSeconds(device, own) /
+                          autogemm::RankedSeeds(device, own).at(0).EstimateSeconds(device, own);
+  if (loss < kClearly * own_loss) return std::nullopt;
   return std::move(seeds[0]);
 }
 
@@ -76,7 +72,8 @@ Rung FirstRung(const autogemm::DeviceTraits& device, const autogemm::Problem& pr
   if (std::optional<Rung> exact = ExactRung(device, problem, tunings)) return *std::move(exact);
   if (const std::optional<Prediction> best = PredictFromNeighbours(device, problem, tunings)) {
     if (auto fitting = BetterFittingDefault(device, problem, *best->entry)) {
-      return {*std::move(fitting), "the default with the lowest estimate; tuned tiles fit badly"};
+      return {*std::move(fitting),
+              "the default with the lowest estimate; tuned variants fit badly"};
     }
     return RungOfEntry("predicted fastest from the entry for ", device, *best->table, *best->entry);
   }

@@ -66,6 +66,13 @@ TEST(Plans, KeepToTheScratchLimit) {
   EXPECT_GT(cut_into_blocks, 0);
 }
 
+TEST(Plans, AnInputThatMustBeTurnedIsCutToFit) {
+  Problem problem = test::Dense(DataType::kInt8, "NN", {256, 256, 128});
+  problem.scratch_limit = 10000;
+  const std::vector<Plan> plans = PlanInBlocks(test::NvidiaGpu(90), problem, ParseVariant("mma"));
+  EXPECT_GE(plans.size(), 4U);
+}
+
 TEST(Proofs, RunTheKernelsOfTheProblemThatTheyStandFor) {
   ForSamples([](const DeviceTraits& device, const Problem& problem, const Variant& variant) {
     const Problem proof = ProofProblem(problem, variant);

@@ -21,6 +21,15 @@ TEST(Defaults, NoDeviceIsLeftWithTheReferenceKernel) {
   }
 }
 
+TEST(Defaults, OddSizesAreRepackedForLargeTiles) {
+  const DeviceTraits ampere = test::NvidiaGpu(80);
+  const Problem problem = test::Dense(DataType::kHalf, "NN", {5001, 5003, 5005});
+  const Variant variant = DefaultFor(ampere, problem);
+  EXPECT_EQ(variant.family->Name(), "mma");
+  EXPECT_GE(variant.family->Footprint(problem, variant.config).n, 128);
+  EXPECT_EQ(variant.MakePlan(ampere, problem).launches.size(), 2U);
+}
+
 TEST(Defaults, EachRegimeGetsItsKindOfPlan) {
   const DeviceTraits device = test::NvidiaGpu(90);
   const auto family = [&](DataType type, const Shape& shape) {

@@ -34,7 +34,7 @@ testbed::Product ProductFor(PlanKind kind) {
   testbed::Product product = DeepProduct();
   if (kind == PlanKind::kOneLaunch) product = UsualProduct();
   if (kind == PlanKind::kBlocks) {
-    product = DenseProduct(DataType::kInt8, 257, 257, 129);
+    product = DenseProduct(DataType::kInt8, 256, 256, 128);
     product.call.beta = -3;
   }
   if (kind == PlanKind::kScaling) product.call.alpha = 0;
@@ -70,7 +70,7 @@ class Sweep : public DriverTest {
       Tune(ProductFor(kind), std::string(kSplitVariant) + " repack=2");
     if (kind == PlanKind::kBlocks) {
       Tune(ProductFor(kind), "mma");  // It has to turn an int8 A in scratch.
-      SetScratchLimit(40000);
+      SetScratchLimit(10000);
     }
     Staged staged(Queue(), ProductFor(kind));
     const std::size_t launches = Explain(Queue(), staged.call).launches;

@@ -107,7 +107,7 @@ TEST(Selection, TakesADefaultWhereEveryNeighboursTilesFitBadly) {
     return FirstRung(device, database::ProblemOf({.shape = {m, 6000, 3000}}), tunings);
   };
   EXPECT_EQ(rung_for(124).variant, entry.variant);
-  EXPECT_TRUE(test::Mentions(rung_for(44).reason, "tuned tiles fit badly"));
+  EXPECT_TRUE(test::Mentions(rung_for(44).reason, "tuned variants fit badly"));
 }
 
 TEST(Selection, BelievesMeasuredTimesOverEstimates) {
