@@ -12,6 +12,8 @@ function(clgemm_add_test target)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "TIMEOUT;SHARDS" "SOURCES;DEPENDS;LABELS;ENVIRONMENT")
   add_executable(${target} ${test_SOURCES})
   clgemm_set_defaults(${target})
+  # The work is done in the libraries and the kernels; optimising assertions only slows the build.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
   target_link_libraries(${target} PRIVATE ${test_DEPENDS} clgemm_test_main)
 
   if(NOT test_TIMEOUT)
