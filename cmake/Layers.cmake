@@ -20,9 +20,9 @@ function(clgemm_set_defaults target)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
       $<$<BOOL:${CLGEMM_WARNINGS_AS_ERRORS}>:-Werror>)
   endif()
-  # GCC 12 sees overlaps that cannot be in std::string's own code (its bug 105329).
+  # When it optimises, GCC 12 raises both falsely inside std::string.
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-    target_compile_options(${target} PRIVATE -Wno-restrict)
+    target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
   endif()
 endfunction()
 
