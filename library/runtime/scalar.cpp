@@ -26,7 +26,10 @@ bool CanHold(DataType accumulator, const AnyScalar& value) {
 
 AnyScalar RoundScalar(DataType accumulator, const AnyScalar& value) {
   if (accumulator != DataType::kFloat && accumulator != DataType::kComplexFloat) return value;
-  return {static_cast<float>(value.real()), static_cast<float>(value.imag())};
+  // Without volatile, GCC 12's vectoriser drops the conversions of the pair.
+  const volatile auto real = static_cast<float>(value.real());
+  const volatile auto imaginary = static_cast<float>(value.imag());
+  return {real, imaginary};
 }
 
 ScalarBytes EncodeScalar(DataType accumulator, const AnyScalar& value) {
