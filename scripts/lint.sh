@@ -3,7 +3,7 @@
 #
 #   scripts/lint.sh                   every check, on everything
 #   scripts/lint.sh format [FILE...]  clang-format, on C, C++ and OpenCL C
-#   scripts/lint.sh tidy [FILE...]    clang-tidy, with the compile commands of build/
+#   scripts/lint.sh tidy [FILE...]    clang-tidy; needs the packages that scripts/test.sh installs
 #   scripts/lint.sh python            ruff on all Python, and mypy on all but the tests
 #   scripts/lint.sh shell             shellcheck
 source "$(dirname "$0")/common.sh"
@@ -26,9 +26,10 @@ check_format() {
 # Headers are checked through the sources that include them.
 check_tidy() {
   install_packages "$clang_tidy"
-  [[ -f build/compile_commands.json ]] || fail "run scripts/test.sh first"
+  # A unity build has no command for each file.
+  cmake --preset default -B build-tidy --log-level=WARNING >/dev/null
   (($# > 0)) || mapfile -t files < <(list_files '*.c' '*.cpp' ':!*windows.cpp')
-  printf '%s\n' "${files[@]}" | xargs -d '\n' -n 1 -P "$jobs" "$clang_tidy" -p build --quiet \
+  printf '%s\n' "${files[@]}" | xargs -d '\n' -n 1 -P "$jobs" "$clang_tidy" -p build-tidy --quiet \
     --extra-arg=-Wno-everything --extra-arg=-fno-caret-diagnostics
 }
 
