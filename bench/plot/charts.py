@@ -80,12 +80,18 @@ def headline_series(device: Device) -> list[Series]:
     return [one for one in device.series.values() if one.set in ("gpu", "cpu") and one.peers()]
 
 
+def mean_of_all(series: Series, peer: str) -> float | None:
+    """Nothing for a run of the large shapes alone, whose mean would pass for the whole set's."""
+    mean = series.mean(peer)
+    return None if mean == series.mean(peer, "large") else mean
+
+
 def draw_headline(axes: Axes, device: Device) -> None:
     all_series = sorted(headline_series(device), key=lambda one: not one.type.startswith("float"))
     peer = all_series[0].peers()[0]
     bars = [
         ("clgemm, large shapes", COLOURS[0], [one.mean(peer, "large") for one in all_series]),
-        ("clgemm, all shapes", COLOURS[5], [one.mean(peer) for one in all_series]),
+        ("clgemm, all shapes", COLOURS[5], [mean_of_all(one, peer) for one in all_series]),
         (
             "CLBlast, all shapes",
             COLOURS[1],
