@@ -26,10 +26,14 @@ struct Argument {
 
   Kind kind = Kind::kLong;
   std::int64_t value = 0;
+  /// The executor adds this buffer's origin to `value`, so that one plan serves matrices wherever
+  /// they lie. That of scratch is 0.
+  Slot origin = Slot::kScratch;
 
   static Argument Buffer(Slot slot) { return {Kind::kBuffer, static_cast<std::int64_t>(slot)}; }
   static Argument Int(std::int64_t value) { return {Kind::kInt, value}; }
   static Argument Long(std::int64_t value) { return {Kind::kLong, value}; }
+  static Argument Offset(Slot slot, std::int64_t value) { return {Kind::kLong, value, slot}; }
   static Argument Scalar(std::int64_t value) { return {Kind::kScalar, value}; }
   bool operator==(const Argument&) const = default;
 };

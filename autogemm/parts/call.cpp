@@ -31,13 +31,12 @@ std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_lis
       plain_sums ? Argument::Scalar(1) : Argument{Argument::Kind::kAlpha},
       plain_sums ? Argument::Scalar(0) : Argument{Argument::Kind::kBeta}};
   for (const Operand& operand : {problem.a, problem.b, problem.c}) {
-    arguments.insert(arguments.end(),
-                     {Argument::Buffer(operand.slot), Argument::Long(operand.offset),
-                      Argument::Long(operand.ld), Argument::Long(operand.stride)});
+    arguments.insert(arguments.end(), {Argument::Buffer(operand.slot), OffsetOf(operand),
+                                       Argument::Long(operand.ld), Argument::Long(operand.stride)});
   }
-  arguments.insert(arguments.end(),
-                   {Argument::Buffer(Slot::kBias), Argument::Long(problem.bias_offset),
-                    Argument::Buffer(Slot::kItems)});
+  arguments.insert(arguments.end(), {Argument::Buffer(Slot::kBias),
+                                     Argument::Offset(Slot::kBias, problem.bias_offset),
+                                     Argument::Buffer(Slot::kItems)});
   arguments.insert(arguments.end(), own);
   return arguments;
 }
@@ -45,22 +44,24 @@ std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_lis
 std::vector<Argument> PackedArguments(const Problem& problem,
                                       std::initializer_list<std::int64_t> own) {
   std::vector<Argument> arguments;
-  std::vector<std::int64_t> numbers;
+  std::vector<Lane> numbers;
   for (const Argument& argument : GemmArguments(problem, {})) {
     if (argument.kind == Argument::Kind::kLong) {
-      numbers.push_back(argument.value);
+      numbers.emplace_back(argument);
     } else {
       arguments.push_back(argument);
     }
   }
-  numbers.insert(numbers.end(), own);
+  numbers.insert(numbers.end(), own.begin(), own.end());
   AppendNumbers(std::move(numbers), arguments);
   return arguments;
 }
 
-void AppendNumbers(std::vector<std::int64_t> numbers, std::vector<Argument>& arguments) {
-  numbers.resize(Argument::kLanes);
-  for (const std::int64_t number : numbers) arguments.push_back({Argument::Kind::kLane, number});
+void AppendNumbers(std::vector<Lane> numbers, std::vector<Argument>& arguments) {
+  numbers.resize(Argument::kLanes, 0);
+  for (const Lane& lane : numbers) {
+    arguments.push_back({Argument::Kind::kLane, lane.number.value, lane.number.origin});
+  }
 }
 
 }  // namespace clgemm::autogemm

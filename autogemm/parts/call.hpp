@@ -22,7 +22,22 @@ std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_lis
 std::vector<Argument> PackedArguments(const Problem& problem,
                                       std::initializer_list<std::int64_t> own);
 
+/// How an operand's offset has to reach a kernel.
+inline Argument OffsetOf(const Operand& operand) {
+  return Argument::Offset(operand.slot, operand.offset);
+}
+
+/// A plain number or an offset, for AppendNumbers.
+struct Lane {
+  // NOLINTBEGIN(google-explicit-constructor): so that one list can hold both.
+  Lane(std::int64_t value) : number(Argument::Long(value)) {}
+  Lane(Argument offset) : number(offset) {}
+  // NOLINTEND(google-explicit-constructor)
+
+  Argument number;
+};
+
 /// Up to 16 numbers as one long16. NVIDIA's driver spends 45 ns of every launch on each argument.
-void AppendNumbers(std::vector<std::int64_t> numbers, std::vector<Argument>& arguments);
+void AppendNumbers(std::vector<Lane> numbers, std::vector<Argument>& arguments);
 
 }  // namespace clgemm::autogemm

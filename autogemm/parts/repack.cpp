@@ -73,7 +73,7 @@ Problem Repack(const Problem& problem, const Repacking& repacking, Plan& plan) {
          {is_a ? "A_CONJUGATE" : "B_CONJUGATE",
           copied && source.transpose == Transpose::kConjugate}});
     launch.arguments.push_back(Argument::Buffer(source.slot));
-    AppendNumbers({source.offset, source.ld, source.stride, rows, columns, offset, copy.ld,
+    AppendNumbers({OffsetOf(source), source.ld, source.stride, rows, columns, offset, copy.ld,
                    copy.stride, blocks},
                   launch.arguments);
     launch.work_items += blocks * kRepackThreads;

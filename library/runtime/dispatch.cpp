@@ -21,6 +21,7 @@ Dispatch::Dispatch(Target& target, cl_command_queue queue, Request& request, con
                   options.event != nullptr || !options.wait_list.empty()) {
   for (const Slot slot : {Slot::kA, Slot::kB, Slot::kC, Slot::kBias}) {
     bindings_.Buffer(slot) = request.Use(slot).buffer;
+    bindings_.origins[static_cast<std::size_t>(slot)] = request.Use(slot).origin;
   }
   if (request.problem.listed) {
     items_ = target.Context().item_tables.Get(std::move(request.items));

@@ -8,6 +8,7 @@ namespace clgemm::runtime {
 namespace {
 
 using autogemm::Argument;
+using autogemm::Slot;
 using Kind = Argument::Kind;
 
 // Neither is an argument of any plan.
@@ -20,6 +21,11 @@ void SharedKernel::SetArguments(std::span<const Argument> arguments, const Bindi
   held_.resize(arguments.size(), kUnknown);
   if (bindings.alpha != held_alpha_) std::ranges::replace(held_, Argument{Kind::kAlpha}, kUnknown);
   if (bindings.beta != held_beta_) std::ranges::replace(held_, Argument{Kind::kBeta}, kUnknown);
+  if (bindings.origins != held_origins_) {
+    const auto is_offset = [](const Argument& held) { return held.origin != Slot::kScratch; };
+    std::ranges::replace_if(held_, is_offset, kUnknown);
+  }
+  held_origins_ = bindings.origins;
   held_alpha_ = bindings.alpha;
   held_beta_ = bindings.beta;
   cl_uint index = 0;
@@ -46,16 +52,21 @@ Argument SharedKernel::SetArgument(cl_uint index, std::span<const Argument> argu
   const auto set_scalar = [&](const ScalarBytes& value) {
     return set(static_cast<std::size_t>(autogemm::SizeOf(bindings.accumulator)), value.data());
   };
+  const auto to_long = [&](const Argument& number) -> cl_long {
+    return number.value + bindings.origins[static_cast<std::size_t>(number.origin)];
+  };
   switch (argument.kind) {
-    case Kind::kLong:
-      return set(sizeof(cl_long), &argument.value);
+    case Kind::kLong: {
+      const cl_long value = to_long(argument);
+      return set(sizeof(value), &value);
+    }
     case Kind::kInt: {
       const auto value = static_cast<cl_int>(argument.value);
       return set(sizeof(value), &value);
     }
     case Kind::kLane: {
       std::array<cl_long, Argument::kLanes> lanes{};
-      std::ranges::transform(arguments.first(lanes.size()), lanes.begin(), &Argument::value);
+      std::ranges::transform(arguments.first(lanes.size()), lanes.begin(), to_long);
       return set(sizeof(lanes), lanes.data());
     }
     case Kind::kAlpha:

@@ -14,9 +14,13 @@
 
 namespace clgemm::runtime {
 
+/// By Slot: the elements of a buffer from which a plan's offsets count.
+using Origins = std::array<std::int64_t, 6>;
+
 /// What a plan's arguments refer to.
 struct Bindings {
   std::array<cl_mem, 6> buffers{};  ///< By Slot.
+  Origins origins{};
   DataType accumulator = DataType::kFloat;
   ScalarBytes alpha{};
   ScalarBytes beta{};
@@ -44,10 +48,11 @@ class SharedKernel {
 
   const CompiledKernel compiled_;
   std::mutex mutex_;
-  /// What the kernel object holds, as far as that can be relied on, with the scalars it refers to.
+  /// What the kernel object holds, as far as that can be relied on, and what that refers to.
   std::vector<autogemm::Argument> held_;
   ScalarBytes held_alpha_{};
   ScalarBytes held_beta_{};
+  Origins held_origins_{};
 };
 
 /// The plans of one problem, whose kernels have all been built.

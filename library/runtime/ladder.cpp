@@ -17,8 +17,6 @@ namespace {
 using autogemm::Plan;
 using autogemm::Problem;
 
-constexpr std::size_t kOffsetsPerStep = 8;
-
 bool IsReference(const Rung& rung) {
   return rung.variant.family->GetTier() == autogemm::Tier::kReference;
 }
@@ -59,15 +57,8 @@ const char* HeadlineOf(bool pinned, bool strict, bool can_step_down) {
 
 }  // namespace
 
-std::size_t LadderWalk::OffsetsHash::operator()(const Offsets& offsets) const {
-  std::size_t hash = 0;
-  for (const std::int64_t offset : offsets)
-    hash = hash * 1000003 + static_cast<std::size_t>(offset);
-  return hash;
-}
-
 LadderWalk::Step::Step(Rung its_rung, bool without_options)
-    : rung(std::move(its_rung)), plain(without_options), executables(kOffsetsPerStep) {}
+    : rung(std::move(its_rung)), plain(without_options) {}
 
 LadderWalk::LadderWalk(Rung first, bool pinned) : pinned_(pinned), complete_(pinned) {
   steps_.emplace_back(std::move(first));
@@ -114,11 +105,8 @@ bool LadderWalk::Run(Target& target, const Problem& problem, const Settings& set
 
 const Executable* LadderWalk::Prepare(Target& target, Step& step, const Problem& problem,
                                       bool prove, PastFailures past) {
-  const Offsets offsets = {problem.a.offset, problem.b.offset, problem.c.offset,
-                           problem.bias_offset};
-  const Executable* const known = step.executables.Find(offsets);
   const bool needs_proof = prove && !step.proved;
-  if (known != nullptr && !needs_proof) return known;
+  if (step.executable && !needs_proof) return &*step.executable;
 
   const autogemm::Variant& variant = step.rung.variant;
   const auto build = [&](std::vector<Plan> plans) {
@@ -139,7 +127,7 @@ const Executable* LadderWalk::Prepare(Target& target, Step& step, const Problem&
     }
     step.proved = true;
   }
-  return &step.executables.Insert(offsets, std::move(executable));
+  return &step.executable.emplace(std::move(executable));
 }
 
 void LadderWalk::NoteFailure(Step& step, bool was_prepared) {

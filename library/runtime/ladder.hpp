@@ -1,7 +1,6 @@
 // Walks down the variants of one problem until the driver takes one, and remembers how that went.
 #pragma once
 
-#include <array>
 #include <chrono>
 #include <list>
 #include <mutex>
@@ -15,8 +14,7 @@
 
 namespace clgemm::runtime {
 
-/// Thread-safe. It serves the problems that differ from the first only in their offsets, and not in
-/// the alignment of those.
+/// Thread-safe.
 class LadderWalk {
  public:
   /// With `pinned`, `first` is all there is.
@@ -32,11 +30,6 @@ class LadderWalk {
 
  private:
   using Clock = std::chrono::steady_clock;
-  using Offsets = std::array<std::int64_t, 4>;
-
-  struct OffsetsHash {
-    std::size_t operator()(const Offsets& offsets) const;
-  };
 
   struct Step {
     explicit Step(Rung its_rung, bool without_options = false);
@@ -49,7 +42,7 @@ class LadderWalk {
     std::optional<Attempt> failure;
     int shortages = 0;  ///< In a row.
     Clock::time_point retry_at;
-    BoundedCache<Offsets, Executable, OffsetsHash> executables;
+    std::optional<Executable> executable;
   };
   using StepIterator = std::list<Step>::iterator;
 

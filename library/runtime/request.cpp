@@ -153,6 +153,13 @@ std::uint64_t TakeItemOffsets(const Call& call, const Given& given, Operand& ope
   return largest;
 }
 
+// Returns what is left of the caller's offset for the problem.
+std::int64_t TakeOrigin(std::size_t offset, BufferUse& use) {
+  const auto whole = static_cast<std::int64_t>(offset);
+  use.origin = whole - whole % autogemm::kMaxAlignment;
+  return whole - use.origin;
+}
+
 void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request& request) {
   const Matrix<void>& matrix = given.matrix;
   std::uint64_t last_item = 0;
@@ -176,8 +183,8 @@ void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request&
       given.transpose == Transpose::kConjugate && !autogemm::IsComplex(given.type);
   operand.transpose = real_conjugate ? Transpose::kYes : given.transpose;
   operand.ld = static_cast<std::int64_t>(matrix.ld);
-  operand.offset = static_cast<std::int64_t>(matrix.offset);
   request.Use(operand.slot) = {&given.role, matrix.buffer, static_cast<std::int64_t>(elements)};
+  operand.offset = TakeOrigin(matrix.offset, request.Use(operand.slot));
 }
 
 void TakeEpilogue(const Call& call, const Epilogue& epilogue, Request& request) {
@@ -193,9 +200,9 @@ void TakeEpilogue(const Call& call, const Epilogue& epilogue, Request& request) 
   }
   problem.bias =
       per_row == (call.layout == Layout::kColumnMajor) ? Bias::kPerRow : Bias::kPerColumn;
-  problem.bias_offset = static_cast<std::int64_t>(epilogue.bias_offset);
   request.Use(Slot::kBias) = {&kRoleBias, epilogue.bias_buffer,
                               static_cast<std::int64_t>(elements)};
+  problem.bias_offset = TakeOrigin(epilogue.bias_offset, request.Use(Slot::kBias));
 }
 
 void CheckOutputsApart(const Call& call, const Request& request) {

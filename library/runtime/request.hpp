@@ -35,6 +35,9 @@ struct BufferUse {
   const MatrixRole* role = nullptr;
   cl_mem buffer = nullptr;
   std::int64_t elements = 0;  ///< The fewest that it may hold; 0 if it is not touched.
+  /// Where the problem's offset counts from. The problem keeps only what decides the alignment, so
+  /// a call that moves through a buffer stays the same problem and finds its plans ready.
+  std::int64_t origin = 0;
 };
 
 struct Request {

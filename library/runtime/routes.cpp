@@ -34,10 +34,6 @@ std::size_t Routes::KeyHash::operator()(const Key& key) const {
 std::shared_ptr<LadderWalk> Routes::For(DeviceState& device, const autogemm::Problem& problem,
                                         std::string_view wish, bool strict) {
   Key key{problem, wish};
-  for (std::int64_t* offset : {&key.problem.a.offset, &key.problem.b.offset, &key.problem.c.offset,
-                               &key.problem.bias_offset}) {
-    *offset &= autogemm::kMaxAlignment - 1;
-  }
   std::unique_lock lock(mutex_);
   if (const Route* route = routes_.Find(key)) return route->ladder;
   lock.unlock();

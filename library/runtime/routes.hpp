@@ -21,7 +21,7 @@ class Routes {
 
  private:
   struct Key {
-    autogemm::Problem problem;  ///< Its offsets keep only their alignment.
+    autogemm::Problem problem;
     std::string_view wish;
 
     bool operator==(const Key&) const = default;

@@ -79,7 +79,8 @@ void Place(autogemm::Operand& operand, std::int64_t rows, std::int64_t columns, 
   const auto padded = [&](std::int64_t least) {
     return RoundUp(least + (random.Chance(0.4) ? 0 : Between(random, 1, 20)), granule);
   };
-  operand.offset = padded(0);
+  // The runtime adds whole multiples of the widest alignment to a plan's offsets itself.
+  operand.offset = padded(0) + autogemm::kMaxAlignment * random.Pick({0, 1, 7});
   operand.ld = padded(rows);
   operand.stride = batch > 1 ? padded(operand.ld * columns) : 0;
   if (batch > 1 && random.Chance(0.2)) {
@@ -169,7 +170,7 @@ Problem RandomProblem(const Style& style, Size size, const Shape& footprint, Ran
     if (random.Chance(0.25)) operand.stride = 0;
   }
   Place(problem.c, shape.m, shape.n, shape.batch, style.placement_granules[2], random);
-  if (problem.bias != Bias::kNone) problem.bias_offset = random.Pick({0, 0, 1, 3, 16});
+  if (problem.bias != Bias::kNone) problem.bias_offset = random.Pick({0, 0, 1, 16, 35});
   return problem;
 }
 

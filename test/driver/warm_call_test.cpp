@@ -82,6 +82,25 @@ TEST_F(WarmCall, AllocatesNothingOnTheHostOrTheDevice) {
   }
 }
 
+TEST_F(WarmCall, MovingThroughABufferNeedsNoNewPlan) {
+  for (const char* variant : {"", kSplitVariant}) {
+    for (std::size_t step = 0; step < 4; ++step) {
+      testbed::Product product = DeepProduct();
+      product.call.a.offset = 3 + step * 16;
+      product.call.b.offset = step * 48;
+      product.call.c.offset = 4 + step * 32;
+      Staged staged(Queue(), product);
+      staged.options.variant = variant;
+      const int before = allocations;
+      staged.Run();
+      if (step > 0 && Device().traits.platform == "Portable Computing Language") {
+        EXPECT_EQ(allocations, before);
+      }
+      EXPECT_TRUE(staged.IsRight()) << variant << ", step " << step;
+    }
+  }
+}
+
 TEST_F(WarmCall, AfterPrepareTheFirstCallBuildsAndProvesNothing) {
   const Staged staged(Queue(), DeepProduct());
   Prepare(Queue(), staged.product.ToCall());

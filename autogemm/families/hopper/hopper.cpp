@@ -180,8 +180,8 @@ class Hopper final : public TileFamily {
     };
     AppendNumbers({job.tiles - cut, tiles, layers(a), layers(b),
                    job.tiles / (CeilDiv(shape.m, c.tile_m) * CeilDiv(shape.n, c.tile_n)),
-                   plan.ReserveScratch(groups * kMapBytesPerGroup, 1), a.offset, a.ld, a.stride,
-                   b.offset, b.ld, b.stride},
+                   plan.ReserveScratch(groups * kMapBytesPerGroup, 1), OffsetOf(a), a.ld, a.stride,
+                   OffsetOf(b), b.ld, b.stride},
                   launch.arguments);
     launch.arguments.push_back(Argument::Buffer(Slot::kScratch));
     if (Splits(problem)) {

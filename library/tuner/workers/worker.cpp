@@ -37,7 +37,7 @@ Options OptionsOf(const Request& request) {
   return {.math_mode = request.key.mode, .variant = autogemm::ToString(request.variant)};
 }
 
-// The first call also plans and finds its operands cold. Of a few, the fastest is the most certain.
+// The first call finds its operands cold. Of a few, the fastest is the most certain.
 double Summarise(const std::vector<double>& calls) {
   if (calls.size() < kFewCalls) return std::ranges::min(calls);
   return Median({calls.begin() + 1, calls.end()});
@@ -146,8 +146,6 @@ class Worker {
   }
 
   double TimeCall(const Call& call, const Options& options) {
-    // New offsets mean a new plan, which a program that repeats its calls does not pay for.
-    Prepare(queue_.get(), call, options);
     const Stopwatch stopwatch;
     Gemm(queue_.get(), call, options);
     opencl::Check(clFinish(queue_.get()), "clFinish");
