@@ -72,7 +72,7 @@ Source ReadSource(const std::string& source, const Selection& selection) {
   }
   throw std::invalid_argument(
       fmt::format("\"{}\" is no file, no shape such as \"512x256x64 NT\"{} and none of the sets "
-                  "gpu, cpu, random, batched, fused, launch, first-call and accuracy",
+                  "gpu, cpu, random, batched, fused, accumulate, launch, first-call and accuracy",
                   source, reason));
 }
 
@@ -97,6 +97,7 @@ void AddRow(const std::string& set, const ListedShape& row, TypePair types, Math
       autogemm::DenseProblem(types.input, mode, row.transpose_a, row.transpose_b, row.shape);
   problem.output = types.output;
   Workload workload{set, row.section, testbed::ProductOf(problem)};
+  if (set == "accumulate") workload.product.call.beta = 1;
   if (set == "fused") {
     workload.product.epilogue = EpilogueNamedBy(row.section);
     if (!TakesEpilogue(types.input, workload.product.epilogue)) return;

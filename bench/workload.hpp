@@ -15,7 +15,7 @@ inline constexpr std::string_view kLaunchSet = "launch";
 inline constexpr std::string_view kFirstCallSet = "first-call";
 inline constexpr std::string_view kAccuracySet = "accuracy";
 
-/// Column-major and dense, with alpha 1 and beta 0.
+/// Column-major and dense, with alpha 1 and a beta of 0 or 1.
 struct Workload {
   std::string set{};
   std::string section{};

@@ -80,13 +80,15 @@ class Clblast final : public Engine {
     auto* const c = static_cast<cl_mem>(arena().c());
     const int transpose_a = CblasTranspose(call.transpose_a);
     const int transpose_b = CblasTranspose(call.transpose_b);
+    const Scalar beta = call.beta == 0.0 ? Scalar{} : one;
     return [=, queue = queue_](const Offsets& at) mutable {
-      Check(call.batch_count == 1
-                ? gemm(kCblasColumnMajor, transpose_a, transpose_b, call.m, call.n, call.k, one, a,
-                       at.a, call.a.ld, b, at.b, call.b.ld, {}, c, at.c, call.c.ld, &queue, nullptr)
-                : batched(kCblasColumnMajor, transpose_a, transpose_b, call.m, call.n, call.k, one,
-                          a, at.a, call.a.ld, call.a.stride, b, at.b, call.b.ld, call.b.stride, {},
-                          c, at.c, call.c.ld, call.c.stride, call.batch_count, &queue, nullptr));
+      Check(
+          call.batch_count == 1
+              ? gemm(kCblasColumnMajor, transpose_a, transpose_b, call.m, call.n, call.k, one, a,
+                     at.a, call.a.ld, b, at.b, call.b.ld, beta, c, at.c, call.c.ld, &queue, nullptr)
+              : batched(kCblasColumnMajor, transpose_a, transpose_b, call.m, call.n, call.k, one, a,
+                        at.a, call.a.ld, call.a.stride, b, at.b, call.b.ld, call.b.stride, beta, c,
+                        at.c, call.c.ld, call.c.stride, call.batch_count, &queue, nullptr));
       opencl::Check(clFinish(queue), "clFinish");
     };
   }

@@ -75,15 +75,15 @@ class Cublas final : public Engine {
     const auto ldc = static_cast<int>(call.c.ld);
     if (call.batch_count == 1) {
       return CheckCublas(
-          api_.gemm(handle_, terms.transpose_a, terms.transpose_b, m, n, k, terms.one.data(), a,
-                    terms.input, lda, b, terms.input, ldb, terms.zero.data(), c, terms.output, ldc,
+          api_.gemm(handle_, terms.transpose_a, terms.transpose_b, m, n, k, terms.alpha.data(), a,
+                    terms.input, lda, b, terms.input, ldb, terms.beta.data(), c, terms.output, ldc,
                     terms.compute, CUBLAS_GEMM_DEFAULT),
           "cublasGemmEx");
     }
     CheckCublas(
-        api_.batched(handle_, terms.transpose_a, terms.transpose_b, m, n, k, terms.one.data(), a,
+        api_.batched(handle_, terms.transpose_a, terms.transpose_b, m, n, k, terms.alpha.data(), a,
                      terms.input, lda, static_cast<Stride>(call.a.stride), b, terms.input, ldb,
-                     static_cast<Stride>(call.b.stride), terms.zero.data(), c, terms.output, ldc,
+                     static_cast<Stride>(call.b.stride), terms.beta.data(), c, terms.output, ldc,
                      static_cast<Stride>(call.c.stride), static_cast<int>(call.batch_count),
                      terms.compute, CUBLAS_GEMM_DEFAULT),
         "cublasGemmStridedBatchedEx");

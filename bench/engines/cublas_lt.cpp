@@ -67,9 +67,9 @@ class CublasLt final : public Engine {
             b = arena().b(), c = arena().c()](const Offsets& at) {
       void* const output = Advance(c, at.c, terms.output_size);
       CheckCublas(
-          api_.cublasLtMatmul(handle_.get(), matmul.operation.get(), terms.one.data(),
+          api_.cublasLtMatmul(handle_.get(), matmul.operation.get(), terms.alpha.data(),
                               Advance(a, at.a, terms.input_size), matmul.a.get(),
-                              Advance(b, at.b, terms.input_size), matmul.b.get(), terms.zero.data(),
+                              Advance(b, at.b, terms.input_size), matmul.b.get(), terms.beta.data(),
                               output, matmul.c.get(), output, matmul.c.get(), &algorithm,
                               workspace_->Handle(), kWorkspaceBytes, nullptr),
           "cublasLtMatmul");

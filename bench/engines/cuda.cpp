@@ -126,7 +126,9 @@ CublasCall::CublasCall(const testbed::Product& product)
       compute(ComputeTypeOf(product)),
       input_size(static_cast<std::size_t>(autogemm::SizeOf(product.call.input))),
       output_size(static_cast<std::size_t>(autogemm::SizeOf(product.call.output))) {
-  testbed::Encode(autogemm::AccumulatorOf(product.call.input), 1.0, one.data());
+  const DataType accumulator = autogemm::AccumulatorOf(product.call.input);
+  testbed::Encode(accumulator, product.call.alpha, alpha.data());
+  testbed::Encode(accumulator, product.call.beta, beta.data());
 }
 
 double CublasSlack(const testbed::Product& product) {

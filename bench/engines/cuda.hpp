@@ -37,8 +37,8 @@ struct CublasCall {
   cublasComputeType_t compute;
   std::size_t input_size;
   std::size_t output_size;
-  alignas(16) std::array<std::byte, 16> one{};
-  alignas(16) std::array<std::byte, 16> zero{};
+  alignas(16) std::array<std::byte, 16> alpha{};
+  alignas(16) std::array<std::byte, 16> beta{};
 };
 
 /// Engine::Slack: by default both add the slices of a split k in a narrow C's own type, and their

@@ -57,6 +57,7 @@ TEST(Workloads, FusedLayersSuitTheirType) {
   EXPECT_EQ(Names({{"fused"}}).back(), "fused/float/3072x4096x768 TN bias+gelu");
   EXPECT_EQ(Names({{"fused"}, {ParseTypePair("int8")}}).back(),
             "fused/int8/4096x4096x1024 NN bias+relu");
+  EXPECT_EQ(MakeWorkloads({{"accumulate"}}).front().product.call.beta, 1.0);
   EXPECT_TRUE(Names({{"fused"}, {ParseTypePair("complex-float")}}).empty());
 }
 
