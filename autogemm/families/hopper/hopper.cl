@@ -4,6 +4,12 @@
 
 #include "families/hopper/store.cl"
 
+#if TMA_STORE
+#include "families/hopper/store_by_tma.cl"
+#else
+#include "families/hopper/store_by_lanes.cl"
+#endif
+
 #define THREADS ((CONSUMER_WARPS + 1) * WARP_SIZE)
 #define SLOTS_START (STAGES * STAGE_BYTES)
 #define BARRIERS_START (SLOTS_START + CONSUMER_WARPS * SLOTS * SLOT_BYTES)
@@ -75,6 +81,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
     out.c += c_offset + c_stride * work.part;
     if (!IsZero(beta)) PrefetchOutput(&out, work.row, column);
 #if TMA_STORE
+    if (!IsZero(beta)) FetchFirstOldBoxes(&out, slots, work.row, column);
     uint bias_words[BIAS_WORDS];
     LoadBias(bias_words, &out, work.row, column);
 #endif
@@ -92,12 +99,12 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
 
 #if TMA_STORE
     if (IsZero(beta)) {
-      StoreByTma(sums, alpha, bias_words, slots, &slot, c_map, work.row, ROWS_OF(tile), column,
+      StoreByTma(&out, sums, bias_words, slots, &slot, c_map, work.row, ROWS_OF(tile), column,
                  work.part);
-      continue;
+    } else {
+      UpdateByTma(&out, sums, bias_words, slots, c_map, work.row, ROWS_OF(tile), column, work.part);
     }
-#endif
-#if PLANES > 1
+#elif PLANES > 1
     const long whole_a_offset = more.s6, whole_lda = more.s7, whole_a_stride = more.s8;
     const long whole_b_offset = more.s9, whole_ldb = more.sa, whole_b_stride = more.sb;
     // Splitting keeps each input's orientation.
@@ -111,11 +118,14 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
         B_K_MAJOR ? whole_ldb : 1,
         b_k_step,
         work.k_length};
-#else
-    const Originals originals = 0;
-#endif
     StoreByLanes(&out, &originals, sums, slots, work.row, ROWS_OF(tile), column);
+#else
+    StoreByLanes(&out, 0, sums, slots, work.row, ROWS_OF(tile), column);
+#endif
   }
-  // Local memory must outlive the stores that read it.
-  if (TMA_STORE && Lane() == 0) WAIT_FOR_BOXES(0);
+#if TMA_STORE
+  // Local memory must outlive the copies from and to it.
+  WAIT_FOR_COPIES(0);
+  if (Lane() == 0) WAIT_FOR_BOXES(0);
+#endif
 }
