@@ -122,14 +122,14 @@ bool IsInQuickRun(const Subject& subject) {
 
 using Random = SubjectTest;
 
+constexpr const char* kTooDeep = "the family's problems are too deep for this driver's loops";
+
 TEST_P(Random, MatchesTheReference) {
   const Settings& settings = GetSettings();
   if (settings.quick && !IsInQuickRun(GetParam())) GTEST_SKIP() << kNotInQuickRun;
   for (std::uint64_t round = 0; round < settings.cases; ++round) {
     const std::vector<Trial> trials = DrawRound(GetParam(), round);
-    if (trials.empty() && SharedDevice().traits.loop_limit > 0) {
-      GTEST_SKIP() << "the family's problems are too deep for this driver's loops";
-    }
+    if (trials.empty() && SharedDevice().traits.loop_limit > 0) GTEST_SKIP() << kTooDeep;
     ASSERT_FALSE(trials.empty()) << "the family refused every problem";
     for (std::size_t i = 0; i < trials.size(); ++i) {
       if (settings.verbose) {
@@ -156,6 +156,7 @@ TEST_P(SplitK, IsRightAndRepeatsItsBits) {
   if (GetSettings().quick && GetParam().index != 0) GTEST_SKIP() << kNotInQuickRun;
   if (SharedDevice().traits.compute_units == 1) GTEST_SKIP() << "one compute unit needs no split";
   const std::vector<Trial> trials = DrawSplitKRound(GetParam());
+  if (trials.empty() && SharedDevice().traits.loop_limit > 0) GTEST_SKIP() << kTooDeep;
   ASSERT_FALSE(trials.empty()) << "the family split no problem";
   for (const Trial& trial : trials) ASSERT_EQ(FindFault(trial), "") << Describe(trial);
 }
