@@ -24,6 +24,8 @@ constexpr double kCallSeconds = 15e-6;
 constexpr double kFurtherLaunchSeconds = 15e-6;
 // Waking a thread, and the cold caches that it starts with.
 constexpr double kHelperSeconds = 2e-6;
+// A shorter call gains less from a second core than it takes to make sure of one.
+constexpr double kShortCallSeconds = 45e-6;
 
 int LastValue(const Config& config, LastParameter parameter) {
   return config[config.size() - parameter];
@@ -208,6 +210,7 @@ Plan BlockFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
                                          partition.slices * problem.shape.batch,
                            .group_size = 1,
                            .arguments = std::move(arguments)});
+  plan.wants_every_core = plan.launches[0].work_items > 1 && partition.seconds > kShortCallSeconds;
   if (partition.slices > 1) {
     plan.launches.push_back(
         ReducePartialSums(device, problem, job.problem.c, partition.slices, deciding_slices));

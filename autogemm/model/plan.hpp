@@ -53,6 +53,8 @@ struct Plan {
 
   std::vector<Launch> launches;
   std::int64_t scratch_bytes = 0;
+  /// On a CPU: the first launch is long enough that it pays to wait for every core.
+  bool wants_every_core = false;
 
   /// Reserves a region of scratch and returns its offset, in elements.
   std::int64_t ReserveScratch(std::int64_t elements, int element_size) {

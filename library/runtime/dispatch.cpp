@@ -31,6 +31,7 @@ Dispatch::Dispatch(Target& target, cl_command_queue queue, Request& request, con
 
 bool Dispatch::Enqueue(const Executable& executable) {
   if (executable.kernels.size() > 1 && !InOrder()) submission_.Chain();
+  if (executable.plans.front().wants_every_core) target_.Spreader().BeforeLaunchOnEveryCore(queue_);
   if (!UsesPool(executable)) {
     bindings_.Buffer(Slot::kScratch) = executable.scratch_bytes > 0 ? options_.workspace : nullptr;
     submission_.Enqueue(executable, bindings_);

@@ -35,6 +35,7 @@ Target::Target(std::shared_ptr<ContextState> context, cl_device_id device_id, in
       device_(std::move(device)),
       place_{context_->context.get(), device_id},
       api_version_(api_version),
+      spreader_(device_id, device_->traits),
       kernels_(kKernelsPerTarget) {}
 
 std::int64_t ScratchCap(const autogemm::DeviceTraits& device, const Settings& settings) {

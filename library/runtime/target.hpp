@@ -13,6 +13,7 @@
 #include "library/runtime/item_tables.hpp"
 #include "library/runtime/scratch_pool.hpp"
 #include "library/runtime/settings.hpp"
+#include "library/runtime/thread_spreader.hpp"
 
 namespace clgemm::runtime {
 
@@ -59,6 +60,7 @@ class Target {
   const std::shared_ptr<ContextState>& SharedContext() const { return context_; }
   DeviceState& Device() const { return *device_; }
   const autogemm::DeviceTraits& Traits() const { return device_->traits; }
+  const ThreadSpreader& Spreader() const { return spreader_; }
 
   /// Builds the kernels that this target lacks, in parallel. Throws as Compiler::Compile does.
   Executable Build(std::vector<autogemm::Plan> plans, PastFailures past);
@@ -82,6 +84,7 @@ class Target {
   std::shared_ptr<DeviceState> device_;
   opencl::Place place_;
   int api_version_;
+  ThreadSpreader spreader_;
   std::mutex mutex_;
   BoundedCache<autogemm::KernelSpec, std::shared_ptr<KernelSlot>, autogemm::KernelSpecHash>
       kernels_;

@@ -269,6 +269,7 @@ void InstallHooks() {
   HOOK(clCreateKernel);
   HOOK(clSetKernelArg);
   HOOK(clEnqueueNDRangeKernel);
+  HOOK(clEnqueueNativeKernel);
   HOOK(clEnqueueReadBuffer);
   HOOK(clEnqueueWriteBuffer);
   HOOK(clEnqueueCopyBuffer);
