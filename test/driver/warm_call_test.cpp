@@ -1,6 +1,8 @@
 // What a warm call may cost, counted rather than timed.
+#include <chrono>
 #include <cstdlib>
 #include <new>
+#include <thread>
 
 #include "test/driver/fixture.hpp"
 
@@ -99,6 +101,29 @@ TEST_F(WarmCall, MovingThroughABufferNeedsNoNewPlan) {
       EXPECT_TRUE(staged.IsRight()) << variant << ", step " << step;
     }
   }
+}
+
+TEST_F(WarmCall, OnPoclOnlyALongOneSpreadsTheThreadsAndARefusalIsIgnored) {
+  const autogemm::DeviceTraits& device = Device().traits;
+  if (device.platform != "Portable Computing Language" || device.compute_units == 1) {
+    GTEST_SKIP() << "it needs PoCL on several cores";
+  }
+  const ScopedEnv unpinned("POCL_AFFINITY", "0");
+  Refuse(CL_INVALID_OPERATION,
+         [](const DriverCall& call) { return call.function == "clEnqueueNativeKernel"; });
+  const auto hints_for = [&](std::int64_t size) {
+    Staged staged(Queue(), testbed::ProductOf(autogemm::DenseProblem(
+                               DataType::kFloat, MathMode::kFp32, Transpose::kNo, Transpose::kNo,
+                               {size, size, size})));
+    staged.options.variant = "packed";
+    return CallsOf("clEnqueueNativeKernel", [&] { EXPECT_TRUE(staged.RunsRight()); });
+  };
+  // On a busy machine, an earlier test may have made the spreader rest.
+  for (int tries = 0; tries < 100 && hints_for(400) == 0; ++tries) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+  }
+  EXPECT_EQ(hints_for(400), 1);
+  EXPECT_EQ(hints_for(16), 0);
 }
 
 TEST_F(WarmCall, AfterPrepareTheFirstCallBuildsAndProvesNothing) {

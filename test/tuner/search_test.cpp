@@ -1,6 +1,7 @@
 // The search as a whole, on simulated devices: its budget, its promises, and what it survives.
 #include <gtest/gtest.h>
 
+#include <cmath>
 #include <map>
 #include <set>
 
@@ -59,6 +60,23 @@ TEST(Search, KeepsItsBudgetAndBeatsTheDefaults) {
     EXPECT_EQ(runner.disturbed_timings, 0);
     EXPECT_LT(result.cores, std::ssize(result.findings));
   }
+}
+
+TEST(Search, OnACpuThatIsOftenSlowedDownTheGainThatItReportsIsReal) {
+  Simulation simulation(test::Cpu(16), {.builtin = true}, 120);
+  FakeRunner runner(kTwoCores, [&](const Request& request) {
+    testbed::Random spell(static_cast<std::uint64_t>(runner.Now() * 20));
+    Outcome outcome = simulation.Measure(request);
+    if (spell.Chance(0.5)) outcome.seconds *= 1 + spell.Uniform();
+    return outcome;
+  });
+  const SearchResult result = simulation.Run(runner);
+  double reported = 1;
+  for (const Finding& finding : result.findings) {
+    reported *= std::pow(finding.untuned_seconds / finding.seconds, finding.target.weight);
+  }
+  EXPECT_GT(simulation.Speedup(result), 1.02);
+  EXPECT_NEAR(reported, simulation.Speedup(result), 0.03);
 }
 
 TEST(Search, TimesEachBuildOnManyShapes) {

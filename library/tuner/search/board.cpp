@@ -29,6 +29,10 @@ double Median(std::vector<double> values) {
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
 }
 
+double SumUp(std::vector<double> timings, bool on_cpu) {
+  return on_cpu ? std::ranges::min(timings) : Median(std::move(timings));
+}
+
 int KernelSet::Count(KernelState state) const {
   return static_cast<int>(
       std::ranges::count(kernels, state, [](const KernelState* kernel) { return *kernel; }));
@@ -42,7 +46,7 @@ bool Candidate::Usable() const {
 double Candidate::FinalSeconds() const {
   std::vector<double> all = final_timings;
   all.push_back(seconds);
-  return Median(std::move(all));
+  return SumUp(std::move(all), row->on_cpu);
 }
 
 std::vector<Candidate*> Row::Ranking() const {
@@ -61,7 +65,7 @@ std::size_t Board::VariantHash::operator()(const autogemm::Variant& variant) con
 Board::Board(Space& space, std::vector<Target> targets) : space_(space), indexes_(targets.size()) {
   for (Target& target : targets) {
     const autogemm::Problem problem = space.ProblemOf(target.key);
-    Row& row = rows_.emplace_back(Row{rows_.size(), std::move(target), problem});
+    Row& row = rows_.emplace_back(Row{rows_.size(), std::move(target), problem, space.OnCpu()});
     rows_by_key_[row.target.key] = &row;
     row.current = Add(row, row.target.current);
     row.untuned = Add(row, row.target.untuned);
@@ -145,7 +149,7 @@ void Board::RecordTiming(Candidate& candidate, double seconds) {
     ++families_[candidate.variant->family].worked;
   }
   candidate.timings.push_back(seconds);
-  candidate.seconds = Median(candidate.timings);
+  candidate.seconds = SumUp(candidate.timings, candidate.row->on_cpu);
   ElectLeader(*candidate.row);
 }
 

@@ -46,12 +46,12 @@ struct Candidate {
 
   std::vector<double> timings{};
   std::vector<double> final_timings{};  ///< Interleaved with its rivals'.
-  double seconds = 0;                   ///< The median of `timings`; 0 until there is one.
+  double seconds = 0;                   ///< Sums up `timings`; 0 until there is one.
   bool dropped = false;                 ///< Too slow or too large to run.
 
   bool Timed() const { return seconds > 0; }
   bool Usable() const;
-  /// The median of the final timings and `seconds`.
+  /// Sums up the final timings and `seconds`.
   double FinalSeconds() const;
 };
 
@@ -59,6 +59,7 @@ struct Row {
   std::size_t index = 0;
   Target target;
   autogemm::Problem problem;
+  bool on_cpu = false;
   Candidate* untuned = nullptr;  ///< This and the next are null if they cannot run.
   Candidate* current = nullptr;
   Candidate* leader = nullptr;      ///< The fastest usable one; null until there is one.
@@ -80,7 +81,7 @@ class Board {
   Board(const Board&) = delete;
   Board& operator=(const Board&) = delete;
 
-  Space& GetSpace() { return space_; }
+  Space& GetSpace() const { return space_; }
   std::deque<Row>& Rows() { return rows_; }
   const std::deque<Row>& Rows() const { return rows_; }
 
@@ -135,5 +136,9 @@ class Board {
 };
 
 double Median(std::vector<double> values);
+
+/// One time for several. A GPU's vary both ways, with its clock, so it is their median. A CPU is
+/// shared with the rest of the machine, which only ever adds time, so it is the fastest.
+double SumUp(std::vector<double> timings, bool on_cpu);
 
 }  // namespace clgemm::tuner

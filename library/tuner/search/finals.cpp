@@ -11,6 +11,8 @@ constexpr std::size_t kFastestFinalists = 3;
 // Ratios to the time of a target's leader.
 constexpr double kCloseRival = 1.07;
 constexpr double kCloseBaseline = 1.25;
+constexpr double kCloseBaselineOnCpu =
+    3;  // It may have been timed only while the machine was busy.
 constexpr double kLooseCoverTolerance = 1.03;
 
 constexpr double kSteady = 1.006;    // Timings this close together need no repeats.
@@ -114,7 +116,7 @@ std::vector<Choices> Finalists(const Board& board) {
     }
     admit(covering[row.index], kCloseRival);
     admit(row.current, kCloseBaseline);
-    admit(row.untuned, kCloseBaseline);
+    admit(row.untuned, row.on_cpu ? kCloseBaselineOnCpu : kCloseBaseline);
   }
   return all;
 }
@@ -124,7 +126,11 @@ void Eliminate(Choices& finalists, int rounds) {
   if (finalists.empty() || rounds < 2) return;
   const double best = std::ranges::min(finalists, {}, &Candidate::FinalSeconds)->FinalSeconds();
   const double limit = best * (kCoverTolerance + 0.1 / rounds);
-  std::erase_if(finalists, [&](const Candidate* other) { return other->FinalSeconds() > limit; });
+  std::erase_if(finalists, [&](const Candidate* other) {
+    // Or the winner would be whoever met the quietest moment.
+    const bool sets_the_bar = other->row->on_cpu && other == other->row->untuned;
+    return other->FinalSeconds() > limit && !sets_the_bar;
+  });
   const auto is_steady = [](const Candidate* finalist) {
     if (finalist->final_timings.size() < 2) return false;
     const auto [fastest, slowest] = std::ranges::minmax(finalist->final_timings);

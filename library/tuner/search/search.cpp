@@ -20,6 +20,7 @@ constexpr double kHardEnd = 1.08;
 
 constexpr std::size_t kLeastLeadersChecked = 4;
 constexpr int kPlannedRounds = 3;
+constexpr double kLongerFinalsOnCpu = 2;  // Each finalist has to meet a quiet moment.
 constexpr int kMostRounds = 13;
 constexpr double kSecondsAfterInterrupt = 10;
 constexpr double kReportInterval = 0.25;
@@ -89,7 +90,8 @@ class Run {
     for (const Row& row : board_.Rows()) {
       if (row.leader != nullptr) round += kUsualFinalists * trials_.TimingCost(row.leader->seconds);
     }
-    return std::min(2 * kPlannedRounds * round, kMostForFinals * options_.budget);
+    return std::min(2 * kPlannedRounds * round, kMostForFinals * options_.budget) *
+           (board_.GetSpace().OnCpu() ? kLongerFinalsOnCpu : 1);
   }
 
   double VerifyingReserve() {

@@ -27,6 +27,7 @@ class Space {
       : device_(std::move(device)), scratch_limit_(scratch_limit) {}
 
   const autogemm::DeviceTraits& Device() const { return device_; }
+  bool OnCpu() const { return device_.kind == autogemm::DeviceKind::kCpu; }
   autogemm::Problem ProblemOf(const database::EntryKey& key) const;
 
   /// Empty if the variant cannot run the problem.

@@ -38,9 +38,9 @@ Options OptionsOf(const Request& request) {
 }
 
 // The first call finds its operands cold. Of a few, the fastest is the most certain.
-double Summarise(const std::vector<double>& calls) {
+double Summarise(const std::vector<double>& calls, bool on_cpu) {
   if (calls.size() < kFewCalls) return std::ranges::min(calls);
-  return Median({calls.begin() + 1, calls.end()});
+  return SumUp({calls.begin() + 1, calls.end()}, on_cpu);
 }
 
 std::string CauseOf(const Error& error) {
@@ -82,8 +82,6 @@ class Worker {
   }
 
  private:
-  bool OnCpu() const { return space_.Device().kind == autogemm::DeviceKind::kCpu; }
-
   void Fail(Status status, std::string detail) {
     outcome_.status = status;
     outcome_.detail = std::move(detail);
@@ -129,7 +127,7 @@ class Worker {
       Prepare(queue_.get(), call, options);
     }
     // On a GPU a launch would disturb the timing that goes on meanwhile.
-    if (!OnCpu()) return;
+    if (!space_.OnCpu()) return;
     const std::vector<database::EntryKey> smaller =
         space_.SmallerProblems(request.key, request.variant);
     const autogemm::Problem small = space_.ProblemOf(smaller.empty() ? request.key : smaller[0]);
@@ -161,7 +159,7 @@ class Worker {
     // A call that makes the library allocate is never representative.
     const std::size_t scratch = WorkspaceSize(queue_.get(), arena.NextCall(), options);
     const bool allocates = scratch > std::exchange(most_scratch_, std::max(most_scratch_, scratch));
-    if (!OnCpu() && !host_delay_)
+    if (!space_.OnCpu() && !host_delay_)
       host_delay_.emplace(opencl::Place{context_.get(), device_}, queue_.get());
     AnnounceLaunches();
 
@@ -172,7 +170,7 @@ class Worker {
       if (host_delay_ && (calls.size() <= kFewCalls || calls.size() % 3 == 0))
         host_delay_->Sample();
     }
-    const double seconds = Summarise(calls);
+    const double seconds = Summarise(calls, space_.OnCpu());
     outcome_.seconds = host_delay_ ? std::max(seconds - host_delay_->Take(), seconds / 2) : seconds;
   }
 
@@ -184,9 +182,10 @@ class Worker {
     if (calls.size() == 1) {
       // A short call that was held up by something else is not a long one.
       const bool plausible = request.cutoff > kSteadyCall || is_final;
-      return !OnCpu() && plausible && fastest > (is_final ? kSteadyFinalCall : kSteadyCall);
+      return !space_.OnCpu() && plausible && fastest > (is_final ? kSteadyFinalCall : kSteadyCall);
     }
-    const double duration = (OnCpu() ? kCpuSeconds : kGpuSeconds) * (is_final ? kFinalsFactor : 1);
+    const double duration =
+        (space_.OnCpu() ? kCpuSeconds : kGpuSeconds) * (is_final ? kFinalsFactor : 1);
     // A short call on a GPU may only seem beaten, until HostDelay has had its samples.
     const std::size_t fewest = host_delay_ && fastest < duration / 4 ? kFewCalls : 2;
     const bool beaten = request.cutoff > 0 && fastest > request.cutoff &&
