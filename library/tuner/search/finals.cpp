@@ -11,8 +11,6 @@ constexpr std::size_t kFastestFinalists = 3;
 // Ratios to the time of a target's leader.
 constexpr double kCloseRival = 1.07;
 constexpr double kCloseBaseline = 1.25;
-constexpr double kCloseBaselineOnCpu =
-    3;  // It may have been timed only while the machine was busy.
 constexpr double kLooseCoverTolerance = 1.03;
 
 constexpr double kSteady = 1.006;    // Timings this close together need no repeats.
@@ -116,7 +114,8 @@ std::vector<Choices> Finalists(const Board& board) {
     }
     admit(covering[row.index], kCloseRival);
     admit(row.current, kCloseBaseline);
-    admit(row.untuned, row.on_cpu ? kCloseBaselineOnCpu : kCloseBaseline);
+    // On a CPU it may have been timed only while the machine was busy.
+    admit(row.untuned, row.on_cpu ? std::numeric_limits<double>::infinity() : kCloseBaseline);
   }
   return all;
 }
