@@ -17,7 +17,6 @@ if(NOT BUILD_SHARED_LIBS)
   target_compile_definitions(clgemm PUBLIC CLGEMM_STATIC)
 elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
   set(exports "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-  # It stays loaded, since a queue may still hold ThreadSpreader's function.
-  target_link_options(clgemm PRIVATE "LINKER:--version-script=${exports}" "LINKER:-z,nodelete")
+  target_link_options(clgemm PRIVATE "LINKER:--version-script=${exports}")
   set_property(TARGET clgemm APPEND PROPERTY LINK_DEPENDS "${exports}")
 endif()

@@ -110,6 +110,11 @@ void* LoadSymbol(const std::string& library, const char* name) {
   return handle == nullptr ? nullptr : dlsym(handle, name);
 }
 
+void StayLoaded() {
+  Dl_info self{};
+  if (dladdr(&interrupted, &self) != 0) dlopen(self.dli_fname, RTLD_NOW | RTLD_NOLOAD);
+}
+
 // Files.
 
 namespace {

@@ -51,4 +51,7 @@ void* FindNextSymbol(const char* name);
 /// Loads a library for the rest of the process's life. Null if it or the symbol is missing.
 void* LoadSymbol(const std::string& library, const char* name);
 
+/// Keeps the calling library loaded for the rest of the process's life.
+void StayLoaded();
+
 }  // namespace clgemm::platform

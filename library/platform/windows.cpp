@@ -164,6 +164,12 @@ void* LoadSymbol(const std::string& library, const char* name) {
   return module == nullptr ? nullptr : FindSymbolIn({&module, 1}, name);
 }
 
+void StayLoaded() {
+  HMODULE self = nullptr;
+  GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                     reinterpret_cast<const wchar_t*>(&interrupted), &self);
+}
+
 // Files.
 
 namespace {

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <mutex>
 #include <thread>
 
 #include "library/opencl/info.hpp"
@@ -40,6 +41,9 @@ ThreadSpreader::ThreadSpreader(cl_device_id device, const autogemm::DeviceTraits
 
 void ThreadSpreader::BeforeLaunchOnEveryCore(cl_command_queue queue) const {
   if (!helps_ || Clock::now() < rest_until.load()) return;
+  // The queue may hold the function for longer than the program holds this library.
+  static std::once_flag pinned;
+  std::call_once(pinned, platform::StayLoaded);
   clEnqueueNativeKernel(queue, YieldCore, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr);
 }
 
