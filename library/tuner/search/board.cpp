@@ -45,8 +45,8 @@ bool Candidate::Usable() const {
 
 double Candidate::FinalSeconds() const {
   std::vector<double> all = final_timings;
-  // On a CPU, the search's leaders are partly those that met the best moments.
-  if (!row->on_cpu || all.size() < 2) all.push_back(seconds);
+  // The search's leaders are partly those that met the best moments.
+  if (all.size() < 2) all.push_back(seconds);
   return SumUp(std::move(all), row->on_cpu);
 }
 

@@ -51,7 +51,7 @@ struct Candidate {
 
   bool Timed() const { return seconds > 0; }
   bool Usable() const;
-  /// Sums up the final timings and `seconds`.
+  /// Sums up the final timings, with `seconds` while there are fewer than two.
   double FinalSeconds() const;
 };
 

@@ -8,9 +8,9 @@ namespace clgemm::tuner {
 namespace {
 
 constexpr std::size_t kFastestFinalists = 3;
-// Ratios to the time of a target's leader.
+// Ratios to the time of a target's runner-up, since its leader may have been lucky.
 constexpr double kCloseRival = 1.07;
-constexpr double kCloseBaseline = 1.25;
+constexpr double kCloseBaseline = 4;  // A busy host can more than double one timing.
 constexpr double kLooseCoverTolerance = 1.03;
 
 constexpr double kSteady = 1.006;    // Timings this close together need no repeats.
@@ -94,19 +94,21 @@ std::vector<Choices> Finalists(const Board& board) {
   std::vector<Choices> all;
   for (const Row& row : board.Rows()) {
     Choices& finalists = all.emplace_back();
+    if (row.leader == nullptr) continue;
+    const Choices ranking = row.Ranking();
+    const double bar = ranking[ranking.size() > 1 ? 1 : 0]->seconds;
     const auto admit = [&](Candidate* candidate, double ratio) {
       if (candidate != nullptr && candidate->Timed() && candidate->Usable() &&
-          candidate->seconds <= ratio * row.leader->seconds &&
+          candidate->seconds <= ratio * bar &&
           std::ranges::find(finalists, candidate) == finalists.end()) {
         finalists.push_back(candidate);
       }
     };
-    if (row.leader == nullptr) continue;
     // More for a target that counts for much or costs little, and no core fills all the places.
     const bool heavy = row.target.weight * static_cast<double>(board.Rows().size()) > 2;
     const bool wide = heavy || row.target.listed || row.leader->seconds < kNoisyCall;
     const std::size_t places = wide ? 2 * kFastestFinalists : kFastestFinalists;
-    for (Candidate* candidate : row.Ranking()) {
+    for (Candidate* candidate : ranking) {
       if (finalists.size() == places) break;
       if (std::ranges::count(finalists, candidate->core, &Candidate::core) < 2) {
         admit(candidate, kCloseRival);
@@ -114,8 +116,7 @@ std::vector<Choices> Finalists(const Board& board) {
     }
     admit(covering[row.index], kCloseRival);
     admit(row.current, kCloseBaseline);
-    // On a CPU it may have been timed only while the machine was busy.
-    admit(row.untuned, row.on_cpu ? std::numeric_limits<double>::infinity() : kCloseBaseline);
+    admit(row.untuned, kCloseBaseline);
   }
   return all;
 }

@@ -13,7 +13,7 @@ namespace clgemm::tuner {
 inline constexpr double kCoverTolerance = 1.015;
 
 /// For each row, the candidates worth re-timing: the fastest few, what a covering set would take,
-/// and the baselines unless they are far behind. A CPU's default always takes part.
+/// and the baselines unless they are far behind.
 std::vector<std::vector<Candidate*>> Finalists(const Board& board);
 
 /// Drops the finalists that are clearly beaten after `rounds` rounds, and all of them once more
