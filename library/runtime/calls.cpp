@@ -127,8 +127,15 @@ std::size_t WorkspaceSize(cl_command_queue queue, const Call& call, const Option
   const auto best = plan_within(INT64_MAX);
   const std::size_t used = std::get<0>(best);
   // A family may want more room than it ends up using, and choose a lesser plan without it.
+  const auto suffices = [&](std::size_t bytes) {
+    try {
+      return plan_within(bytes) == best;
+    } catch (const Error&) {
+      return false;  // A variant that was asked for by name may have no lesser plan.
+    }
+  };
   std::size_t margin = 0;
-  while (used > 0 && margin < INT64_MAX / 4 && plan_within(used + margin) != best) {
+  while (used > 0 && margin < INT64_MAX / 4 && !suffices(used + margin)) {
     margin = std::max<std::size_t>(2 * margin, 4096);
   }
   return used + margin;

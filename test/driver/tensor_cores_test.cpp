@@ -26,6 +26,17 @@ TEST_F(PosedTensorCores, TheLadderRunsFromHopperThroughMmaToPortableKernels) {
   EXPECT_NE(Explain(Queue(), staged.call).variant, "reference");
 }
 
+TEST_F(PosedTensorCores, AVariantThatRunsOnlyOnARepackedInputHasAWorkspaceSize) {
+  TheDriver().SetFaults(PoseAsNvidia(9));
+  const Call call = DenseProduct(DataType::kHalf, 35, 265, 512).ToCall();
+  Options options{.variant =
+                      "mma tile_m=48 tile_k_bytes=256 warp_m=48 k_lanes=2 split_k=4 repack=1"};
+  const std::size_t bytes = WorkspaceSize(Queue(), call, options);
+  const opencl::Buffer workspace = opencl::CreateBuffer(Context(), bytes);
+  options.workspace = workspace.get();
+  EXPECT_GE(Explain(Queue(), call, options).launches, 2U);
+}
+
 class TensorCores : public DriverTest {
  protected:
   void SetUp() override {
