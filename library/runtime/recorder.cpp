@@ -10,6 +10,7 @@
 
 #include "library/database/entry.hpp"
 #include "library/platform/files.hpp"
+#include "library/platform/system.hpp"
 #include "library/runtime/immortal.hpp"
 #include "library/runtime/log.hpp"
 
@@ -27,10 +28,12 @@ struct Recorder {
   std::mutex mutex;
   std::string path;
   std::map<database::EntryKey, std::int64_t> pending;
+  std::int64_t counting_process = 0;  // A forked child inherits counts that its parent will write.
   std::chrono::seconds pause = kFirstPause;
   Clock::time_point last_write = Clock::now();
 
   void Write() {
+    if (counting_process != platform::ProcessId()) pending.clear();
     if (pending.empty()) return;
     // Each write brings its own header, so the file may be new, or hold other columns already.
     std::string text = "m n k transposes type mode batch count\n";
@@ -76,6 +79,7 @@ void Record(const autogemm::Problem& problem) {
   auto& recorder = Immortal<Recorder>();
   const std::scoped_lock lock(recorder.mutex);
   if (recorder.path.empty() || problem.shape.k == 0) return;
+  if (recorder.pending.empty()) recorder.counting_process = platform::ProcessId();
   ++recorder.pending[database::KeyOf(problem)];
   if (Clock::now() - recorder.last_write >= recorder.pause ||
       recorder.pending.size() >= kMaxPendingProblems) {

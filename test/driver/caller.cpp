@@ -1,12 +1,15 @@
 // A user's program, for tests that need a process of their own. It runs the reported 3 x 1 x 2
 // example on each device of a context, prints C and the sources built, and exits without tidying.
 //
-//   clgemm_test_caller LIBRARY [unload] [german] [all-devices]
+//   clgemm_test_caller LIBRARY [unload] [fork] [german] [all-devices]
 #include <dlfcn.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <clocale>
 #include <cstdio>
+#include <cstdlib>
 #include <locale>
 #include <set>
 #include <string>
@@ -89,6 +92,14 @@ void Run(const char* path, const std::set<std::string>& wishes) {
   std::puts(built ? "built from source" : "built nothing");
 
   farewell.programs = test::TheDriver().HeldReferences()["program"];
+  if (wishes.contains("fork")) {
+    std::fflush(stdout);
+    if (fork() == 0) {
+      close(STDOUT_FILENO);
+      std::exit(0);
+    }
+    wait(nullptr);
+  }
   if (wishes.contains("unload")) {
     dlclose(library);
     std::puts(dlopen(path, RTLD_NOW | RTLD_NOLOAD) == nullptr ? "unloaded" : "still loaded");

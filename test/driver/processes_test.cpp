@@ -90,6 +90,16 @@ TEST_F(Processes, ExitIsCleanAfterTheLibraryIsUnloaded) {
   EXPECT_EQ(tuner::ReadShapeList(folder.Path("shapes")).size(), 1U);
 }
 
+TEST_F(Processes, AForkedChildDoesNotRecordItsParentsCallsAgain) {
+  if (Device().traits.kind != autogemm::DeviceKind::kCpu) GTEST_SKIP() << "GPUs forbid a fork";
+  const ScopedFolder folder;
+  EXPECT_TRUE(
+      Finish(Start({"fork"}, {{"CLGEMM_RECORD", folder.Path("shapes")}})).starts_with(kRight));
+  const std::vector<tuner::ListedShape> rows = tuner::ReadShapeList(folder.Path("shapes"));
+  ASSERT_EQ(rows.size(), 1U);
+  EXPECT_EQ(rows[0].count, 1);
+}
+
 TEST_F(Processes, OneContextHasTwoDevices) {
   const std::string output = Finish(Start({"all-devices"}, {{"POCL_DEVICES", "pthread basic"}}));
   if (output == RightAnd("built from source\n")) GTEST_SKIP() << "the platform has one device";
