@@ -19,3 +19,14 @@ typedef uint offset_t;
 #define SIDE(name) B_##name
 #include "parts/tile_loads.side.cl"
 #undef SIDE
+
+// Declares `work`, moves a and b to its first tiles, and declares the offsets of their loads.
+#define START_TILE_LOADS                                      \
+  const Work work = FIND_WORK(get_group_id(0));               \
+  SELECT_ITEMS(work.item, work.part);                         \
+  a += A_ROW_STEP * work.row + A_K_STEP * work.k_begin;       \
+  b += B_COLUMN_STEP * work.column + B_K_STEP * work.k_begin; \
+  offset_t a_offsets[A_LOADS];                                \
+  offset_t b_offsets[B_LOADS];                                \
+  A_FindOffsets(a_offsets, lda, (int)m - work.row);           \
+  B_FindOffsets(b_offsets, ldb, (int)n - work.column)

@@ -119,14 +119,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE
       __attribute__((aligned(BANKS_BYTES)));
   __local uchar* const buffers = (__local uchar*)memory;
 
-  const Work work = FIND_WORK(get_group_id(0));
-  SELECT_ITEMS(work.item, work.part);
-  a += A_ROW_STEP * work.row + A_K_STEP * work.k_begin;
-  b += B_COLUMN_STEP * work.column + B_K_STEP * work.k_begin;
-  offset_t a_offsets[A_LOADS];
-  offset_t b_offsets[B_LOADS];
-  A_FindOffsets(a_offsets, lda, (int)m - work.row);
-  B_FindOffsets(b_offsets, ldb, (int)n - work.column);
+  START_TILE_LOADS;
 
   A_Vector a_held[A_LOADS];
   B_Vector b_held[B_LOADS];

@@ -87,14 +87,7 @@ __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
   __local uint4 memory[GREATER(2 * BUFFER_ELEMENTS * ACC_SIZE, STAGED_BYTES) / 16];
   __local acc_t* const buffers = (__local acc_t*)memory;
 
-  const Work work = FIND_WORK(get_group_id(0));
-  SELECT_ITEMS(work.item, work.part);
-  a += A_ROW_STEP * work.row + A_K_STEP * work.k_begin;
-  b += B_COLUMN_STEP * work.column + B_K_STEP * work.k_begin;
-  offset_t a_offsets[A_LOADS];
-  offset_t b_offsets[B_LOADS];
-  A_FindOffsets(a_offsets, lda, (int)m - work.row);
-  B_FindOffsets(b_offsets, ldb, (int)n - work.column);
+  START_TILE_LOADS;
 
   // The last buffer, the only one that can be ragged, goes first: the loop then tests nothing.
   const int whole_buffers = (int)((uint)(work.k_length - 1) / TILE_K);
