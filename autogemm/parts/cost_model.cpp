@@ -26,8 +26,14 @@ constexpr double kStoreBytesPerCycle = 24.0;
 // Work-groups hide each other's waits; one that is alone on its compute unit loses this share.
 constexpr double kLossAlone = 0.019;
 constexpr double kLossWithFewWarps = 0.15;
+// Of what is lost if some quarters of the compute unit have a warp less than the others.
+constexpr double kShareOfUnevenWarps = 0.7;
 
-constexpr int kRegistersPerUnit = 65536;
+// A compute unit is four quarters, each with its own warps and its own registers for each lane.
+constexpr int kQuarters = 4;
+constexpr int kRegistersPerQuarter = 512;
+constexpr int kRegisterGranule = 8;
+constexpr int kWarpSize = 32;
 constexpr int kThreadsPerUnit = 2048;
 constexpr int kGroupsPerUnit = 32;
 
@@ -69,6 +75,22 @@ double StoreCycles(const Problem& problem, const Tiling& tiling) {
 // Limits overlap, but not perfectly: two that are equal cost a fifth more than one.
 double Overlapped(double x, double y) { return std::sqrt(std::hypot(x * x, y * y)); }
 
+// For so many work-groups that share a compute unit.
+double WaveCycles(const Problem& problem, const Tiling& tiling, double steps, std::int64_t groups) {
+  const auto together = static_cast<double>(groups);
+  const std::int64_t warps = groups * (CeilDiv(tiling.threads, kWarpSize) - tiling.helper_warps);
+  const double uneven =
+      static_cast<double>(RoundUp(warps, kQuarters)) / static_cast<double>(warps) - 1;
+  const double loss =
+      (1 + kLossAlone / together + kLossWithFewWarps * 128 / (together * tiling.threads)) *
+      (1 + kShareOfUnevenWarps * uneven);
+  const double load_cycles =
+      LoadCycles(problem, tiling, Side::kA) + LoadCycles(problem, tiling, Side::kB);
+  const double busy = together * (steps * Overlapped(tiling.step_cycles * loss, load_cycles) +
+                                  StoreCycles(problem, tiling) + tiling.tile_cycles);
+  return Overlapped(busy, steps * tiling.step_latency + tiling.tile_latency);
+}
+
 // The time of `tiles` as strips, in that of a whole tile. A strip reuses its operands less.
 double WavesOfStrips(std::int64_t tiles, std::int64_t groups, const Tiling& tiling) {
   constexpr double kStripOverhead = 1.45;
@@ -85,7 +107,9 @@ std::int64_t TilesToCut(std::int64_t tiles, std::int64_t groups, const Tiling& t
 int ResidentGroups(const DeviceTraits& device, const Tiling& tiling) {
   const auto by_memory =
       static_cast<int>((UsableLocalMemory(device) + 1024) / std::max(tiling.local_bytes, 1));
-  const int by_registers = kRegistersPerUnit / (tiling.threads * tiling.registers);
+  const auto by_registers =
+      static_cast<int>(kRegistersPerQuarter / RoundUp(tiling.registers, kRegisterGranule) *
+                       kQuarters / CeilDiv(tiling.threads, kWarpSize));
   return std::clamp(std::min({by_memory, by_registers, kThreadsPerUnit / tiling.threads}), 1,
                     kGroupsPerUnit);
 }
@@ -104,22 +128,15 @@ double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, con
       CeilDiv(shape.m, tiling.m) * CeilDiv(shape.n, tiling.n) * shape.batch * slices;
   const std::int64_t cut = TilesToCut(groups, device.compute_units, tiling);
   const std::int64_t groups_per_unit = CeilDiv(groups - cut, device.compute_units);
-  const double strip_waves = WavesOfStrips(cut, device.compute_units, tiling);
-  const auto waves =
-      static_cast<double>(CeilDiv(groups_per_unit, ResidentGroups(device, tiling))) + strip_waves;
+  const std::int64_t resident = ResidentGroups(device, tiling);
+  const std::int64_t full_waves = groups_per_unit / resident;
   const auto steps = static_cast<double>(CeilDiv(CeilDiv(shape.k, tiling.k), slices));
-
-  const auto together = static_cast<double>(
-      std::clamp<std::int64_t>(groups_per_unit, 1, ResidentGroups(device, tiling)));
-  const double loss =
-      1 + kLossAlone / together + kLossWithFewWarps * 128 / (together * tiling.threads);
-  const double load_cycles =
-      LoadCycles(problem, tiling, Side::kA) + LoadCycles(problem, tiling, Side::kB);
-  const double busy = (static_cast<double>(groups_per_unit) + strip_waves) *
-                      (steps * Overlapped(tiling.step_cycles * loss, load_cycles) +
-                       StoreCycles(problem, tiling) + tiling.tile_cycles);
-  const double waiting = waves * (steps * tiling.step_latency + tiling.tile_latency);
-  const double cycles = tiling.setup_cycles + Overlapped(busy, waiting);
+  const auto waves = [&](double count, std::int64_t together) {
+    return count > 0 && together > 0 ? count * WaveCycles(problem, tiling, steps, together) : 0;
+  };
+  const double cycles = tiling.setup_cycles + waves(static_cast<double>(full_waves), resident) +
+                        waves(1, groups_per_unit % resident) +
+                        waves(WavesOfStrips(cut, device.compute_units, tiling), 1);
   return Overlapped(cycles / CyclesPerSecond(device),
                     StreamSeconds(device, ByteCount(problem), kMemoryBytesPerCycle));
 }

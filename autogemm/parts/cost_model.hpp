@@ -14,6 +14,7 @@ struct Tiling {
   int k = 0;       ///< Of one step of the main loop.
   int stages = 1;  ///< Steps after which the pipeline has wrapped around.
   int threads = 0;
+  int helper_warps = 0;  ///< Among the threads, those that do no arithmetic.
   int local_bytes = 0;
   int registers = 0;  ///< For each work-item, roughly.
   int strips = 1;     ///< Into which the kernel can cut the tiles of its last wave.

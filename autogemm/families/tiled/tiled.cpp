@@ -50,6 +50,9 @@ struct TiledConfig {
 
   int Threads() const { return tile_m / thread_m * (tile_n / thread_n) * k_lanes; }
   int Outer(Side side) const { return side == Side::kA ? tile_m : tile_n; }
+  int RegisterLimit() const {
+    return std::min(registers != 0 ? registers : 255, 65536 / Threads());
+  }
 
   int LoadBytes(const Problem& problem, Side side) const {
     const int widest = std::max(vector_bytes / SizeOf(problem.input), 1);
@@ -115,8 +118,7 @@ class Tiled final : public TileFamily {
     if (c.tile_k < 2 * c.k_lanes) return "tile_k must be at least twice k_lanes";
     if (c.registers != 0 && device.ptx_architecture == 0) return "only NVIDIA caps registers";
     if (c.registers * RoundUp(c.Threads(), 128) > 65536) return "the cap on registers is too high";
-    const int budget = std::min(c.registers != 0 ? c.registers : 255, 65536 / c.Threads());
-    if (TiledRegisters(problem, c) > budget + 8) return "it would spill registers";
+    if (TiledRegisters(problem, c) > c.RegisterLimit() + 8) return "it would spill registers";
     return std::nullopt;
   }
 
@@ -197,26 +199,30 @@ class Tiled final : public TileFamily {
     const double products = depth * c.thread_m * c.thread_n * (IsComplex(problem.input) ? 4 : 1);
     const double reads = depth * (c.thread_m + c.thread_n) * bytes / 16;
     double copies = 25.0;
+    int registers = TiledRegisters(problem, c);
     for (const Side side : kSides) {
       const int width = c.LoadBytes(problem, side) / SizeOf(problem.input);
       copies +=
           c.LoadsPerThread(problem, side) * (11.0 + (IsKMajor(problem, side) ? 6.0 * width : 0));
+      registers += c.LoadsPerThread(problem, side);  // Each has an offset.
     }
-    const double slots = std::max(1.09 * (products + reads), 11.0 * reads) + copies;
-    return {.m = c.tile_m,
-            .n = c.tile_n,
-            .k = c.tile_k,
-            .stages = 2,
-            .threads = c.Threads(),
-            .local_bytes = std::max(buffers, staged),
-            .registers = c.registers != 0 ? c.registers : TiledRegisters(problem, c) + 16,
-            .step_cycles = slots * static_cast<double>(RoundUp(c.Threads(), 32)) /
-                           MultiplyAddsPerCycle(device, problem.input),
-            .step_latency = 710.0 + 0.974 * slots,
-            .tile_cycles = (310.0 + 16.0 * c.thread_m * c.thread_n) * c.Threads() / 128,
-            .scalar_store_cycles = staged > 0 ? 0.2 : 0.946,
-            .tile_latency = 790.0 + 21.0 * c.thread_m * c.thread_n,
-            .setup_cycles = 660.0};
+    const double spills = 0.01 * std::max(registers - c.RegisterLimit() - 4, 0);
+    const double slots = std::max(1.09 * (products + reads), 11.0 * reads) * (1 + spills) + copies;
+    return {
+        .m = c.tile_m,
+        .n = c.tile_n,
+        .k = c.tile_k,
+        .stages = 2,
+        .threads = c.Threads(),
+        .local_bytes = std::max(buffers, staged),
+        .registers = c.registers != 0 ? c.registers : std::min(registers + 16, c.RegisterLimit()),
+        .step_cycles = slots * static_cast<double>(RoundUp(c.Threads(), 32)) /
+                       MultiplyAddsPerCycle(device, problem.input),
+        .step_latency = 710.0 + 0.974 * slots,
+        .tile_cycles = (310.0 + 16.0 * c.thread_m * c.thread_n) * c.Threads() / 128,
+        .scalar_store_cycles = staged > 0 ? 0.2 : 0.946,
+        .tile_latency = 790.0 + 21.0 * c.thread_m * c.thread_n,
+        .setup_cycles = 660.0};
   }
 
   InputForm GetInputForm(const Problem& /*problem*/) const override {
