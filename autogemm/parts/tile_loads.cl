@@ -26,7 +26,7 @@ typedef uint offset_t;
   SELECT_ITEMS(work.item, work.part);                         \
   a += A_ROW_STEP * work.row + A_K_STEP * work.k_begin;       \
   b += B_COLUMN_STEP * work.column + B_K_STEP * work.k_begin; \
-  offset_t a_offsets[A_LOADS];                                \
-  offset_t b_offsets[B_LOADS];                                \
-  A_FindOffsets(a_offsets, lda, (int)m - work.row);           \
-  B_FindOffsets(b_offsets, ldb, (int)n - work.column)
+  A_Offsets a_offsets;                                        \
+  B_Offsets b_offsets;                                        \
+  A_FindOffsets(&a_offsets, lda, (int)m - work.row);          \
+  B_FindOffsets(&b_offsets, ldb, (int)n - work.column)

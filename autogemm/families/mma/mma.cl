@@ -10,6 +10,7 @@
 #define B_PER_WARP WARP_N
 #define A_OCTET_FIRST 1
 #define B_OCTET_FIRST 0
+#define WIDEST_PERIODIC_LOAD 0  // These loads are conditional, so each would redo the arithmetic.
 
 #include "parts/ptx/async_copy.cl"
 #include "parts/ptx/warp.cl"
@@ -94,17 +95,17 @@ ALWAYS_INLINE acc_t SumAt(const real_t* sums, const int i) {
 }
 
 // Copies are committed even when there is nothing left, so that waits can count on them.
-#define BEGIN_COPIES(buffer)                                                                     \
-  do {                                                                                           \
-    if (k_to_copy > 0) {                                                                         \
-      A_BeginCopy(buffers + (buffer), a_held, a, a_offsets, (int)m - work.row, k_to_copy);       \
-      B_BeginCopy(buffers + (buffer) + A_TILE_BYTES, b_held, b, b_offsets, (int)n - work.column, \
-                  k_to_copy);                                                                    \
-    }                                                                                            \
-    COMMIT_COPIES();                                                                             \
-    a += A_K_STEP * TILE_K;                                                                      \
-    b += B_K_STEP * TILE_K;                                                                      \
-    k_to_copy -= TILE_K;                                                                         \
+#define BEGIN_COPIES(buffer)                                                                      \
+  do {                                                                                            \
+    if (k_to_copy > 0) {                                                                          \
+      A_BeginCopy(buffers + (buffer), a_held, a, &a_offsets, (int)m - work.row, k_to_copy);       \
+      B_BeginCopy(buffers + (buffer) + A_TILE_BYTES, b_held, b, &b_offsets, (int)n - work.column, \
+                  k_to_copy);                                                                     \
+    }                                                                                             \
+    COMMIT_COPIES();                                                                              \
+    a += A_K_STEP * TILE_K;                                                                       \
+    b += B_K_STEP * TILE_K;                                                                       \
+    k_to_copy -= TILE_K;                                                                          \
   } while (0)
 
 #define FINISH_COPIES(buffer)                                \

@@ -30,18 +30,19 @@ ALWAYS_INLINE uint SIDE(PlaceOfLoad)(const int load) {
 // Starts a tile on its way to `buffer`, with zeros past the matrix: cp.async skips the L1 cache, so
 // repeating the last line would make it a hot spot. Vectors too narrow for cp.async wait in `held`.
 ALWAYS_INLINE void SIDE(BeginCopy)(__local uchar* buffer, SIDE(Vector) * held,
-                                   const __global input_t* restrict tile, const offset_t* offsets,
-                                   const int outer_left, const int k_left) {
+                                   const __global input_t* restrict tile,
+                                   const SIDE(Offsets) * offsets, const int outer_left,
+                                   const int k_left) {
   UNROLL
   for (int load = 0; load < SIDE(LOADS); ++load) {
     if (!SIDE(Loads)(load)) continue;
     const int exists = SIDE(KOf)(load) < k_left && SIDE(OuterOf)(load) < outer_left;
 #if SIDE(BYTES) >= 4
     const uint place = SHARED_ADDRESS(buffer) + SIDE(PlaceOfLoad)(load);
-    JOIN(COPY_ASYNC_, SIDE(BYTES))(place, tile + offsets[load], exists);
+    JOIN(COPY_ASYNC_, SIDE(BYTES))(place, SIDE(SourceOf)(tile, offsets, load), exists);
 #else
     held[load].bits = 0;
-    if (exists) held[load].bits = *(const __global BITS(SIDE(BYTES))*)(tile + offsets[load]);
+    if (exists) held[load].bits = *SIDE(SourceOf)(tile, offsets, load);
 #endif
   }
 }

@@ -8,6 +8,7 @@
 #define LANE_DEPTH (TILE_K / K_LANES)
 #define A_PER_THREAD THREAD_M
 #define B_PER_THREAD THREAD_N
+#define WIDEST_PERIODIC_LOAD 4  // Scalar loads are so many that their offsets would spill.
 
 #include "parts/tile_loads.cl"
 
@@ -74,12 +75,12 @@ ALWAYS_INLINE void AddOuterProduct(acc_t* sums, const acc_t* a_values, const acc
   }
 }
 
-#define FETCH_WHOLE_BUFFER()                  \
-  do {                                        \
-    A_Fetch(a_vectors, a, a_offsets, TILE_K); \
-    B_Fetch(b_vectors, b, b_offsets, TILE_K); \
-    a += A_K_STEP * TILE_K;                   \
-    b += B_K_STEP * TILE_K;                   \
+#define FETCH_WHOLE_BUFFER()                   \
+  do {                                         \
+    A_Fetch(a_vectors, a, &a_offsets, TILE_K); \
+    B_Fetch(b_vectors, b, &b_offsets, TILE_K); \
+    a += A_K_STEP * TILE_K;                    \
+    b += B_K_STEP * TILE_K;                    \
   } while (0)
 
 __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
@@ -94,8 +95,8 @@ __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
   const int last_k = whole_buffers * TILE_K;
   A_Vector a_vectors[A_LOADS];
   B_Vector b_vectors[B_LOADS];
-  A_Fetch(a_vectors, a + A_K_STEP * last_k, a_offsets, work.k_length - last_k);
-  B_Fetch(b_vectors, b + B_K_STEP * last_k, b_offsets, work.k_length - last_k);
+  A_Fetch(a_vectors, a + A_K_STEP * last_k, &a_offsets, work.k_length - last_k);
+  B_Fetch(b_vectors, b + B_K_STEP * last_k, &b_offsets, work.k_length - last_k);
   A_Stash(buffers, a_vectors);
   B_Stash(buffers + TILE_K * A_PITCH, b_vectors);
   if (whole_buffers > 0) FETCH_WHOLE_BUFFER();
