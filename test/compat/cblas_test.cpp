@@ -124,6 +124,17 @@ TEST(Cblas, SendsWhatIsUnderTheThresholdToTheBlasUnderneath) {
       [] { return !FloatIsRight(); }, "0 calls on no device");
 }
 
+TEST(Cblas, LeavesOpenBlasFourthTransposeToTheBlasUnderneath) {
+  const auto program = [] {
+    const float one = 1;
+    float c = 0;
+    cblas_sgemm(102, 114, 111, 1, 1, 1, 1, &one, 1, &one, 1, 0, &c, 1);
+    return c == 42 && FloatIsRight();
+  };
+  ExpectRun({{"CLGEMM_CBLAS_HOST_BLAS", WRAPPER_BLAS}, {"CLGEMM_CBLAS_THRESHOLD", "0"}}, program,
+            "1 calls on device");
+}
+
 TEST(Cblas, NamesSettingsThatItCannotUse) {
   ExpectRun(
       {{"CLGEMM_CBLAS_THRESHOLD", "-1"}, {"CLGEMM_CBLAS_HOST_BLAS", "no such library"}},

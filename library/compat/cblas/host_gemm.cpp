@@ -18,12 +18,6 @@ constexpr bool kIsReal = std::is_floating_point_v<T>;
 // Each level of nesting therefore tries the next way to multiply.
 thread_local int nesting = 0;
 
-void* FindHostFunction(const std::string& name) {
-  const std::optional<std::string>& library = GetSettings().host_blas;
-  return library ? platform::LoadSymbol(*library, name.c_str())
-                 : platform::FindNextSymbol(name.c_str());
-}
-
 template <typename T>
 struct HostBlas {
   using Scalar = std::conditional_t<kIsReal<T>, T, const void*>;
@@ -142,6 +136,12 @@ auto WithElement(DataType type, const Action& action) {
 }
 
 }  // namespace
+
+void* FindHostFunction(const std::string& name) {
+  const std::optional<std::string>& library = GetSettings().host_blas;
+  return library ? platform::LoadSymbol(*library, name.c_str())
+                 : platform::FindNextSymbol(name.c_str());
+}
 
 bool HasHostBlas(DataType type) {
   return WithElement(type, []<typename T>(T /*element*/) { return GetHostBlas<T>().Exists(); });
