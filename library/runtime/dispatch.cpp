@@ -31,7 +31,10 @@ Dispatch::Dispatch(Target& target, cl_command_queue queue, Request& request, con
 
 bool Dispatch::Enqueue(const Executable& executable) {
   if (executable.kernels.size() > 1 && !InOrder()) submission_.Chain();
-  if (executable.plans.front().wants_every_core) target_.Spreader().BeforeLaunchOnEveryCore(queue_);
+  // A call that waits starts when the caller has long left its core.
+  if (executable.plans.front().wants_every_core && options_.wait_list.empty()) {
+    target_.Spreader().BeforeLaunchOnEveryCore(queue_);
+  }
   if (!UsesPool(executable)) {
     bindings_.Buffer(Slot::kScratch) = executable.scratch_bytes > 0 ? options_.workspace : nullptr;
     submission_.Enqueue(executable, bindings_);

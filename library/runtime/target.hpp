@@ -60,7 +60,7 @@ class Target {
   const std::shared_ptr<ContextState>& SharedContext() const { return context_; }
   DeviceState& Device() const { return *device_; }
   const autogemm::DeviceTraits& Traits() const { return device_->traits; }
-  const ThreadSpreader& Spreader() const { return spreader_; }
+  ThreadSpreader& Spreader() { return spreader_; }
 
   /// Builds the kernels that this target lacks, in parallel. Throws as Compiler::Compile does.
   Executable Build(std::vector<autogemm::Plan> plans, PastFailures past);

@@ -2,9 +2,9 @@
 
 #include <atomic>
 #include <chrono>
-#include <mutex>
 #include <thread>
 
+#include "library/opencl/events.hpp"
 #include "library/opencl/info.hpp"
 #include "library/platform/system.hpp"
 
@@ -17,6 +17,9 @@ using Clock = std::chrono::steady_clock;
 // percent.
 constexpr std::chrono::microseconds kLongYield{300};
 constexpr int kRestPerLongYield = 20;
+
+// Behind so many calls the caller is no longer in the threads' way.
+constexpr std::size_t kMostPending = 64;
 
 std::atomic<Clock::time_point> rest_until{};
 
@@ -39,12 +42,19 @@ ThreadSpreader::ThreadSpreader(cl_device_id device, const autogemm::DeviceTraits
     : helps_(traits.platform == "Portable Computing Language" &&
              platform::GetEnv("POCL_AFFINITY") != "1" && RunsNativeKernels(device)) {}
 
-void ThreadSpreader::BeforeLaunchOnEveryCore(cl_command_queue queue) const {
+void ThreadSpreader::BeforeLaunchOnEveryCore(cl_command_queue queue) {
   if (!helps_ || Clock::now() < rest_until.load()) return;
   // The queue may hold the function for longer than the program holds this library.
   static std::once_flag pinned;
   std::call_once(pinned, platform::StayLoaded);
-  clEnqueueNativeKernel(queue, YieldCore, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr);
+  const std::scoped_lock lock(mutex_);
+  while (!pending_.empty() && opencl::HasEnded(pending_.front().get())) pending_.pop_front();
+  if (pending_.size() == kMostPending) return;
+  cl_event event = nullptr;
+  if (clEnqueueNativeKernel(queue, YieldCore, nullptr, 0, 0, nullptr, nullptr, 0, nullptr,
+                            &event) == CL_SUCCESS) {
+    pending_.emplace_back(event);
+  }
 }
 
 }  // namespace clgemm::runtime

@@ -6,22 +6,28 @@
 // sleeps again; the launch then wakes it on the core that the caller has left meanwhile.
 #pragma once
 
-#include <CL/cl.h>
+#include <deque>
+#include <mutex>
 
 #include "autogemm/model/device_traits.hpp"
+#include "library/opencl/handles.hpp"
 
 namespace clgemm::runtime {
 
+/// Thread-safe.
 class ThreadSpreader {
  public:
   ThreadSpreader(cl_device_id device, const autogemm::DeviceTraits& traits);
 
   /// Enqueues a native kernel that only yields. Does nothing on other drivers, or while other
   /// programs compete for the cores. It is a hint, so a refusal is ignored.
-  void BeforeLaunchOnEveryCore(cl_command_queue queue) const;
+  void BeforeLaunchOnEveryCore(cl_command_queue queue);
 
  private:
-  bool helps_;
+  const bool helps_;
+  std::mutex mutex_;
+  /// PoCL 3 aborts if an earlier command's failure reaches one whose event nobody holds.
+  std::deque<opencl::Event> pending_;
 };
 
 }  // namespace clgemm::runtime

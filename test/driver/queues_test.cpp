@@ -94,6 +94,21 @@ TEST_F(Queues, AFailureBeforeTheCallSurfacesThroughItsEvent) {
   EXPECT_TRUE(staged.IsUntouched());
 }
 
+TEST_F(Queues, AFailureBeforeTwoLongCallsSurfacesThroughTheFirstsEvent) {
+  const Staged staged(Queue(), DenseProduct(DataType::kFloat, 400, 400, 400));
+  Prepare(Queue(), staged.call);
+  const opencl::Queue queue = NewQueue();
+  Gate gate(Context());
+  cl_event first = nullptr;
+  cl_event second = nullptr;
+  Gemm(queue.get(), staged.call, {.wait_list = {gate.Event()}, .event = &first});
+  Gemm(queue.get(), staged.call, {.event = &second});
+  const opencl::Event owners[] = {opencl::Event(first), opencl::Event(second)};
+  gate.Open(CL_OUT_OF_RESOURCES);
+  clWaitForEvents(1, &second);
+  EXPECT_LT(opencl::Info<cl_int>(first, CL_EVENT_COMMAND_EXECUTION_STATUS), 0);
+}
+
 TEST_F(Queues, ADeepQueueReusesOneBlockWithoutEvents) {
   // Reported as 512 x 8 x 500000; what matters is that it is split, and that 50 calls are in
   // flight.
