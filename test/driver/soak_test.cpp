@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <deque>
 #include <fstream>
+#include <span>
 #include <thread>
 
 #ifdef __GLIBC__
@@ -79,16 +80,34 @@ int MakeCalls(const TestDevice& device, int count, std::uint64_t seed) {
   return wrong;
 }
 
-// 0 where the system does not say.
-long ResidentMebibytes() {
+// In mebibytes, and 0 where the system does not say.
+struct Memory {
+  double resident = 0;  ///< Swings by a tenth with the pages that the driver has just touched.
+  double heap = 0;
+};
+
+Memory MemoryInUse() {
+  Memory memory;
 #ifdef __GLIBC__
   malloc_trim(0);  // Its arenas hoard what hundreds of threads have freed.
+  const struct mallinfo2 heap = mallinfo2();
+  memory.heap = static_cast<double>(heap.uordblks + heap.hblkhd) / (1 << 20);
 #endif
   std::ifstream status("/proc/self/status");
   for (std::string line; std::getline(status, line);) {
-    if (line.starts_with("VmRSS:")) return std::stol(line.substr(6)) / 1024;
+    if (line.starts_with("VmRSS:")) memory.resident = std::stod(line.substr(6)) / 1024;
   }
-  return 0;
+  return memory;
+}
+
+Memory MeanOfQuarter(const std::vector<Memory>& samples, std::size_t quarter) {
+  const std::size_t count = samples.size() / 4;
+  Memory mean;
+  for (const Memory& sample : std::span(samples).subspan(quarter * count, count)) {
+    mean.resident += sample.resident / static_cast<double>(count);
+    mean.heap += sample.heap / static_cast<double>(count);
+  }
+  return mean;
 }
 
 TEST_F(Soak, RightResultsAndFlatMemory) {
@@ -98,7 +117,7 @@ TEST_F(Soak, RightResultsAndFlatMemory) {
   SetStrict(true);
   SetLogCallback({});
   std::atomic<int> wrong = 0;
-  std::vector<long> resident;
+  std::vector<Memory> memory;
   int most_references = 0;
   for (int round = 0; round < contexts; ++round) {
     const TestDevice device;
@@ -112,17 +131,22 @@ TEST_F(Soak, RightResultsAndFlatMemory) {
     threads.clear();
     // The others are forgotten, as most programs would.
     if (round % 2 == 0) ReleaseContext(device.context.get());
-    resident.push_back(ResidentMebibytes());
+    memory.push_back(MemoryInUse());
     most_references = std::max(most_references, TheDriver().HeldReferences()["context"]);
   }
-  const long halfway = resident[resident.size() / 2];
-  std::printf("%d calls, %d contexts, at most %d held; resident MiB: %ld halfway, %ld at the end\n",
-              contexts * kCallsPerContext, contexts, most_references, halfway, resident.back());
+  const Memory early = MeanOfQuarter(memory, 1);
+  const Memory late = MeanOfQuarter(memory, 3);
+  std::printf(
+      "%d calls, %d contexts, at most %d held. MiB in the second and the last quarter: "
+      "%.0f and %.0f resident, %.0f and %.0f on the heap\n",
+      contexts * kCallsPerContext, contexts, most_references, early.resident, late.resident,
+      early.heap, late.heap);
   EXPECT_EQ(wrong, 0);
   EXPECT_LE(most_references, 16 + 2);  // The library's, this round's and the fixture's.
   // Only by then has the library reached the number of contexts that it keeps.
-  if (contexts >= 80) {
-    EXPECT_LE(resident.back(), halfway + halfway / 10);
+  if (contexts >= 128) {
+    EXPECT_LE(late.resident, 1.1 * early.resident);
+    EXPECT_LE(late.heap, 1.02 * early.heap);
   }
 }
 
