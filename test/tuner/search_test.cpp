@@ -210,6 +210,24 @@ TEST(Search, AnExistingEntryStaysIfItVerifiesAndWins) {
   }
 }
 
+TEST(Search, AnExistingEntryIsNotGivenUpForATimeoutOrWithoutAContest) {
+  for (const Status status : {Status::kTimedOut, Status::kOk}) {
+    Simulation simulation(test::NvidiaGpu(90), {.listed = ParseShapeList("1024 1024 1024")}, 1000);
+    const autogemm::Variant entry = autogemm::ParseVariant("tiled tile_m=48 tile_n=96 thread_m=12");
+    Target& target = simulation.targets[0];
+    target.current = entry;
+    const double seconds = 1.5 * simulation.Seconds(target.key, target.untuned);
+    FakeRunner runner(kWorkstation, [&](const Request& request) {
+      return request.variant == entry ? Outcome{status, seconds} : simulation.Measure(request);
+    });
+    simulation.options.interrupted = [&] { return runner.Now() > 10; };
+    const Finding finding = simulation.Run(runner).findings[0];
+    EXPECT_FALSE(finding.current_failed);
+    // With no winner the entry stays, too.
+    EXPECT_EQ(finding.winner.value_or(entry) == entry, status == Status::kOk);
+  }
+}
+
 TEST(Search, AnInterruptedRunVerifiesWhatItHasAndTheNextCarriesOn) {
   Simulation simulation = OnGpu(1000);
   FakeRunner first = Sound(simulation);

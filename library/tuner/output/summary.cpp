@@ -124,6 +124,12 @@ std::vector<std::string> Conclusions(const Summary& summary) {
     lines.push_back(fmt::format("{} got no verified winner; a larger --budget may find one.",
                                 Counted(missing, "shape")));
   }
+  for (const Finding& finding : result.findings) {
+    if (finding.winner || !finding.current_failed) continue;
+    lines.push_back(
+        fmt::format("What ran {} before crashed or was wrong, so {} keeps no entry for it.",
+                    ToString(finding.target.key), summary.database));
+  }
   if (result.interrupted) lines.emplace_back("Interrupted. The same command carries on from here.");
   return lines;
 }

@@ -158,6 +158,8 @@ void Board::RecordFailure(Candidate& candidate, const Result& result) {
   KernelSet& set = *candidate.kernels;
   failures_.push_back(result);
   set.failed = true;
+  set.faulty |=
+      result.outcome.status == Status::kWrong || result.outcome.status == Status::kCrashed;
   ++candidate.core->faults;
   ++families_[candidate.variant->family].failed;
   // Of several new kernels, nobody knows which one it was.

@@ -23,6 +23,7 @@ enum class KernelState { kUnbuilt, kBuilding, kBuilt, kRefused };
 struct KernelSet {
   std::vector<KernelState*> kernels;
   bool failed = false;
+  bool faulty = false;  ///< Wrong or crashed, which unlike a timeout no busy machine explains.
   bool timed = false;
 
   int Count(KernelState state) const;

@@ -41,7 +41,14 @@ Choices Acceptable(const Row& row, const std::function<bool(const Candidate&)>& 
   std::ranges::stable_sort(choices, {}, &Candidate::FinalSeconds);
   limit = std::min(limit, tolerance * choices.front()->FinalSeconds());
   std::erase_if(choices, [&](const Candidate* choice) { return choice->FinalSeconds() > limit; });
-  // What Gemm runs now stays if it wins.
+  // What Gemm runs now stays if it wins, or if it was tuned and has had no fair contest.
+  const bool defends = row.current != nullptr && row.current != row.untuned &&
+                       row.current->Usable() && row.current->final_timings.empty() &&
+                       eligible(*row.current);
+  if (defends && !choices.empty() &&
+      row.current->seconds <= kCloseBaseline * choices.front()->seconds) {
+    return {row.current};
+  }
   if (!choices.empty() && choices.front() == row.current) choices.resize(1);
   return choices;
 }

@@ -182,7 +182,7 @@ class Run {
            .seconds = seconds_of(winner),
            .current_seconds = seconds_of(row.current),
            .untuned_seconds = seconds_of(row.untuned),
-           .current_failed = row.current != nullptr && row.current->kernels->failed,
+           .current_failed = row.current != nullptr && row.current->kernels->faulty,
            .candidates = static_cast<int>(row.timed.size())});
       if (winner == nullptr) continue;
       result.findings.back().winner = *winner->variant;

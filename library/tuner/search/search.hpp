@@ -37,7 +37,7 @@ struct Finding {
   double seconds = 0;
   double current_seconds = 0;
   double untuned_seconds = 0;
-  bool current_failed = false;  ///< What Gemm ran before crashed, hung or was wrong.
+  bool current_failed = false;  ///< What Gemm ran before crashed or was wrong.
   int candidates = 0;           ///< How many were timed.
 };
 

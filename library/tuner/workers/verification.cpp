@@ -62,11 +62,11 @@ testbed::Verdict Verifier::Check(const testbed::Product& product, const Options&
 std::optional<std::string> Verifier::Verify(const database::EntryKey& key,
                                             const autogemm::Variant& variant,
                                             const std::function<void()>& on_running) {
-  std::vector<testbed::Product> products;
-  if (const std::optional<Problem> ragged = RaggedProblem(key, variant)) {
-    products.push_back(HardProduct(*ragged));
-  }
-  products.push_back(HardProduct(space_.ProblemOf(key)));
+  const Problem whole = space_.ProblemOf(key);
+  std::vector<testbed::Product> products = {
+      HardProduct(RaggedProblem(key, variant).value_or(whole)), HardProduct(whole)};
+  // Kernels take another path for beta 0, and that is the one that was timed.
+  products.back().call.beta = 0;
   const Options options{.math_mode = key.mode, .variant = autogemm::ToString(variant)};
   for (const testbed::Product& product : products) Prepare(queue_, product.ToCall(), options);
   on_running();
