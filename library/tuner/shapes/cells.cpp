@@ -74,6 +74,16 @@ std::string OpenProducts(std::string text) {
   return text;
 }
 
+/// A row that was copied from a program, such as "(64, 32, 16),", without its brackets.
+std::string OpenBrackets(std::string_view line) {
+  std::string text(line);
+  if (Trim(line).find_first_of("([{") != 0) return text;
+  for (char& letter : text) {
+    if (std::string_view("()[]{}'").find(letter) != std::string_view::npos) letter = ' ';
+  }
+  return text;
+}
+
 }  // namespace
 
 std::vector<std::string> DecodeLines(std::string_view bytes) {
@@ -109,11 +119,17 @@ char FindDelimiter(std::string_view line) {
   return ' ';
 }
 
+bool IsQuote(std::string_view line, std::size_t index, bool quoted) {
+  if (line[index] != '"') return false;
+  return quoted || index == 0 || line[index - 1] < '0' || line[index - 1] > '9';
+}
+
 std::vector<std::string> SplitCells(std::string_view line, char delimiter) {
   std::vector<std::string> cells(1);
   bool quoted = false;
-  for (const char letter : line) {
-    if (letter == '"') {
+  for (std::size_t index = 0; index < line.size(); ++index) {
+    const char letter = line[index];
+    if (IsQuote(line, index, quoted)) {
       quoted = !quoted;
     } else if (letter == delimiter && !quoted) {
       cells.emplace_back();
@@ -128,7 +144,7 @@ std::vector<std::string> SplitCells(std::string_view line, char delimiter) {
 
 std::vector<std::string> SplitWords(std::string_view line) {
   std::vector<std::string> words;
-  for (std::string& cell : SplitCells(OpenProducts(std::string(line)), FindDelimiter(line))) {
+  for (std::string& cell : SplitCells(OpenProducts(OpenBrackets(line)), FindDelimiter(line))) {
     std::ranges::replace(cell, '\t', ' ');
     for (std::string& word : SplitCells(cell, ' ')) {
       words.push_back(std::move(word));

@@ -17,6 +17,9 @@ std::string Lowercase(std::string_view text);
 /// The first of tab, semicolon, bar and comma that the line has outside quotes; else a space.
 char FindDelimiter(std::string_view line);
 
+/// Whether that letter opens or closes a quote. After a digit, a mark outside quotes means inches.
+bool IsQuote(std::string_view line, std::size_t index, bool quoted);
+
 /// Trimmed and without their quotes. Empty cells are kept unless the delimiter is a space.
 std::vector<std::string> SplitCells(std::string_view line, char delimiter);
 

@@ -168,10 +168,12 @@ std::optional<Field> ParseFieldName(std::string_view name) {
                                                           {"trans", kTransposes},
                                                           {"transa", kTransposeA},
                                                           {"transposea", kTransposeA},
+                                                          {"opa", kTransposeA},
                                                           {"ta", kTransposeA},
                                                           {"at", kTransposeA},
                                                           {"transb", kTransposeB},
                                                           {"transposeb", kTransposeB},
+                                                          {"opb", kTransposeB},
                                                           {"tb", kTransposeB},
                                                           {"bt", kTransposeB},
                                                           {"type", kType},
@@ -211,8 +213,7 @@ void Assign(Fields& fields, Field field, const std::string& value) {
   if (!fields.emplace(field, value).second) Reject(value, "gives a value that the row already has");
 }
 
-Fields FieldsOfWords(const std::vector<std::string>& words) {
-  Fields fields;
+Fields FieldsOfWords(const std::vector<std::string>& words, Fields fields) {
   bool guessed_batch = false;
   for (const std::string& word : words) {
     if (const std::size_t equals = word.find('='); equals != std::string::npos) {
@@ -240,6 +241,10 @@ ListedShape RowOf(const Fields& fields) {
   }
   if (fields.contains(Field::kTransposeA) != fields.contains(Field::kTransposeB)) {
     throw std::invalid_argument("one transpose could be A's or B's; give both, as in TN");
+  }
+  if (row.type.value_or(DataType::kFloat) != DataType::kFloat &&
+      (row.mode == MathMode::kSplit || row.mode == MathMode::kTf32)) {
+    Reject(fields.at(Field::kMode), "applies to float only");
   }
   if (layout == Layout::kRowMajor) {
     std::swap(row.shape.m, row.shape.n);

@@ -41,8 +41,8 @@ bool LooksNumeric(std::string_view word);
 /// Refuses a second value for a field.
 void Assign(Fields& fields, Field field, const std::string& value);
 
-/// For a row without a header.
-Fields FieldsOfWords(const std::vector<std::string>& words);
+/// Adds words that no header names to `fields`.
+Fields FieldsOfWords(const std::vector<std::string>& words, Fields fields = {});
 
 ListedShape RowOf(const Fields& fields);
 

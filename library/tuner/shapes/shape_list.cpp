@@ -46,12 +46,24 @@ class Header {
     const bool same_delimiter = line.find(delimiter_) != std::string_view::npos;
     const std::vector<std::string> cells = same_delimiter ? Split(line) : SplitWords(line);
     Fields fields;
+    std::vector<std::string> further;  // Are read as in a row without a header.
     for (std::size_t index = 0; index < cells.size(); ++index) {
       if (cells[index].empty()) continue;
-      if (index >= columns_.size()) Reject(cells[index], "lies past the header's last column");
-      if (columns_[index]) Assign(fields, *columns_[index], cells[index]);
+      if (index >= columns_.size()) {
+        if (!KnowsEveryColumn()) Reject(cells[index], "lies past the header's last column");
+        further.push_back(cells[index]);
+      } else if (columns_[index]) {
+        Assign(fields, *columns_[index], cells[index]);
+      }
     }
-    return fields;
+    return FieldsOfWords(further, std::move(fields));
+  }
+
+  /// Whether a spreadsheet has added the line to sum up the rows above it.
+  bool IsFooter(std::string_view line) const {
+    constexpr std::array kLabels = {"total", "totals", "grand total", "sum", "average", "mean"};
+    const std::vector<std::string> cells = Split(line);
+    return !cells.empty() && std::ranges::count(kLabels, Lowercase(cells[0])) > 0;
   }
 
  private:
@@ -68,6 +80,11 @@ class Header {
   std::vector<std::optional<Field>> columns_;
 };
 
+/// As "4k" and "4096^3" may be, unlike a date or a time.
+bool MayBeSizes(std::string_view word) {
+  return LooksNumeric(word.substr(0, 1)) && word.find_first_of("-:") == std::string_view::npos;
+}
+
 /// Whether the line is prose. Two numbers make a row, however they are separated, so that a
 /// mistyped row is not skipped.
 bool IsTitle(std::string line) {
@@ -81,10 +98,12 @@ bool IsTitle(std::string line) {
   }
   const auto numbers = std::ranges::count_if(
       words, [](std::string_view word) { return LooksNumeric(word.substr(word.find('=') + 1)); });
+  const auto sizes = std::ranges::count_if(words, MayBeSizes);
   const bool has_prose = std::ranges::any_of(words, [](const std::string& word) {
-    return !LooksNumeric(word) && !IsTransposeLetters(word) && !ParseTypeName(word);
+    return !LooksNumeric(word) && !MayBeSizes(word) && !IsTransposeLetters(word) &&
+           !ParseTypeName(word);
   });
-  return numbers == 0 || (numbers == 1 && has_prose);
+  return numbers + sizes == 0 || (numbers < 2 && sizes < 3 && has_prose);
 }
 
 bool StartsWithSpreadsheetError(std::string_view text) {
@@ -108,6 +127,7 @@ class ListParser {
       if (line.substr(comment).find_first_of(",;\t") == 1) header_ = Header::Parse(line);
       ReadComment(line.substr(std::min(line.find_first_not_of("#/", comment), line.size())));
     } else if (!IsTitle(std::string(text))) {
+      if (header_ && header_->IsFooter(text)) return;
       rows_.push_back(RowOf(header_ ? header_->FieldsOf(text) : FieldsOfWords(words)));
       rows_.back().section = section_;
     } else if (auto header = Header::Parse(text)) {
@@ -121,7 +141,11 @@ class ListParser {
   bool EndsInsideQuotes(std::string_view line) const {
     const std::string_view text = line.substr(0, FindComment(line));
     const bool opens_a_cell = text.starts_with('"') || (header_ && header_->Delimits(text));
-    return header_ && opens_a_cell && std::ranges::count(text, '"') % 2 == 1;
+    bool quoted = false;
+    for (std::size_t index = 0; index < text.size(); ++index) {
+      if (IsQuote(text, index, quoted)) quoted = !quoted;
+    }
+    return header_ && opens_a_cell && quoted;
   }
 
   std::vector<ListedShape> TakeRows() { return std::move(rows_); }
@@ -134,7 +158,7 @@ class ListParser {
     bool quoted = false;
     for (std::size_t index = 0; index < line.size(); ++index) {
       const std::string_view rest = line.substr(index);
-      if (rest[0] == '"') quoted = header_ && !quoted;
+      if (IsQuote(line, index, quoted)) quoted = header_ && !quoted;
       if (quoted || (rest[0] != '#' && !rest.starts_with("//"))) continue;
       if (StartsWithSpreadsheetError(rest)) continue;
       if (index == start || !in_table) return index;
