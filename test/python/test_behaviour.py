@@ -40,6 +40,20 @@ def test_waits_for_events_and_adds_its_own(queue: cl.CommandQueue, holder: str) 
     assert (c.get(queue) == 17).all()
 
 
+def test_a_deep_queue_into_one_array_does_not_block(queue: cl.CommandQueue) -> None:
+    a, b, c = ones(queue, 19, 17), ones(queue, 17, 23), ones(queue, 19, 23)
+    clgemm.gemm(a, b, c, beta=1).finish()
+    gate = cl.UserEvent(queue.context)
+    opener = threading.Timer(20, gate.set_status, [COMPLETE])
+    opener.start()
+    for _ in range(40):
+        clgemm.gemm(a, b, c, beta=1, wait_for=[gate])
+    opener.cancel()
+    assert gate.command_execution_status != COMPLETE
+    gate.set_status(COMPLETE)
+    assert (c.get() == 1 + 41 * 17).all()
+
+
 def test_releases_the_gil(queue: cl.CommandQueue) -> None:
     a, b, c = ones(queue, 19, 17), ones(queue, 17, 23), ones(queue, 19, 23)
     inside = threading.Event()

@@ -68,8 +68,23 @@ def gemm(
     done = ctypes.c_void_p()
     options.event = ctypes.pointer(done)
     check(library.clgemm_gemm(queue.int_ptr, call, options))
-    c.add_event(cl.Event.from_int_ptr(done.value or 0, retain=False))
+    _supersede(c.events, events, cl.Event.from_int_ptr(done.value or 0, retain=False))
     return c
+
+
+def _supersede(pending: list[cl.Event], awaited: list[cl.Event], event: cl.Event) -> None:
+    """Adds an event to an array's list, in place of those that it waits for.
+
+    Array.add_event would block once a dozen are pending, and so would dropping the event of a
+    transfer that is still running.
+    """
+
+    def must_stay(old: cl.Event) -> bool:
+        if isinstance(old, cl.NannyEvent):
+            return bool(old.command_execution_status > cl.command_execution_status.COMPLETE)
+        return old not in awaited
+
+    pending[:] = [*filter(must_stay, pending), event]
 
 
 @dataclass(frozen=True)
