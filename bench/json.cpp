@@ -43,6 +43,7 @@ Json ResultJson(const Result& result, const std::string& device) {
           {"k", call.k},
           {"batch", call.batch_count},
           {"transposes", workload.TransposeText()},
+          {"beta", call.beta.real()},
           {"epilogue", workload.EpilogueText()},
           {"data", testbed::NameOf(workload.data)},
           {"operand_sets", result.operand_sets},

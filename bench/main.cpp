@@ -45,7 +45,7 @@ void DeclareFlags(CLI::App& app, Flags& flags) {
       ->delimiter(',');
   list("-m,--mode,--modes", flags.modes, "Math modes for float")
       ->delimiter(',')
-      ->check(CLI::IsMember({"fp32", "split", "tf32"}));
+      ->check(CLI::IsMember({"fp32", "split", "tf32", "all"}));
   list("-p,--peers", flags.run.peers, "By default, those that suit the device")
       ->delimiter(',')
       ->check(CLI::IsMember({"cublas", "openblas", "clblast", "none"}));
@@ -94,7 +94,9 @@ std::vector<Workload> SelectWorkloads(const Flags& flags, const autogemm::Device
     }
   }
   for (const std::string& mode : flags.modes) {
-    selection.modes.push_back(*autogemm::ParseMathMode(mode));
+    for (const MathMode known : {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32}) {
+      if (mode == "all" || mode == autogemm::NameOf(known)) selection.modes.push_back(known);
+    }
   }
   std::vector<Workload> workloads = MakeWorkloads(selection);
   std::erase_if(workloads, [&](const Workload& workload) {
