@@ -48,8 +48,7 @@ bool Matches(const Device& device, std::string_view selector, std::size_t device
   const auto [stop, error] =
       std::from_chars(selector.data(), selector.data() + selector.size(), index);
   const bool is_number = error == std::errc() && stop == selector.data() + selector.size();
-  // A number of three digits or more that is no index is part of a name, such as "4090".
-  if (is_number && (index < device_count || selector.size() < 3)) {
+  if (IsDeviceIndex(selector) || (is_number && index < device_count)) {
     return index == static_cast<std::size_t>(device.index);
   }
   return selector.empty() || ContainsIgnoringCase(device.traits.name, selector) ||
@@ -84,6 +83,11 @@ std::vector<Device> ListDevices() {
     }
   }
   return devices;
+}
+
+bool IsDeviceIndex(std::string_view selector) {
+  return !selector.empty() && selector.size() < 3 &&
+         selector.find_first_not_of("0123456789") == std::string_view::npos;
 }
 
 Device ChooseDevice(std::string_view selector) {

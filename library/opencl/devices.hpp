@@ -29,4 +29,7 @@ Device ChooseDevice(std::string_view selector = {});
 /// `devices` is not empty.
 const Device& BestDevice(const std::vector<Device>& devices);
 
+/// Whether a selector can only be an index. A longer number may be part of a name, such as "4090".
+bool IsDeviceIndex(std::string_view selector);
+
 }  // namespace clgemm::opencl

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "library/database/writer.hpp"
+#include "library/opencl/devices.hpp"
 #include "library/platform/files.hpp"
 #include "library/tuner/commands/arguments.hpp"
 #include "library/tuner/output/summary.hpp"
@@ -68,12 +69,15 @@ Table EntryTable(const database::DeviceEntries& device, const std::vector<DataTy
 int ShowDatabase(const Arguments& arguments) {
   const std::vector<DataType> types = TypesOf(arguments);
   const std::vector<File> files = ReadFiles(arguments);
+  const std::string wanted = Lowercase(opencl::IsDeviceIndex(arguments.device)
+                                           ? opencl::ChooseDevice(arguments.device).traits.name
+                                           : arguments.device);
   Table all{KeyColumns({"gflops", "variant", "device", "file"})};
   for (const File& file : files) {
     std::string text;
     for (const database::DeviceEntries& entries : file.contents.devices) {
       const database::Device& device = entries.device;
-      if (Lowercase(device.name).find(Lowercase(arguments.device)) == std::string::npos) continue;
+      if (Lowercase(device.name).find(wanted) == std::string::npos) continue;
       Table table = EntryTable(entries, types);
       if (table.rows.empty()) continue;
       text += fmt::format("\n{} ({}, driver {}): {}\n{}", ToText(device.name),
