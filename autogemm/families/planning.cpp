@@ -9,25 +9,25 @@ namespace {
 constexpr std::int64_t kBlockGranule = 64;
 constexpr std::int64_t kMaxBlocks = 4096;
 
-struct BlockOrigin {
+struct BlockCorner {
   std::int64_t row = 0;
   std::int64_t column = 0;
   std::int64_t item = 0;
 };
 
-Problem BlockOf(const Problem& whole, const Shape& size, const BlockOrigin& origin) {
+Problem BlockOf(const Problem& whole, const Shape& size, const BlockCorner& corner) {
   Problem block = whole;
-  block.shape.m = std::min(size.m, whole.shape.m - origin.row);
-  block.shape.n = std::min(size.n, whole.shape.n - origin.column);
-  block.shape.batch = std::min(size.batch, whole.shape.batch - origin.item);
-  block.a.offset += origin.row * (IsKMajor(whole, Side::kA) ? whole.a.ld : 1);
-  block.b.offset += origin.column * (IsKMajor(whole, Side::kB) ? whole.b.ld : 1);
-  block.c.offset += origin.row + origin.column * whole.c.ld;
+  block.shape.m = std::min(size.m, whole.shape.m - corner.row);
+  block.shape.n = std::min(size.n, whole.shape.n - corner.column);
+  block.shape.batch = std::min(size.batch, whole.shape.batch - corner.item);
+  block.a.offset += corner.row * (IsKMajor(whole, Side::kA) ? whole.a.ld : 1);
+  block.b.offset += corner.column * (IsKMajor(whole, Side::kB) ? whole.b.ld : 1);
+  block.c.offset += corner.row + corner.column * whole.c.ld;
   for (Operand* operand : {&block.a, &block.b, &block.c}) {
-    operand->offset += origin.item * operand->stride;
+    operand->offset += corner.item * operand->stride;
   }
-  if (whole.bias == Bias::kPerRow) block.bias_offset += origin.row;
-  if (whole.bias == Bias::kPerColumn) block.bias_offset += origin.column;
+  if (whole.bias == Bias::kPerRow) block.bias_offset += corner.row;
+  if (whole.bias == Bias::kPerColumn) block.bias_offset += corner.column;
   return block;
 }
 

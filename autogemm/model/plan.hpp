@@ -23,12 +23,13 @@ struct Argument {
   };
 
   static constexpr std::size_t kLanes = 16;
+  static constexpr Slot kNoOrigin = Slot::kScratch;  ///< Whose origin is always 0.
 
   Kind kind = Kind::kLong;
   std::int64_t value = 0;
   /// The executor adds this buffer's origin to `value`, so that one plan serves matrices wherever
-  /// they lie. That of scratch is 0.
-  Slot origin = Slot::kScratch;
+  /// they lie.
+  Slot origin = kNoOrigin;
 
   static Argument Buffer(Slot slot) { return {Kind::kBuffer, static_cast<std::int64_t>(slot)}; }
   static Argument Int(std::int64_t value) { return {Kind::kInt, value}; }

@@ -1,8 +1,9 @@
 // How the work-items of a group share the loading of one input's tile, in vectors along whichever
 // dimension is contiguous. "Outer" is m for A and n for B.
 //
-// Expects THREADS, TILE_K, WIDEST_PERIODIC_LOAD (in bytes; wider ones each keep an offset) and, for the side, OUTER (the tile's extent), K_MAJOR, BYTES (of a
-// vector) and SPAN (how many neighbouring work-items load along k, if it is k-major).
+// Expects THREADS, TILE_K, WIDEST_PERIODIC_LOAD (in bytes; wider ones each keep an offset) and, for
+// the side, OUTER (the tile's extent), K_MAJOR, BYTES (of a vector) and SPAN (how many neighbouring
+// work-items load along k, if it is k-major).
 
 typedef VECTOR_OF(input_t, SIDE(BYTES)) SIDE(Vector);
 
@@ -13,10 +14,10 @@ enum {
   // The vectors that pass over every row or column once.
   SIDE(SWEEP) = SIDE(K_MAJOR) ? SIDE(SPAN) * SIDE(OUTER) : SIDE(OUTER) / SIDE(WIDTH),
   // After so many loads, a work-item is back at its first row or column, further along k.
-  SIDE(PERIOD) = SIDE(BYTES) > WIDEST_PERIODIC_LOAD              ? SIDE(LOADS)
-                 : THREADS % SIDE(SWEEP) == 0 ? 1
-                 : SIDE(SWEEP) % THREADS == 0 ? SIDE(SWEEP) / THREADS
-                                              : SIDE(LOADS)
+  SIDE(PERIOD) = SIDE(BYTES) > WIDEST_PERIODIC_LOAD ? SIDE(LOADS)
+                 : THREADS % SIDE(SWEEP) == 0       ? 1
+                 : SIDE(SWEEP) % THREADS == 0       ? SIDE(SWEEP) / THREADS
+                                                    : SIDE(LOADS)
 };
 
 // Distances from the tile's first element. Later periods repeat the first, and take no registers.

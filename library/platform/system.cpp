@@ -30,11 +30,15 @@ std::optional<int> ShiftOfUnit(std::string_view unit) {
 
 }  // namespace
 
+std::optional<bool> ParseSwitch(const std::string& text) {
+  const std::string word = LowerCaseWithoutSpaces(text);
+  if (word == "1" || word == "on" || word == "yes" || word == "true") return true;
+  if (word == "0" || word == "off" || word == "no" || word == "false") return false;
+  return std::nullopt;
+}
+
 bool GetEnvFlag(const std::string& name, bool if_unset) {
-  const std::optional<std::string> value = GetEnv(name);
-  if (!value) return if_unset;
-  const std::string word = LowerCaseWithoutSpaces(*value);
-  return word != "0" && word != "off" && word != "no" && word != "false";
+  return ParseSwitch(GetEnv(name).value_or("")).value_or(if_unset);
 }
 
 std::optional<std::int64_t> ParseByteCount(const std::string& text) {

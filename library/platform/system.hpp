@@ -15,7 +15,10 @@ std::optional<std::string> GetEnv(const std::string& name);
 /// Unsets the variable if `value` is empty. Not safe while other threads read the environment.
 void SetEnv(const std::string& name, const std::optional<std::string>& value);
 
-/// 0, off, no and false, in any letter case, are false; other text is true.
+/// 1, on, yes and true, or 0, off, no and false, in any letter case. Empty for other text.
+std::optional<bool> ParseSwitch(const std::string& text);
+
+/// Text that is no switch counts as unset.
 bool GetEnvFlag(const std::string& name, bool if_unset);
 
 /// A count of bytes with an optional K, M or G (powers of 1024), as in "512M" or "2 GiB".

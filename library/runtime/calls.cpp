@@ -130,8 +130,10 @@ std::size_t WorkspaceSize(cl_command_queue queue, const Call& call, const Option
   const auto suffices = [&](std::size_t bytes) {
     try {
       return plan_within(bytes) == best;
-    } catch (const Error&) {
-      return false;  // A variant that was asked for by name may have no lesser plan.
+    } catch (const Error& error) {
+      // A variant that was asked for by name may have no lesser plan.
+      if (error.code() != kInvalidArgument && error.code() != kInvalidWorkspace) throw;
+      return false;
     }
   };
   std::size_t margin = 0;

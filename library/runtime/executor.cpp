@@ -8,7 +8,6 @@ namespace clgemm::runtime {
 namespace {
 
 using autogemm::Argument;
-using autogemm::Slot;
 using Kind = Argument::Kind;
 
 // Neither is an argument of any plan.
@@ -22,7 +21,7 @@ void SharedKernel::SetArguments(std::span<const Argument> arguments, const Bindi
   if (bindings.alpha != held_alpha_) std::ranges::replace(held_, Argument{Kind::kAlpha}, kUnknown);
   if (bindings.beta != held_beta_) std::ranges::replace(held_, Argument{Kind::kBeta}, kUnknown);
   if (bindings.origins != held_origins_) {
-    const auto is_offset = [](const Argument& held) { return held.origin != Slot::kScratch; };
+    const auto is_offset = [](const Argument& held) { return held.origin != Argument::kNoOrigin; };
     std::ranges::replace_if(held_, is_offset, kUnknown);
   }
   held_origins_ = bindings.origins;

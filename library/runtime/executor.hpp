@@ -14,12 +14,14 @@
 
 namespace clgemm::runtime {
 
+inline constexpr std::size_t kSlotCount = 6;
+
 /// By Slot: the elements of a buffer from which a plan's offsets count.
-using Origins = std::array<std::int64_t, 6>;
+using Origins = std::array<std::int64_t, kSlotCount>;
 
 /// What a plan's arguments refer to.
 struct Bindings {
-  std::array<cl_mem, 6> buffers{};  ///< By Slot.
+  std::array<cl_mem, kSlotCount> buffers{};  ///< By Slot.
   Origins origins{};
   DataType accumulator = DataType::kFloat;
   ScalarBytes alpha{};

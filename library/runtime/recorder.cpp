@@ -7,6 +7,7 @@
 #include <map>
 #include <mutex>
 #include <system_error>
+#include <utility>
 
 #include "library/database/entry.hpp"
 #include "library/platform/files.hpp"
@@ -28,12 +29,18 @@ struct Recorder {
   std::mutex mutex;
   std::string path;
   std::map<database::EntryKey, std::int64_t> pending;
-  std::int64_t counting_process = 0;  // A forked child inherits counts that its parent will write.
+  std::int64_t counting_process = 0;
   std::chrono::seconds pause = kFirstPause;
   Clock::time_point last_write = Clock::now();
 
+  // A forked child inherits counts that its parent will write.
+  void DropInheritedCounts() {
+    const std::int64_t process = platform::ProcessId();
+    if (std::exchange(counting_process, process) != process) pending.clear();
+  }
+
   void Write() {
-    if (counting_process != platform::ProcessId()) pending.clear();
+    DropInheritedCounts();
     if (pending.empty()) return;
     // Each write brings its own header, so the file may be new, or hold other columns already.
     std::string text = "m n k transposes type mode batch count\n";
@@ -79,7 +86,7 @@ void Record(const autogemm::Problem& problem) {
   auto& recorder = Immortal<Recorder>();
   const std::scoped_lock lock(recorder.mutex);
   if (recorder.path.empty() || problem.shape.k == 0) return;
-  if (recorder.pending.empty()) recorder.counting_process = platform::ProcessId();
+  recorder.DropInheritedCounts();
   ++recorder.pending[database::KeyOf(problem)];
   if (Clock::now() - recorder.last_write >= recorder.pause ||
       recorder.pending.size() >= kMaxPendingProblems) {

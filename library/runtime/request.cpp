@@ -135,29 +135,32 @@ void CheckLeadingDimension(const Call& call, const Given& given) {
          call.layout == Layout::kRowMajor ? "row" : "column", given.role.name);
 }
 
-// Returns the largest of the items' offsets, and gives the operand their common divisor.
+// Returns the largest of the items' offsets, and gives the operand their common alignment.
 std::uint64_t TakeItemOffsets(const Call& call, const Given& given, Operand& operand,
                               std::vector<ListedItem>& items) {
   const auto field = operand.slot == Slot::kA   ? &ListedItem::a_offset
                      : operand.slot == Slot::kB ? &ListedItem::b_offset
                                                 : &ListedItem::c_offset;
   std::uint64_t largest = 0;
-  std::uint64_t divisor = 0;
+  std::uint64_t bits = 0;
   for (std::size_t index = 0; index < items.size(); ++index) {
     const std::uint64_t offset = call.items[index].*given.item_offset;
     largest = std::max(largest, offset);
-    if (divisor == 0 || offset % divisor != 0) divisor = std::gcd(divisor, offset);
+    bits |= offset;
     items[index].*field = static_cast<std::int64_t>(offset);
   }
-  operand.stride = static_cast<std::int64_t>(divisor);
+  const std::uint64_t widest = autogemm::kMaxAlignment / autogemm::SizeOf(given.type);
+  operand.stride = static_cast<std::int64_t>(std::gcd(bits, widest));
   return largest;
 }
 
-// Returns what is left of the caller's offset for the problem.
-std::int64_t TakeOrigin(std::size_t offset, BufferUse& use) {
+// Returns the problem's offset: the least that is aligned as the caller's is.
+std::int64_t TakeOrigin(std::size_t offset, DataType type, BufferUse& use) {
   const auto whole = static_cast<std::int64_t>(offset);
-  use.origin = whole - whole % autogemm::kMaxAlignment;
-  return whole - use.origin;
+  const std::int64_t widest = autogemm::kMaxAlignment / autogemm::SizeOf(type);
+  const std::int64_t least = std::gcd(whole, widest) % widest;
+  use.origin = whole - least;
+  return least;
 }
 
 void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request& request) {
@@ -184,7 +187,7 @@ void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request&
   operand.transpose = real_conjugate ? Transpose::kYes : given.transpose;
   operand.ld = static_cast<std::int64_t>(matrix.ld);
   request.Use(operand.slot) = {&given.role, matrix.buffer, static_cast<std::int64_t>(elements)};
-  operand.offset = TakeOrigin(matrix.offset, request.Use(operand.slot));
+  operand.offset = TakeOrigin(matrix.offset, given.type, request.Use(operand.slot));
 }
 
 void TakeEpilogue(const Call& call, const Epilogue& epilogue, Request& request) {
@@ -202,7 +205,7 @@ void TakeEpilogue(const Call& call, const Epilogue& epilogue, Request& request) 
       per_row == (call.layout == Layout::kColumnMajor) ? Bias::kPerRow : Bias::kPerColumn;
   request.Use(Slot::kBias) = {&kRoleBias, epilogue.bias_buffer,
                               static_cast<std::int64_t>(elements)};
-  problem.bias_offset = TakeOrigin(epilogue.bias_offset, request.Use(Slot::kBias));
+  problem.bias_offset = TakeOrigin(epilogue.bias_offset, call.output, request.Use(Slot::kBias));
 }
 
 void CheckOutputsApart(const Call& call, const Request& request) {

@@ -66,17 +66,26 @@ std::int64_t ScratchLimitFromEnvironment() {
 
 // Whoever sets it wants to see something, so a word that is no level does not fail the call.
 std::optional<LogLevel> LogLevelFromEnvironment() {
-  const std::string name = "CLGEMM_LOG";
-  if (!platform::GetEnvFlag(name, false)) return std::nullopt;
-  const std::optional<std::string> value = LowerCaseVariable(name);
-  if (value == "warning" || value == "warn") return LogLevel::kWarning;
+  const std::string value = LowerCaseVariable("CLGEMM_LOG").value_or("off");
+  if (!platform::ParseSwitch(value).value_or(true)) return std::nullopt;
+  if (value == "warning" || value == "warn" || value == "error") return LogLevel::kWarning;
   return value == "debug" ? LogLevel::kDebug : LogLevel::kInfo;
+}
+
+void CheckSwitches() {
+  for (const std::string name : {"CLGEMM_STRICT", "CLGEMM_PROVE", "CLGEMM_SHIPPED_DATABASE"}) {
+    const std::optional<std::string> value = platform::GetEnv(name);
+    if (value && !platform::ParseSwitch(*value).has_value()) {
+      Reject(name, *value, "1, on, yes, true, 0, off, no or false");
+    }
+  }
 }
 
 void Refresh(State& state) {
   const std::scoped_lock lock(state.mutex);
   if (state.current) return;
   SetPrintedLevel(LogLevelFromEnvironment());
+  CheckSwitches();
   state.strict = state.strict_override.value_or(platform::GetEnvFlag("CLGEMM_STRICT", false));
   state.prove = state.prove_override.value_or(platform::GetEnvFlag("CLGEMM_PROVE", true));
   state.math_mode = MathModeFromEnvironment();

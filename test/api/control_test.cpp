@@ -111,6 +111,11 @@ TEST_F(Control, TheRecordReadsBackAsAShapeListAndRunsAddUp) {
   EXPECT_EQ(count_by_m, (std::map<std::int64_t, std::int64_t>{{1, 2}, {67, 4}}));
 }
 
+TEST_F(Control, ASwitchThatIsNeitherOnNorOffIsRefused) {
+  const ScopedEnv strict("CLGEMM_STRICT", "disabled");
+  EXPECT_TRUE(Mentions(MessageOf([&] { Staged(queue_).Run(); }), "CLGEMM_STRICT is \"disabled\""));
+}
+
 TEST_F(Control, ARecordThatCannotBeWrittenIsLoggedAndFailsNoCall) {
   const ScopedFolder folder;
   const ScopedEnv record("CLGEMM_RECORD", folder.Path());

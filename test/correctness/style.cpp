@@ -79,7 +79,7 @@ void Place(autogemm::Operand& operand, std::int64_t rows, std::int64_t columns, 
   const auto padded = [&](std::int64_t least) {
     return RoundUp(least + (random.Chance(0.4) ? 0 : Between(random, 1, 20)), granule);
   };
-  // The runtime adds whole multiples of the widest alignment to a plan's offsets itself.
+  // Plans know only an offset's alignment, and the executor adds the rest.
   operand.offset = padded(0) + autogemm::kMaxAlignment * random.Pick({0, 1, 7});
   operand.ld = padded(rows);
   operand.stride = batch > 1 ? padded(operand.ld * columns) : 0;

@@ -88,9 +88,9 @@ TEST_F(WarmCall, MovingThroughABufferNeedsNoNewPlan) {
   for (const char* variant : {"", kSplitVariant}) {
     for (std::size_t step = 0; step < 4; ++step) {
       testbed::Product product = DeepProduct();
-      product.call.a.offset = 3 + step * 16;
-      product.call.b.offset = step * 48;
-      product.call.c.offset = 4 + step * 32;
+      product.call.a.offset = 3 + step * 6;
+      product.call.b.offset = step * 4;
+      product.call.c.offset = 2 + step * 36;
       Staged staged(Queue(), product);
       staged.options.variant = variant;
       const int before = allocations;
@@ -111,10 +111,8 @@ TEST_F(WarmCall, OnPoclOnlyALongOneSpreadsTheThreadsAndARefusalIsIgnored) {
   const ScopedEnv unpinned("POCL_AFFINITY", "0");
   Refuse(CL_INVALID_OPERATION,
          [](const DriverCall& call) { return call.function == "clEnqueueNativeKernel"; });
-  const auto hints_for = [&](std::int64_t size) {
-    Staged staged(Queue(), testbed::ProductOf(autogemm::DenseProblem(
-                               DataType::kFloat, MathMode::kFp32, Transpose::kNo, Transpose::kNo,
-                               {size, size, size})));
+  const auto hints_for = [&](std::size_t size) {
+    Staged staged(Queue(), DenseProduct(DataType::kFloat, size, size, size));
     staged.options.variant = "packed";
     return CallsOf("clEnqueueNativeKernel", [&] { EXPECT_TRUE(staged.RunsRight()); });
   };

@@ -168,6 +168,7 @@ ALWAYS_INLINE void UpdateByTma(const Output* out, const acc_t* sums, const uint*
       if (Lane() == 0) WAIT_FOR_BOXES(0);
       SyncWarp();
     }
+    // Also past the last box: the wait above counts on one commit for each turn.
     FetchOldBox(out, slots, index + SLOTS, row, column);
   }
 }

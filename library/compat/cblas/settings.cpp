@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cstdio>
 
+#include "library/opencl/devices.hpp"
 #include "library/platform/system.hpp"
 
 namespace clgemm::cblas {
@@ -25,9 +26,7 @@ std::optional<std::size_t> ReadNumber(const std::string& name, Parse parse, cons
 }
 
 std::optional<std::size_t> ReadLocalRank() {
-  // Three digits or more are part of a name, such as "4090".
-  const std::string device = platform::GetEnv("CLGEMM_DEVICE").value_or("");
-  if (device.size() < 3 && ParseCount(device)) return std::nullopt;
+  if (opencl::IsDeviceIndex(platform::GetEnv("CLGEMM_DEVICE").value_or(""))) return std::nullopt;
   // Open MPI, MVAPICH, MPICH and Intel MPI, Cray's PALS; last Slurm, inside which those may run.
   for (const char* name : {"OMPI_COMM_WORLD_LOCAL_RANK", "MV2_COMM_WORLD_LOCAL_RANK",
                            "MPI_LOCALRANKID", "PALS_LOCAL_RANKID", "SLURM_LOCALID"}) {
