@@ -23,6 +23,8 @@ using Soak = DriverTest;
 constexpr int kSoakThreads = 8;
 constexpr int kCallsPerContext = 500;
 constexpr int kDefaultCalls = 4000;
+// Only by then has the library reached the number of contexts that it keeps.
+constexpr int kSettlingContexts = 40;
 
 // Of many shapes, but few kernels.
 std::vector<std::pair<testbed::Product, std::string>> MixedCalls(testbed::Random& random) {
@@ -100,14 +102,22 @@ Memory MemoryInUse() {
   return memory;
 }
 
-Memory MeanOfQuarter(const std::vector<Memory>& samples, std::size_t quarter) {
-  const std::size_t count = samples.size() / 4;
+Memory Mean(std::span<const Memory> samples) {
   Memory mean;
-  for (const Memory& sample : std::span(samples).subspan(quarter * count, count)) {
-    mean.resident += sample.resident / static_cast<double>(count);
-    mean.heap += sample.heap / static_cast<double>(count);
+  for (const Memory& sample : samples) {
+    mean.resident += sample.resident / static_cast<double>(samples.size());
+    mean.heap += sample.heap / static_cast<double>(samples.size());
   }
   return mean;
+}
+
+void ExpectFlat(std::span<const Memory> samples) {
+  const Memory early = Mean(samples.first(samples.size() / 3));
+  const Memory late = Mean(samples.last(samples.size() / 3));
+  std::printf("MiB early and late: %.0f and %.0f resident, %.0f and %.0f on the heap\n",
+              early.resident, late.resident, early.heap, late.heap);
+  EXPECT_LE(late.resident, 1.1 * early.resident);
+  EXPECT_LE(late.heap, 1.02 * early.heap);
 }
 
 TEST_F(Soak, RightResultsAndFlatMemory) {
@@ -134,20 +144,11 @@ TEST_F(Soak, RightResultsAndFlatMemory) {
     memory.push_back(MemoryInUse());
     most_references = std::max(most_references, TheDriver().HeldReferences()["context"]);
   }
-  const Memory early = MeanOfQuarter(memory, 1);
-  const Memory late = MeanOfQuarter(memory, 3);
-  std::printf(
-      "%d calls, %d contexts, at most %d held. MiB in the second and the last quarter: "
-      "%.0f and %.0f resident, %.0f and %.0f on the heap\n",
-      contexts * kCallsPerContext, contexts, most_references, early.resident, late.resident,
-      early.heap, late.heap);
+  std::printf("%d calls, %d contexts, at most %d held\n", contexts * kCallsPerContext, contexts,
+              most_references);
   EXPECT_EQ(wrong, 0);
   EXPECT_LE(most_references, 16 + 2);  // The library's, this round's and the fixture's.
-  // Only by then has the library reached the number of contexts that it keeps.
-  if (contexts >= 128) {
-    EXPECT_LE(late.resident, 1.1 * early.resident);
-    EXPECT_LE(late.heap, 1.02 * early.heap);
-  }
+  if (contexts >= kSettlingContexts + 24) ExpectFlat(std::span(memory).subspan(kSettlingContexts));
 }
 
 }  // namespace
