@@ -16,7 +16,7 @@ namespace {
 // The shared parameters, counted from the end of a space.
 enum SharedParameter : std::size_t { kMerge = 1, kRepack, kBand, kSplitK };
 
-enum RepackPolicy { kWhereNeeded, kIfUnaligned, kIntoPreferredForm };
+enum RepackPolicy { kWhereNeeded, kIfUnaligned, kIntoPreferredForm, kSmallerIfUnaligned };
 
 // Left free of the limit for what a product kernel reserves itself.
 constexpr std::int64_t kKernelScratchBytes = std::int64_t{256} * 1024;
@@ -31,10 +31,11 @@ std::int64_t TileCount(const Shape& shape, const Tiling& tiling) {
 
 Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int policy) {
   Repacking repacking{.into_planes = form.split_into_planes};
+  const Side smaller = problem.DecidingShape().m < problem.DecidingShape().n ? Side::kA : Side::kB;
   for (const Side side : kSides) {
     const bool is_k_major = IsKMajor(problem, side);
     const bool turn =
-        is_k_major ? form.prefers_outer_major && policy >= kIntoPreferredForm : form.needs_k_major;
+        is_k_major ? form.prefers_outer_major && policy == kIntoPreferredForm : form.needs_k_major;
     const bool needed = turn || form.split_into_planes ||
                         ColumnAlignment(problem.Input(side), problem.input) < form.min_alignment;
     const std::int64_t ld_bytes = problem.Input(side).ld * SizeOf(problem.input);
@@ -42,7 +43,9 @@ Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int pol
         form.prefers_whole_lines
             ? ld_bytes % (policy == kIfUnaligned ? kSectorBytes : kCacheLineBytes) != 0
             : InputVectorBytes(problem, side) < kMaxAlignment;
-    const bool wanted = policy >= kIfUnaligned && unaligned;
+    // The smaller input costs less to copy, and a tile reads as much of it as of the other.
+    const bool wanted =
+        unaligned && (policy == kSmallerIfUnaligned ? side == smaller : policy != kWhereNeeded);
     // An input that is copied anyway may as well be turned the way the kernel likes.
     repacking.Of(side) = {needed || wanted,
                           form.needs_k_major || (is_k_major && !form.prefers_outer_major)};
@@ -104,10 +107,10 @@ TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kern
                   "cut k until there are up to this many work-groups for each compute unit"},
                  {"band", {1, 2, 4, 8, 16, 32, 64}, 8, "rows of tiles that are walked together"},
                  {"repack",
-                  {kWhereNeeded, kIfUnaligned, kIntoPreferredForm},
+                  {kWhereNeeded, kIfUnaligned, kIntoPreferredForm, kSmallerIfUnaligned},
                   kWhereNeeded,
                   "copy an input: 0 if the kernel cannot read it, 1 also if unaligned, 2 also into "
-                  "the form that the kernel likes best"},
+                  "the form that the kernel likes best, 3 as 0 and the smaller one if unaligned"},
                  {"merge", {0, 1}, 0, "add up a split k in the same launch; NVIDIA only"}});
 }
 

@@ -59,8 +59,10 @@ double LoadCycles(const Problem& problem, const Tiling& tiling, Side side) {
   const Operand& input = problem.Input(side);
   const double lines =
       std::max(Straddled(input, problem.input, run_bytes, kCacheLineBytes) / kCacheLineBytes, 1.0);
+  const bool mid_sector = input.ld * SizeOf(problem.input) % kSectorBytes != 0;
   return runs * (Straddled(input, problem.input, run_bytes, kSectorBytes) / kCacheBytesPerCycle +
-                 lines * kCyclesPerLine);
+                 lines * kCyclesPerLine +
+                 (mid_sector ? run_bytes / kCacheLineBytes * tiling.mid_sector_cycles : 0));
 }
 
 double StoreCycles(const Problem& problem, const Tiling& tiling) {

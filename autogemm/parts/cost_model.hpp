@@ -23,6 +23,7 @@ struct Tiling {
   double step_latency = 0;  ///< Cycles that a step takes however idle the compute unit is.
   double tile_cycles = 0;   ///< For which starting and finishing a tile occupy a compute unit.
   double scalar_store_cycles = 0;  ///< More for each element of C, where it is not aligned.
+  double mid_sector_cycles = 0;    ///< More for each line of an input whose ld is no whole sectors.
   double tile_latency = 0;         ///< Cycles to fill the pipeline and to store the tile.
   double setup_cycles = 0;         ///< Once for the launch.
 };

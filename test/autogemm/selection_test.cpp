@@ -30,6 +30,21 @@ TEST(Defaults, OddSizesAreRepackedForLargeTiles) {
   EXPECT_EQ(variant.MakePlan(ampere, problem).launches.size(), 2U);
 }
 
+TEST(Repacking, CanCopyTheSmallerInputAlone) {
+  const DeviceTraits device = test::NvidiaGpu(90);
+  const auto copied_columns = [&](const Shape& shape, const char* variant) {
+    const Plan plan =
+        ParseVariant(variant).MakePlan(device, test::Dense(DataType::kHalf, "TN", shape));
+    return plan.scratch_bytes / (2 * shape.k) / 1000 * 1000;
+  };
+  // A k of 4008 starts every other column in the middle of a sector.
+  EXPECT_EQ(copied_columns({6000, 1000, 4008}, "hopper repack=0"), 0);
+  EXPECT_EQ(copied_columns({6000, 1000, 4008}, "hopper repack=1"), 7000);
+  EXPECT_EQ(copied_columns({6000, 1000, 4008}, "hopper repack=3"), 1000);
+  EXPECT_EQ(copied_columns({1000, 6000, 4008}, "hopper repack=3"), 1000);
+  EXPECT_EQ(copied_columns({6000, 1000, 4096}, "hopper repack=3"), 0);
+}
+
 TEST(Defaults, EachRegimeGetsItsKindOfPlan) {
   const DeviceTraits device = test::NvidiaGpu(90);
   const auto family = [&](DataType type, const Shape& shape) {

@@ -105,11 +105,11 @@ class Hopper final : public TileFamily {
       return {ConfigOf({128, 128, 2, 1}), ConfigOf({64, 128, 3, 1}), ConfigOf({128, 64, 3, 1}),
               ConfigOf({64, 64, 4, 1})};
     }
-    return {
-        ConfigOf({256, 128, 4, 2}), ConfigOf({256, 128, 3, 4}),    ConfigOf({128, 128, 6, 2}),
-        ConfigOf({192, 128, 4, 4}), ConfigOf({128, 128, 3, 1, 2}), ConfigOf({128, 192, 4, 2}),
-        ConfigOf({128, 64, 8, 2}),  ConfigOf({64, 128, 8, 1}),     ConfigOf({128, 64, 4, 2, 2}),
-        ConfigOf({64, 64, 12, 1}),  ConfigOf({64, 64, 6, 1, 2}),   ConfigOf({128, 64, 2, 2, 3})};
+    return {ConfigOf({256, 128, 4, 2}),   ConfigOf({256, 128, 3, 4}), ConfigOf({128, 128, 6, 2}),
+            ConfigOf({192, 128, 4, 4}),   ConfigOf({192, 192, 4, 1}), ConfigOf({128, 128, 3, 1, 2}),
+            ConfigOf({128, 192, 4, 2}),   ConfigOf({128, 64, 8, 2}),  ConfigOf({64, 128, 8, 1}),
+            ConfigOf({128, 64, 4, 2, 2}), ConfigOf({64, 64, 12, 1}),  ConfigOf({64, 64, 6, 1, 2}),
+            ConfigOf({128, 64, 2, 2, 3})};
   }
 
   Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
@@ -135,6 +135,7 @@ class Hopper final : public TileFamily {
             .step_latency = 1600.0 / (c.stages - 1) + 96.0,
             .tile_cycles = 940.0,
             .scalar_store_cycles = 0.33,
+            .mid_sector_cycles = 1.5,  // The TMA takes every other column in 16-byte steps.
             .tile_latency = 360.0,
             .setup_cycles = 8100.0};
   }
