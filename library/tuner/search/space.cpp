@@ -101,15 +101,16 @@ std::vector<database::EntryKey> Space::SmallerProblems(const database::EntryKey&
   return chain;
 }
 
-// Whether at least half of the parameter's steps leave the kernels as they are.
+// Whether over a third of the parameter's further values need only the kernels of an earlier one.
 bool Space::KeepsKernels(const Problem& problem, Variant variant, std::size_t parameter) const {
   int balance = 0;
-  std::optional<Work> previous;
+  std::vector<std::vector<autogemm::KernelSpec>> seen;
   for (const int value : variant.family->Space()[parameter].values) {
     variant.config[parameter] = value;
     std::optional<Work> work = WorkOf(problem, variant);
-    if (work && previous) balance += work->kernels == previous->kernels ? 2 : -1;
-    if (work) previous = std::move(work);
+    if (!work) continue;
+    if (!seen.empty()) balance += std::ranges::count(seen, work->kernels) > 0 ? 2 : -1;
+    seen.push_back(std::move(work->kernels));
   }
   return balance > 0;
 }
