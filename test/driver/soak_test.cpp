@@ -84,7 +84,7 @@ int MakeCalls(const TestDevice& device, int count, std::uint64_t seed) {
 
 // In mebibytes, and 0 where the system does not say.
 struct Memory {
-  double resident = 0;  ///< Swings by a tenth with the pages that the driver has just touched.
+  double resident = 0;  ///< Swings with the pages that the driver has just touched.
   double heap = 0;
 };
 
@@ -124,6 +124,10 @@ TEST_F(Soak, RightResultsAndFlatMemory) {
   const int calls =
       std::stoi(platform::GetEnv("CLGEMM_TEST_SOAK").value_or(std::to_string(kDefaultCalls)));
   const int contexts = std::max(calls / kCallsPerContext, 1);
+#ifdef __GLIBC__
+  // Left to adapt, malloc moves PoCL's large and mostly untouched blocks onto pages in use.
+  mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+#endif
   SetStrict(true);
   SetLogCallback({});
   std::atomic<int> wrong = 0;
