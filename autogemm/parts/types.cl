@@ -36,11 +36,7 @@
 #endif
 
 // For helpers that take private arrays, which stay in registers only if the call disappears.
-// Unless they are static, PoCL also compiles each of them by itself and keeps it in the binary.
-#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__)) && \
-    __OPENCL_C_VERSION__ >= 120
-#define ALWAYS_INLINE static __attribute__((always_inline))
-#elif defined(__clang__) || USE_PTX
+#if defined(__clang__) || USE_PTX
 #define ALWAYS_INLINE __attribute__((always_inline))
 #else
 #define ALWAYS_INLINE

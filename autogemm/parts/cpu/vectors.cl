@@ -13,6 +13,12 @@
 #endif
 #define CACHE_LINE 64
 
+// Unless helpers are static, PoCL also compiles each of them by itself and keeps it in the binary.
+#if NATIVE_CLANG && __OPENCL_C_VERSION__ >= 120
+#undef ALWAYS_INLINE
+#define ALWAYS_INLINE static __attribute__((always_inline))
+#endif
+
 // Some drivers print warnings. These are about conditions that a configuration decides, and about
 // calls that are all inlined.
 #ifdef __clang__
