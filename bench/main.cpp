@@ -94,7 +94,7 @@ std::vector<Workload> SelectWorkloads(const Flags& flags, const autogemm::Device
     }
   }
   for (const std::string& mode : flags.modes) {
-    for (const MathMode known : {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32}) {
+    for (const MathMode known : autogemm::kMathModes) {
       if (mode == "all" || mode == autogemm::NameOf(known)) selection.modes.push_back(known);
     }
   }

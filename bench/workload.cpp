@@ -114,7 +114,7 @@ void AddSource(const Source& source, const Selection& selection, std::vector<Wor
   std::vector<MathMode> modes = selection.modes;
   if (modes.empty()) modes = {MathMode::kFp32};
   if (selection.modes.empty() && source.set == kAccuracySet) {
-    modes = {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32};
+    modes.assign(autogemm::kMathModes.begin(), autogemm::kMathModes.end());
   }
   // A row that names its mode, or whose type has none, is measured once.
   const auto add = [&](const ListedShape& row, TypePair types, std::size_t mode_index) {

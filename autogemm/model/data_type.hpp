@@ -13,6 +13,9 @@ inline constexpr std::array kInputTypes = {
     DataType::kFloat, DataType::kDouble,   DataType::kComplexFloat, DataType::kComplexDouble,
     DataType::kHalf,  DataType::kBFloat16, DataType::kInt8};
 
+/// All but kDefault, which stands for one of them.
+inline constexpr std::array kMathModes = {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32};
+
 int SizeOf(DataType type);
 bool IsComplex(DataType type);
 bool NeedsFp64(DataType type);

@@ -86,8 +86,8 @@ autogemm::Problem Sampler::Problem(DataType type, MathMode mode) {
 autogemm::Problem Sampler::Problem(const DeviceTraits& device) {
   DataType type = autogemm::kInputTypes.at(Below(autogemm::kInputTypes.size()));
   if (autogemm::NeedsFp64(type) && !device.has_fp64) type = DataType::kFloat;
-  constexpr std::array kModes = {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32};
-  return Problem(type, type == DataType::kFloat ? kModes.at(Below(3)) : MathMode::kFp32);
+  return Problem(type,
+                 type == DataType::kFloat ? autogemm::kMathModes.at(Below(3)) : MathMode::kFp32);
 }
 
 std::optional<autogemm::Variant> Sampler::Variant(const autogemm::Family& family,

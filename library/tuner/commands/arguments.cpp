@@ -40,7 +40,7 @@ std::vector<Value> ParseNames(const std::vector<std::string>& names, std::string
 
 std::vector<MathMode> ModesOf(const Arguments& arguments) {
   std::vector<MathMode> modes = ParseNames<MathMode>(
-      arguments.modes, "mode", std::array{MathMode::kFp32, MathMode::kSplit, MathMode::kTf32},
+      arguments.modes, "mode", autogemm::kMathModes,
       [](const std::string& name) { return autogemm::ParseMathMode(Lowercase(name)); });
   const std::vector<DataType> types = TypesOf(arguments);
   if (!modes.empty() && std::ranges::count(modes, MathMode::kFp32) == 0 && !types.empty() &&

@@ -61,8 +61,9 @@ std::optional<Request> TypicalCheck(const Space& space, const autogemm::Family& 
 std::vector<Request> RequestsFor(const Space& space, const std::vector<DataType>& types) {
   std::vector<Request> requests;
   for (const autogemm::Family* family : autogemm::Families()) {
-    for (const auto& [type, mode] : Precisions(
-             {.types = types, .modes = {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32}})) {
+    for (const auto& [type, mode] :
+         Precisions({.types = types,
+         .modes = {autogemm::kMathModes.begin(), autogemm::kMathModes.end()}})) {
       const std::optional<Request> check = TypicalCheck(space, *family, type, mode);
       // Most families do the same in every mode.
       const auto repeats = [&](const Request& earlier) {
