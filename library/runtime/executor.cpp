@@ -1,6 +1,9 @@
 #include "library/runtime/executor.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
+#include <utility>
 
 #include "library/opencl/status.hpp"
 
@@ -10,77 +13,87 @@ namespace {
 using autogemm::Argument;
 using Kind = Argument::Kind;
 
-// Neither is an argument of any plan.
-constexpr Argument kUnknown{Kind::kBuffer, -1};
-constexpr Argument kNullBuffer{Kind::kBuffer, -2};
+// Sets a kernel's arguments one after another, but for those that it holds already.
+class ArgumentSetter {
+ public:
+  // `held` has the last values end to end, or garbage unless `trusted`.
+  ArgumentSetter(cl_kernel kernel, void* held, bool trusted)
+      : kernel_(kernel), held_(static_cast<std::byte*>(held)), trusted_(trusted) {}
+
+  template <typename T>
+  void Next(const T& value, std::size_t size = sizeof(T)) {
+    if (!trusted_ || std::memcmp(held_, &value, sizeof(T)) != 0) Set(value, size);
+    Advance(sizeof(T));
+  }
+
+  // The same handle may be another buffer by the next call, so only null is believed.
+  void NextBuffer(cl_mem buffer) {
+    const auto handle = std::bit_cast<std::uintptr_t>(buffer);
+    if (buffer == nullptr) return Next(handle);
+    Set(handle, sizeof(handle));
+    Advance(sizeof(handle));
+  }
+
+ private:
+  template <typename T>
+  void Set(const T& value, std::size_t size) {
+    opencl::Check(clSetKernelArg(kernel_, index_, size, &value), "clSetKernelArg");
+    std::memcpy(held_, &value, sizeof(T));
+  }
+
+  void Advance(std::size_t bytes) {
+    held_ += bytes;
+    ++index_;
+  }
+
+  cl_kernel kernel_;
+  std::byte* held_;
+  bool trusted_;
+  cl_uint index_ = 0;
+};
 
 }  // namespace
 
 void SharedKernel::SetArguments(std::span<const Argument> arguments, const Bindings& bindings) {
-  held_.resize(arguments.size(), kUnknown);
-  if (bindings.alpha != held_alpha_) std::ranges::replace(held_, Argument{Kind::kAlpha}, kUnknown);
-  if (bindings.beta != held_beta_) std::ranges::replace(held_, Argument{Kind::kBeta}, kUnknown);
-  if (bindings.origins != held_origins_) {
-    const auto is_offset = [](const Argument& held) { return held.origin != Argument::kNoOrigin; };
-    std::ranges::replace_if(held_, is_offset, kUnknown);
-  }
-  held_origins_ = bindings.origins;
-  held_alpha_ = bindings.alpha;
-  held_beta_ = bindings.beta;
-  cl_uint index = 0;
-  for (std::span<Argument> held = held_; !held.empty(); ++index) {
-    const std::size_t count = arguments[0].kind == Kind::kLane ? Argument::kLanes : 1;
-    if (!std::ranges::equal(held.first(count), arguments.first(count))) {
-      const Argument remembered = SetArgument(index, arguments, held[0], bindings);
-      std::ranges::copy(arguments.first(count), held.begin());
-      held[0] = remembered;
-    }
-    held = held.subspan(count);
-    arguments = arguments.subspan(count);
-  }
-}
-
-Argument SharedKernel::SetArgument(cl_uint index, std::span<const Argument> arguments,
-                                   Argument& held, const Bindings& bindings) {
-  const Argument& argument = arguments[0];
-  const auto set = [&](std::size_t size, const void* value) {
-    held = kUnknown;
-    opencl::Check(clSetKernelArg(compiled_.kernel.get(), index, size, value), "clSetKernelArg");
-    return argument;
-  };
-  const auto set_scalar = [&](const ScalarBytes& value) {
-    return set(static_cast<std::size_t>(autogemm::SizeOf(bindings.accumulator)), value.data());
-  };
+  held_.resize(arguments.size());
+  // If the driver refuses one, the next call sets them all.
+  ArgumentSetter setter(compiled_.kernel.get(), held_.data(), std::exchange(holds_all_, false));
+  const auto scalar_size = static_cast<std::size_t>(autogemm::SizeOf(bindings.accumulator));
   const auto to_long = [&](const Argument& number) -> cl_long {
     return number.value + bindings.origins[static_cast<std::size_t>(number.origin)];
   };
-  switch (argument.kind) {
-    case Kind::kLong: {
-      const cl_long value = to_long(argument);
-      return set(sizeof(value), &value);
+  for (std::size_t position = 0; position < arguments.size(); ++position) {
+    const Argument& argument = arguments[position];
+    switch (argument.kind) {
+      case Kind::kBuffer:
+        setter.NextBuffer(bindings.buffers[static_cast<std::size_t>(argument.value)]);
+        break;
+      case Kind::kInt:
+        setter.Next(static_cast<cl_int>(argument.value));
+        break;
+      case Kind::kLong:
+        setter.Next(to_long(argument));
+        break;
+      case Kind::kLane: {
+        std::array<cl_long, Argument::kLanes> lanes{};
+        std::ranges::transform(arguments.subspan(position, lanes.size()), lanes.begin(), to_long);
+        setter.Next(lanes);
+        position += lanes.size() - 1;
+        break;
+      }
+      case Kind::kAlpha:
+        setter.Next(bindings.alpha, scalar_size);
+        break;
+      case Kind::kBeta:
+        setter.Next(bindings.beta, scalar_size);
+        break;
+      case Kind::kScalar:
+        setter.Next(EncodeScalar(bindings.accumulator, static_cast<double>(argument.value)),
+                    scalar_size);
+        break;
     }
-    case Kind::kInt: {
-      const auto value = static_cast<cl_int>(argument.value);
-      return set(sizeof(value), &value);
-    }
-    case Kind::kLane: {
-      std::array<cl_long, Argument::kLanes> lanes{};
-      std::ranges::transform(arguments.first(lanes.size()), lanes.begin(), to_long);
-      return set(sizeof(lanes), lanes.data());
-    }
-    case Kind::kAlpha:
-      return set_scalar(bindings.alpha);
-    case Kind::kBeta:
-      return set_scalar(bindings.beta);
-    case Kind::kScalar:
-      return set_scalar(EncodeScalar(bindings.accumulator, static_cast<double>(argument.value)));
-    case Kind::kBuffer:
-      break;
   }
-  // The same handle may be another buffer by the next call, so only null is remembered.
-  const cl_mem& buffer = bindings.buffers[static_cast<std::size_t>(argument.value)];
-  if (buffer != nullptr || held != kNullBuffer) set(sizeof(cl_mem), &buffer);
-  return buffer == nullptr ? kNullBuffer : kUnknown;
+  holds_all_ = true;
 }
 
 void SharedKernel::Enqueue(cl_command_queue queue, const autogemm::Launch& launch,

@@ -44,17 +44,12 @@ class SharedKernel {
 
  private:
   void SetArguments(std::span<const autogemm::Argument> arguments, const Bindings& bindings);
-  /// Sets the first of `arguments`, with its other lanes if any. Returns what to remember of it.
-  autogemm::Argument SetArgument(cl_uint index, std::span<const autogemm::Argument> arguments,
-                                 autogemm::Argument& held, const Bindings& bindings);
 
   const CompiledKernel compiled_;
   std::mutex mutex_;
-  /// What the kernel object holds, as far as that can be relied on, and what that refers to.
-  std::vector<autogemm::Argument> held_;
-  ScalarBytes held_alpha_{};
-  ScalarBytes held_beta_{};
-  Origins held_origins_{};
+  /// Room for the values that the kernel object holds; no Argument's is larger than a scalar.
+  std::vector<ScalarBytes> held_;
+  bool holds_all_ = false;
 };
 
 /// The plans of one problem, whose kernels have all been built.

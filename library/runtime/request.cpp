@@ -158,7 +158,7 @@ std::uint64_t TakeItemOffsets(const Call& call, const Given& given, Operand& ope
 std::int64_t TakeOrigin(std::size_t offset, DataType type, BufferUse& use) {
   const auto whole = static_cast<std::int64_t>(offset);
   const std::int64_t widest = autogemm::kMaxAlignment / autogemm::SizeOf(type);
-  const std::int64_t least = std::gcd(whole, widest) % widest;
+  const std::int64_t least = (whole & -whole) & (widest - 1);  // Its lowest set bit, if below that.
   use.origin = whole - least;
   return least;
 }

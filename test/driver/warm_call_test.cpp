@@ -67,6 +67,27 @@ TEST_F(WarmCall, AsksOnlyWhatValidationNeedsAndSetsOnlyWhatMayHaveChanged) {
   EXPECT_TRUE(staged.RunsRight());
 }
 
+TEST_F(WarmCall, ARefusedArgumentLeavesNoStaleValueForTheNextCall) {
+  testbed::Product product = DeepProduct();
+  Staged first(Queue(), product);
+  product.call.alpha = 7;
+  product.call.a.offset = 16;
+  Staged second(Queue(), product);
+  first.options.variant = second.options.variant = "reference";
+  // Alpha, three buffers and an offset differ between the two.
+  for (int refused = 0; refused < 5; ++refused) {
+    for (const Staged* next : {&first, &second}) {
+      first.Run();
+      Refuse(CL_OUT_OF_HOST_MEMORY, [refused, seen = 0](const DriverCall& call) mutable {
+        return call.function == "clSetKernelArg" && seen++ == refused;
+      });
+      EXPECT_TRUE(second.TryRun().has_value()) << refused;
+      Behave();
+      EXPECT_TRUE(next->RunsRight()) << refused;
+    }
+  }
+}
+
 TEST_F(WarmCall, AllocatesNothingOnTheHostOrTheDevice) {
   Staged staged(Queue(), DeepProduct());
   for (const char* variant : {"", kSplitVariant}) {
