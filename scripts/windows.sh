@@ -41,7 +41,8 @@ start_wine() {
   for dll in libstdc++-6.dll libwinpthread-1.dll; do
     folders+=("$(dirname "$(x86_64-w64-mingw32-g++-posix -print-file-name=$dll)")")
   done
-  export WINEPATH="Z:${folders[0]};Z:${folders[1]}" WINEPREFIX=$tools/wine WINEDEBUG=-all
+  export WINEPATH="Z:${folders[0]};Z:${folders[1]}" WINEPREFIX=$tools/wine
+  export WINEDEBUG=-all,warn+heap # Overwrites freed memory, so that using it fails every time.
   export WINEDLLOVERRIDES="mscoree=;mshtml=;winemenubuilder.exe=d" LC_ALL=C.UTF-8
   mkdir -p "$WINEPREFIX"
   # Started here, Wine's services do not hold on to the first test's output.

@@ -2,13 +2,17 @@
 
 #include <array>
 #include <exception>
+#include <map>
 #include <memory>
+#include <mutex>
 #include <new>
+#include <thread>
 #include <utility>
 #include <vector>
 
 #include "clgemm/error.hpp"
 #include "library/opencl/status.hpp"
+#include "library/runtime/immortal.hpp"
 
 namespace clgemm::c_api {
 namespace {
@@ -79,6 +83,33 @@ constexpr clgemm_error kOutOfMemory = {CL_OUT_OF_HOST_MEMORY, 1, "the host is ou
 
 thread_local const clgemm_error* last_error = &kNoError;
 
+// Owns what each thread's last_error points to. A thread_local cannot, because MinGW frees its
+// storage before it runs its destructor (GCC bug 80816).
+class KeptErrors {
+ public:
+  void KeepForThisThread(Error error) {
+    thread_local const ForgetAtThreadEnd forget;
+    auto kept = std::make_unique<KeptError>(std::move(error));
+    const std::scoped_lock lock(mutex_);
+    last_error = (errors_[std::this_thread::get_id()] = std::move(kept))->view();
+  }
+
+ private:
+  // Must have no members, for the same reason.
+  struct ForgetAtThreadEnd {
+    ~ForgetAtThreadEnd() { runtime::Immortal<KeptErrors>().ForgetForThisThread(); }
+  };
+
+  void ForgetForThisThread() {
+    last_error = &kNoError;  // The program's own destructors may still ask.
+    const std::scoped_lock lock(mutex_);
+    errors_.erase(std::this_thread::get_id());
+  }
+
+  std::mutex mutex_;
+  std::map<std::thread::id, std::unique_ptr<KeptError>> errors_;
+};
+
 Error CurrentExceptionAsError() {
   try {
     throw;
@@ -96,10 +127,8 @@ Error CurrentExceptionAsError() {
 }  // namespace
 
 clgemm_status KeepCurrentException() noexcept {
-  thread_local std::unique_ptr<KeptError> kept;
   try {
-    kept = std::make_unique<KeptError>(CurrentExceptionAsError());
-    last_error = kept->view();
+    runtime::Immortal<KeptErrors>().KeepForThisThread(CurrentExceptionAsError());
   } catch (const std::bad_alloc&) {
     last_error = &kOutOfMemory;
   }

@@ -1,6 +1,7 @@
 // The C API: that every field arrives, that errors do, and that its structs can grow.
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <string>
 #include <thread>
 #include <vector>
@@ -173,6 +174,28 @@ TEST_F(CApiCall, KeepsEachThreadsLastError) {
   EXPECT_EQ(clgemm_last_error()->output_modified, 0);
   EXPECT_TRUE(MessageHas("18") && MessageHas("19")) << clgemm_last_error()->message;
   EXPECT_TRUE(staged_.IsUntouched());
+}
+
+TEST_F(CApiCall, ReportsErrorsWhileAThreadEnds) {
+  static std::atomic<int> reported;
+  reported = 0;
+  struct FailsLast {
+    ~FailsLast() {
+      const clgemm_status earlier = clgemm_last_error()->status;
+      EXPECT_TRUE(earlier == CLGEMM_SUCCESS || earlier == CLGEMM_INVALID_ARGUMENT) << earlier;
+      clgemm_gemm(Queue(), nullptr, nullptr);
+      if (MessageHas("call is null")) ++reported;
+    }
+  };
+  constexpr int kThreads = 50;
+  for (int thread = 0; thread < kThreads; ++thread) {
+    std::thread([] {
+      thread_local const FailsLast outlives_the_error;
+      EXPECT_EQ(clgemm_last_error()->status, CLGEMM_SUCCESS);
+      EXPECT_EQ(clgemm_gemm(Queue(), nullptr, nullptr), CLGEMM_INVALID_ARGUMENT);
+    }).join();
+  }
+  EXPECT_EQ(reported, kThreads);
 }
 
 TEST_F(CApiCall, RefusesEnumeratorsOutOfRange) {
