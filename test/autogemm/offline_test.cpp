@@ -39,7 +39,8 @@ class Offline : public testing::Test {
     return Succeeds(flags);
   }
 
-  testing::AssertionResult Assembles(const KernelSpec& kernel, int architecture) const {
+  testing::AssertionResult Assembles(const Launch& launch, int architecture) const {
+    const KernelSpec& kernel = launch.kernel;
     std::string target = "sm_" + std::to_string(architecture);
     const std::string ptx = folder_.Path("kernel.ptx");
     testing::AssertionResult compiled = Compiles(
@@ -51,6 +52,9 @@ class Offline : public testing::Test {
     if (kernel.source->edit_binary != nullptr) {
       text = kernel.source->edit_binary(text);
       target += 'a';
+      // As NVIDIA's compiler does. Without it, ptxas knows no limit on registers.
+      text.insert(text.find('{', text.find(".entry")),
+                  ".reqntid " + std::to_string(launch.group_size) + '\n');
     } else if (const std::size_t array = text.find("memory["); array != std::string::npos) {
       // ptxas holds static arrays to CUDA's 48 KiB, which the OpenCL driver does not.
       text.replace(array, text.find(']', array) - array, "memory[49152");
@@ -59,7 +63,7 @@ class Offline : public testing::Test {
     return Succeeds({PTXAS, "-arch=" + target, ptx, "-o", folder_.Path("kernel.cubin")});
   }
 
-  // Calls `check` on each kernel of `count` plans of each family from the tier `lowest` up.
+  // Calls `check` on each launch of `count` plans of each family from the tier `lowest` up.
   template <typename Check>
   void ForKernels(const DeviceTraits& device, Tier lowest, int count, Check check) {
     if (const char* cases = std::getenv("CLGEMM_TEST_CASES")) count = std::stoi(cases);
@@ -72,7 +76,7 @@ class Offline : public testing::Test {
         if (!variant) continue;
         ++found;
         for (const Launch& launch : variant->MakePlan(device, problem).launches) {
-          EXPECT_TRUE(check(launch.kernel)) << test::Describe(device, problem, *variant);
+          EXPECT_TRUE(check(launch)) << test::Describe(device, problem, *variant);
           ++kernels;
         }
       }
@@ -87,26 +91,27 @@ class Offline : public testing::Test {
 
 TEST_F(Offline, PortableKernelsPassAStrictOpenCl11FrontEnd) {
   for (const DeviceTraits& device : {test::AmdGpu(), test::SmallGpu(), test::Cpu(16)}) {
-    ForKernels(device, Tier::kReference, 6, [&](const KernelSpec& kernel) {
-      return Compiles(kernel, {"-cl-std=CL1.1", "-target", "spir64", "-fsyntax-only", "-Werror"});
+    ForKernels(device, Tier::kReference, 6, [&](const Launch& launch) {
+      return Compiles(launch.kernel,
+                      {"-cl-std=CL1.1", "-target", "spir64", "-fsyntax-only", "-Werror"});
     });
   }
 }
 
 TEST_F(Offline, PortableKernelsPassTheAmdBackEnd) {
   for (const char* processor : {"-mcpu=gfx90a", "-mcpu=gfx1100"}) {
-    ForKernels(test::AmdGpu(), Tier::kReference, 1, [&](const KernelSpec& kernel) {
-      return Compiles(kernel, {"-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", processor,
-                               "-nogpulib", "-O2", "-S", "-o", folder_.Path("kernel.s")});
+    ForKernels(test::AmdGpu(), Tier::kReference, 1, [&](const Launch& launch) {
+      return Compiles(launch.kernel, {"-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa", processor,
+                                      "-nogpulib", "-O2", "-S", "-o", folder_.Path("kernel.s")});
     });
   }
 }
 
 TEST_F(Offline, CpuKernelsPassTheFrontEndsOfTheirProcessors) {
   const auto check = [&](int lanes, const char* target, const char* processor) {
-    ForKernels(test::Cpu(lanes), Tier::kPortable, 2, [&](const KernelSpec& kernel) {
-      return Compiles(kernel, {"-cl-std=CL1.2", "-target", target, processor, "-Xclang",
-                               "-cl-ext=+cl_khr_fp64", "-fsyntax-only", "-Werror"});
+    ForKernels(test::Cpu(lanes), Tier::kPortable, 2, [&](const Launch& launch) {
+      return Compiles(launch.kernel, {"-cl-std=CL1.2", "-target", target, processor, "-Xclang",
+                                      "-cl-ext=+cl_khr_fp64", "-fsyntax-only", "-Werror"});
     });
   };
   check(4, "aarch64-linux-gnu", "-march=armv8-a");
@@ -120,8 +125,19 @@ TEST_F(Offline, TensorCoreKernelsAssemble) {
   }
   for (const int architecture : {80, 89, 90}) {
     ForKernels(test::NvidiaGpu(architecture), Tier::kInlinePtx, architecture == 90 ? 4 : 2,
-               [&](const KernelSpec& kernel) { return Assembles(kernel, architecture); });
+               [&](const Launch& launch) { return Assembles(launch, architecture); });
   }
+}
+
+TEST_F(Offline, TheTileThatBorrowsRegistersAssembles) {
+  if (std::string_view(PTXAS).empty() || std::string_view(LIBCLC).empty()) {
+    GTEST_SKIP() << "ptxas or libclc is not installed";
+  }
+  const DeviceTraits device = test::NvidiaGpu(90);
+  const Problem problem = test::Dense(DataType::kHalf, "NT", {1000, 1000, 1000});
+  const Variant variant = ParseVariant("hopper tile_m=256 tile_n=192 stages=3");
+  ASSERT_EQ(variant.Check(device, problem), std::nullopt);
+  EXPECT_TRUE(Assembles(variant.MakePlan(device, problem).launches.back(), 90));
 }
 
 }  // namespace

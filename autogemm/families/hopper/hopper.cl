@@ -10,7 +10,7 @@
 #include "families/hopper/store_by_lanes.cl"
 #endif
 
-#define THREADS ((CONSUMER_WARPS + 1) * WARP_SIZE)
+#define THREADS ((CONSUMER_WARPS + PRODUCER_WARPS) * WARP_SIZE)
 #define SLOTS_START (STAGES * STAGE_BYTES)
 #define BARRIERS_START (SLOTS_START + CONSUMER_WARPS * SLOTS * SLOT_BYTES)
 
@@ -60,8 +60,11 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
   if (warp == 3) InitRing(&ring);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  if (warp == CONSUMER_WARPS) {
-    if (Lane() != 0) return;
+  if (warp >= CONSUMER_WARPS) {
+#if PRODUCER_WARPS > 1
+    LOWER_REGISTER_LIMIT(PRODUCER_REGISTERS);
+#endif
+    if (get_local_id(0) != CONSUMER_WARPS * WARP_SIZE) return;
     AcquireMap(a_map);
     AcquireMap(b_map);
     for (int tile = (int)get_group_id(0); tile < tiles; tile += (int)get_num_groups(0)) {
@@ -72,6 +75,9 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
     return;
   }
 
+#if PRODUCER_WARPS > 1
+  RAISE_REGISTER_LIMIT(CONSUMER_REGISTERS);
+#endif
   if (TMA_STORE && Lane() == 0) AcquireMap(c_map);
   uint slot = 0;
   for (int tile = (int)get_group_id(0); tile < tiles; tile += (int)get_num_groups(0)) {

@@ -18,6 +18,7 @@ constexpr KernelTemplate kHopperKernel{"gemm_hopper", "families/hopper/hopper.cl
 
 constexpr int kBoxRowBytes = 128;
 constexpr int kStripRows = 64;
+constexpr int kProducerRegisters = 32;
 constexpr int kMapBytesPerGroup = 3 * 128;
 constexpr std::int64_t kMaxTmaStrideBytes = std::int64_t{1} << 40;
 
@@ -47,7 +48,13 @@ struct HopperConfig {
   explicit HopperConfig(const Config& c)
       : tile_m(c[0]), tile_n(c[1]), stages(c[2]), slots(c[3]), groups(c[4]) {}
 
-  int Warps() const { return tile_n / 16 + 1; }
+  // The largest tile's sums fit only if the producer gives up registers, which takes a warpgroup.
+  bool LendsRegisters() const { return tile_m == 256 && tile_n == 192 && groups == 1; }
+  int ProducerWarps() const { return LendsRegisters() ? 4 : 1; }
+  int Warps() const { return tile_n / 16 + ProducerWarps(); }
+
+  // Of one wgmma, whose operands ptxas holds to the registers that a warp has before any lending.
+  int ProductRows() const { return LendsRegisters() ? tile_m / 2 : tile_m; }
 
   // Into how many strips the last wave's tiles can be cut.
   int Strips(const Problem& problem) const {
@@ -58,6 +65,10 @@ struct HopperConfig {
   int RegisterLimit() const {
     return std::min(512 / static_cast<int>(CeilDiv(std::int64_t{Warps()} * groups, 4)) / 8 * 8,
                     248);
+  }
+
+  int ConsumerRegisters() const {
+    return LendsRegisters() ? (512 - kProducerRegisters) / (tile_n / 64) : RegisterLimit();
   }
 
   int LocalBytes(const Problem& problem) const {
@@ -88,7 +99,7 @@ class Hopper final : public TileFamily {
         return "a stride is too long for the TMA";
       }
     }
-    if (c.tile_m / 2 * (Splits(problem) ? 2 : 1) + 32 > c.RegisterLimit()) {
+    if (c.tile_m / 2 * (Splits(problem) ? 2 : 1) + 32 > c.ConsumerRegisters()) {
       return "it would spill registers";
     }
     // The system keeps 1 KiB for each work-group.
@@ -109,7 +120,7 @@ class Hopper final : public TileFamily {
             ConfigOf({192, 128, 4, 4}),   ConfigOf({192, 192, 4, 1}), ConfigOf({128, 128, 3, 1, 2}),
             ConfigOf({128, 192, 4, 2}),   ConfigOf({128, 64, 8, 2}),  ConfigOf({64, 128, 8, 1}),
             ConfigOf({128, 64, 4, 2, 2}), ConfigOf({64, 64, 12, 1}),  ConfigOf({64, 64, 6, 1, 2}),
-            ConfigOf({128, 64, 2, 2, 3})};
+            ConfigOf({128, 64, 2, 2, 3}), ConfigOf({256, 192, 3, 2})};
   }
 
   Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
@@ -119,15 +130,16 @@ class Hopper final : public TileFamily {
     const int tile_k = kBoxRowBytes / (Splits(problem) ? 2 : SizeOf(problem.input));
     const double products = 1.0 * c.tile_m * c.tile_n * tile_k /
                             (wgmma != nullptr ? wgmma->multiply_adds_per_cycle : 1);
-    const double reads = c.tile_n / 64.0 * (c.tile_m + 64);
-    // A busy chip lowers its clock.
-    const double cycles = std::max(1.1 * products, 1.15 * reads) * (Splits(problem) ? 6 : 1);
+    const double reads = c.tile_n / 64.0 * (c.tile_m + 64.0 * c.tile_m / c.ProductRows());
+    // A busy chip lowers its clock, and more so if two instructions read one box of B.
+    const double slowdown = c.ProductRows() < c.tile_m ? 1.14 : 1.1;
+    const double cycles = std::max(slowdown * products, 1.15 * reads) * (Splits(problem) ? 6 : 1);
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = tile_k,
             .stages = c.stages,
             .threads = c.Warps() * 32,
-            .helper_warps = 1,
+            .helper_warps = c.ProducerWarps(),
             .local_bytes = c.LocalBytes(problem),
             .registers = c.RegisterLimit(),
             .strips = c.Strips(problem),
@@ -160,6 +172,10 @@ class Hopper final : public TileFamily {
                                     {"TILE_N", c.tile_n},
                                     {"STAGES", c.stages},
                                     {"SLOTS", c.slots},
+                                    {"PRODUCT_ROWS", c.ProductRows()},
+                                    {"PRODUCER_WARPS", c.ProducerWarps()},
+                                    {"PRODUCER_REGISTERS", kProducerRegisters},
+                                    {"CONSUMER_REGISTERS", c.ConsumerRegisters()},
                                     {"RESIDENT_GROUPS", c.groups},
                                     {"CUTS_LAST_WAVE", job.tiling.strips > 1},
                                     {"PLANES", Planes(problem)},

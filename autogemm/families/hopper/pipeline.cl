@@ -74,7 +74,10 @@ ALWAYS_INLINE void MultiplyPlanes(acc_t* sums, const Ring* ring, const uint warp
     if (is_strip) {
       StartStripProduct(sums, b, a, accumulate || step > 0);
     } else {
-      StartTileProduct(sums, b, a, accumulate || step > 0);
+      UNROLL
+      for (int row = 0; row < TILE_M; row += PRODUCT_ROWS) {
+        StartTileProduct(sums + row / 2, b, a + row * BOX_ROW_BYTES / 16, accumulate || step > 0);
+      }
     }
   }
 }

@@ -79,12 +79,11 @@ std::string EmitWgmma(const KernelSpec& spec) {
         sums + 2, wgmma.m, rows, wgmma.k, wgmma.types, Placeholders(0, sums), sums, sums + 1,
         modifiers, Operands(constraint, "sums", sums), name);
   };
-  const int tile_m = spec.Get("TILE_M");
-  return product("StartTileProduct", tile_m) + product("StartStripProduct", 64) +
+  return product("StartTileProduct", spec.Get("PRODUCT_ROWS")) + product("StartStripProduct", 64) +
          fmt::format(
              "ALWAYS_INLINE void HoldSums(acc_t* sums) {{ asm volatile(\"\" : {} : : \"memory\"); "
              "}}\n",
-             Operands(constraint, "sums", tile_m / 2));
+             Operands(constraint, "sums", spec.Get("TILE_M") / 2));
 }
 
 }  // namespace clgemm::autogemm
