@@ -47,7 +47,7 @@ std::vector<autogemm::Variant> BestSeedOfEachFamily(const autogemm::DeviceTraits
 std::optional<autogemm::Variant> BetterFittingDefault(const autogemm::DeviceTraits& device,
                                                       const autogemm::Problem& problem,
                                                       const database::Entry& neighbour) {
-  constexpr double kClearly = 1.05;
+  constexpr double kClearly = 1.02;
   const autogemm::Variant& variant = neighbour.variant;
   autogemm::Problem least = problem;
   least.shape = {1, 1, 1};
