@@ -201,10 +201,11 @@ Plan BlockFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
                                 {"ROW_GRANULE", limits.row_granule},
                                 {"COLUMN_GRANULE", limits.column_granule},
                                 {"K_GRANULE", kKGranule}});
-  std::vector<Argument> arguments = GemmArguments(
-      job.problem, {Argument::Int(partition.row_parts), Argument::Int(partition.column_parts),
-                    Argument::Int(partition.slices), Argument::Int(job.depth)});
-  arguments.insert(arguments.end(), kernel.arguments.begin(), kernel.arguments.end());
+  std::vector<Argument> arguments =
+      PackedArguments(job.problem, {partition.row_parts, partition.column_parts, partition.slices});
+  std::vector<Lane> more = {job.depth};
+  more.insert(more.end(), kernel.numbers.begin(), kernel.numbers.end());
+  AppendNumbers(std::move(more), arguments);
   plan.launches.push_back({.kernel = std::move(kernel.spec),
                            .work_items = partition.row_parts * partition.column_parts *
                                          partition.slices * problem.shape.batch,

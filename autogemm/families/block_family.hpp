@@ -23,10 +23,10 @@ struct BlockJob {
   int depth = 0;  ///< Of a pass over a block: at most block_k, and even over the block's k.
 };
 
-/// The kernel of a job, with its own constants and the arguments that follow BLOCK_PARAMETERS.
+/// The kernel of a job, with its own constants and the numbers that follow BLOCK_PARAMETERS.
 struct BlockKernel {
   KernelSpec spec;
-  std::vector<Argument> arguments;
+  std::vector<std::int64_t> numbers;
 };
 
 class BlockFamily : public Family {

@@ -13,7 +13,6 @@ namespace clgemm::autogemm {
 struct Argument {
   enum class Kind {
     kBuffer,  ///< `value` is a Slot.
-    kInt,     ///< `value` as cl_int.
     kLong,    ///< `value` as cl_long.
     kLane,    ///< kLanes of these in a row are one cl_long16; see AppendNumbers.
     // The rest have the type AccumulatorOf(the call's input).
@@ -32,7 +31,6 @@ struct Argument {
   Slot origin = kNoOrigin;
 
   static Argument Buffer(Slot slot) { return {Kind::kBuffer, static_cast<std::int64_t>(slot)}; }
-  static Argument Int(std::int64_t value) { return {Kind::kInt, value}; }
   static Argument Long(std::int64_t value) { return {Kind::kLong, value}; }
   static Argument Offset(Slot slot, std::int64_t value) { return {Kind::kLong, value, slot}; }
   static Argument Scalar(std::int64_t value) { return {Kind::kScalar, value}; }

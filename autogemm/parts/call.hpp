@@ -37,7 +37,7 @@ struct Lane {
   Argument number;
 };
 
-/// Up to 16 numbers as one long16. NVIDIA's driver spends 45 ns of every launch on each argument.
+/// Up to 16 numbers as one long16. Each argument costs a launch 45 ns on NVIDIA, and 250 on PoCL.
 void AppendNumbers(std::vector<Lane> numbers, std::vector<Argument>& arguments);
 
 }  // namespace clgemm::autogemm

@@ -68,9 +68,6 @@ void SharedKernel::SetArguments(std::span<const Argument> arguments, const Bindi
       case Kind::kBuffer:
         setter.NextBuffer(bindings.buffers[static_cast<std::size_t>(argument.value)]);
         break;
-      case Kind::kInt:
-        setter.Next(static_cast<cl_int>(argument.value));
-        break;
       case Kind::kLong:
         setter.Next(to_long(argument));
         break;

@@ -17,7 +17,7 @@ using test::Dense;
 struct Blocks {
   Blocks(const Problem& problem, const Plan& plan) : kernel(plan.launches.front().kernel) {
     const std::vector<Argument>& arguments = plan.launches.front().arguments;
-    const std::size_t first = GemmArguments(problem, {}).size();
+    const std::size_t first = PackedArguments(problem, {}).size() - 3;
     const auto largest = [&](std::int64_t extent, const char* granule, std::size_t argument) {
       const std::int64_t granules = CeilDiv(extent, kernel.Get(granule));
       return std::min(CeilDiv(granules, arguments[first + argument].value) * kernel.Get(granule),

@@ -86,7 +86,7 @@ class RecordedFamily : public autogemm::Family {
       if (index + kFreeParameters < config.size()) {
         launch.kernel.constants.push_back({space_[index].name, config[index]});
       } else {
-        launch.arguments.push_back(autogemm::Argument::Int(config[index]));
+        launch.arguments.push_back(autogemm::Argument::Long(config[index]));
       }
     }
     return {.launches = {launch}};

@@ -108,10 +108,9 @@ COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int slab_columns, const
   }
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_packed(
-    BLOCK_PARAMETERS, const int slab_columns, const int b_start, const int kept_start,
-    const int a_rate, const int b_rate) {
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_packed(PACKED_BLOCK_PARAMETERS) {
+  UNPACK_BLOCKS;
   __local vector_t memory[LOCAL_VECTORS];
-  MultiplyBlock(BLOCK_ARGUMENTS, slab_columns, b_start, kept_start, a_rate, b_rate, memory,
-                (uint)get_group_id(0));
+  MultiplyBlock(BLOCK_ARGUMENTS, (int)more.s1, (int)more.s2, (int)more.s3, (int)more.s4,
+                (int)more.s5, memory, (uint)get_group_id(0));
 }

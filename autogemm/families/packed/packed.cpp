@@ -174,9 +174,8 @@ class Packed final : public BlockFamily {
                         {"PANEL_LANES", geometry.PanelLanes()},
                         {"K_UNROLL", config[PackedGeometry::kUnroll]},
                         {"STRETCH", kStretch}}),
-            {Argument::Int(slab_columns), Argument::Int(a_bytes / geometry.vector_bytes),
-             Argument::Int((a_bytes + b_bytes) / geometry.vector_bytes), Argument::Int(a_rate),
-             Argument::Int(b_rate)}};
+            {slab_columns, a_bytes / geometry.vector_bytes,
+             (a_bytes + b_bytes) / geometry.vector_bytes, a_rate, b_rate}};
   }
 };
 

@@ -78,12 +78,10 @@ COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int totals_ld, const in
   StoreBlock(&update, &block, (const __local acc_t*)memory, totals_ld);
 }
 
-__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_streamed(BLOCK_PARAMETERS,
-                                                                           const int totals_ld,
-                                                                           const int narrow_start,
-                                                                           const int narrow_ld,
-                                                                           const long ahead) {
+__kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_streamed(
+    PACKED_BLOCK_PARAMETERS) {
+  UNPACK_BLOCKS;
   __local vector_t memory[LOCAL_VECTORS];
-  MultiplyBlock(BLOCK_ARGUMENTS, totals_ld, narrow_start, narrow_ld, ahead, memory,
+  MultiplyBlock(BLOCK_ARGUMENTS, (int)more.s1, (int)more.s2, (int)more.s3, more.s4, memory,
                 (uint)get_group_id(0));
 }

@@ -132,11 +132,9 @@ class Streamed final : public BlockFamily {
                         {"TILE_WIDE", geometry.tile_wide},
                         {"TILE_NARROW", geometry.tile_narrow},
                         {"PREFETCHES", config[StreamedGeometry::kPrefetch] != kNone}}),
-            {Argument::Int(totals_vectors * geometry.vector_elements),
-             Argument::Int(totals_vectors *
-                           RoundUp(job.block.Outer(geometry.narrow), geometry.tile_narrow)),
-             Argument::Int(geometry.OddVectors(job.depth)),
-             Argument::Long(elements_ahead * geometry.parts)}};
+            {totals_vectors * geometry.vector_elements,
+             totals_vectors * RoundUp(job.block.Outer(geometry.narrow), geometry.tile_narrow),
+             geometry.OddVectors(job.depth), elements_ahead * geometry.parts}};
   }
 };
 

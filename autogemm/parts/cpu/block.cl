@@ -4,10 +4,17 @@
 #include "parts/call.cl"
 #include "parts/cpu/vectors.cl"
 
+// What a kernel takes, and its first statement. Lanes 1 and up of `more` are its own.
+#define PACKED_BLOCK_PARAMETERS PACKED_PARAMETERS, const long16 more
+#define UNPACK_BLOCKS                                                    \
+  UNPACK_CALL;                                                           \
+  const int row_parts = (int)numbers.sd, column_parts = (int)numbers.se; \
+  const int slices = (int)numbers.sf, block_k = (int)more.s0
+
+// What its body takes.
 #define BLOCK_PARAMETERS \
   GEMM_PARAMETERS, const int row_parts, const int column_parts, const int slices, const int block_k
 
-// For passing them on to the kernel's body.
 #define BLOCK_ARGUMENTS                                                                           \
   m, n, k, alpha, beta, a, a_offset, lda, a_stride, b, b_offset, ldb, b_stride, c, c_offset, ldc, \
       c_stride, bias, bias_offset, items, row_parts, column_parts, slices, block_k
