@@ -103,7 +103,11 @@ std::optional<std::string> UserDatabasePath() {
 std::span<const EmbeddedFile> ShippedFiles() { return EmbeddedDatabaseFiles(); }
 
 Tunings LoadTunings(const autogemm::DeviceTraits& device, const Sources& sources) {
-  const Device wanted{.name = AsStored(device.name), .architecture = device.architecture};
+  // CPUs with the same instructions differ in their caches, which the defaults fit and another
+  // CPU's entries do not.
+  const bool borrows = device.kind != autogemm::DeviceKind::kCpu;
+  const Device wanted{.name = AsStored(device.name),
+                      .architecture = borrows ? device.architecture : ""};
   Collector collector(wanted);
   if (sources.user_file) collector.Add(*sources.user_file, ReadDatabase(*sources.user_file));
   for (const EmbeddedFile& file : sources.shipped) {

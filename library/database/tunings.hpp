@@ -44,7 +44,7 @@ class Table {
 
 struct Tunings {
   /// The most trusted first: the user's for this device's name, shipped ones for its name, then the
-  /// user's and shipped ones for its architecture.
+  /// user's and shipped ones for its architecture, unless it is a CPU.
   std::vector<Table> tables{};
   /// For the log: what was skipped, in which file and why.
   std::vector<std::string> problems{};

@@ -46,6 +46,17 @@ TEST_F(Database, UnknownArchitecturesAreNotAlike) {
   EXPECT_TRUE(LoadTunings(Traits("Other device", ""), {path_, {}}).tables.empty());
 }
 
+TEST_F(Database, ACpuTakesNoOtherCpusEntries) {
+  StoreEntries(path_, {"EPYC", "cpu-avx512"}, std::array{CubeEntry(8, 1)});
+  const std::string epyc = FileFor("EPYC", "cpu-avx512");
+  const std::string xeon = FileFor("Xeon", "cpu-avx512");
+  const std::array<EmbeddedFile, 2> shipped = {{{"epyc.json", epyc}, {"xeon.json", xeon}}};
+  autogemm::DeviceTraits device = Traits("Xeon", "cpu-avx512");
+  device.kind = autogemm::DeviceKind::kCpu;
+  EXPECT_EQ(Origins(LoadTunings(device, {path_, shipped})),
+            std::vector<std::string>{"Xeon in built-in xeon.json"});
+}
+
 TEST(Tunings, AnotherDevicesShippedFileIsNotParsed) {
   const std::string damaged = FileFor("H100", "sm_90") + "junk";
   const std::array<EmbeddedFile, 1> shipped = {{{"h100.json", damaged}}};
