@@ -18,6 +18,11 @@ enum SharedParameter : std::size_t { kMerge = 1, kRepack, kBand, kSplitK };
 
 enum RepackPolicy { kWhereNeeded, kIfUnaligned, kIntoPreferredForm, kSmallerIfUnaligned };
 
+enum MergePolicy { kInAnotherLaunch, kInTheSameLaunch, kOnlyTheLastWave };
+
+// For each compute unit.
+constexpr int kMostGroupsInLastWave = 8;
+
 // Left free of the limit for what a product kernel reserves itself.
 constexpr std::int64_t kKernelScratchBytes = std::int64_t{256} * 1024;
 
@@ -97,6 +102,7 @@ struct TileFamily::Schedule {
   Repacking repacking;
   std::int64_t slices = 1;
   bool merges = false;
+  std::int64_t whole_tiles = 0;  ///< Those that come before the sliced ones.
 };
 
 TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kernel_parameters)) {
@@ -111,7 +117,11 @@ TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kern
                   kWhereNeeded,
                   "copy an input: 0 if the kernel cannot read it, 1 also if unaligned, 2 also into "
                   "the form that the kernel likes best, 3 as 0 and the smaller one if unaligned"},
-                 {"merge", {0, 1}, 0, "add up a split k in the same launch; NVIDIA only"}});
+                 {"merge",
+                  {kInAnotherLaunch, kInTheSameLaunch, kOnlyTheLastWave},
+                  kInAnotherLaunch,
+                  "NVIDIA only: 1 adds up a split k in the same launch, 2 also splits only the "
+                  "last wave's tiles, and only as far as pays"}});
 }
 
 Config TileFamily::ConfigOf(std::initializer_list<int> leading_values) const {
@@ -124,6 +134,7 @@ bool TileFamily::MayMerge(const Config& config) { return SharedValue(config, kMe
 
 Launch TileFamily::LaunchOverTiles(KernelSpec kernel, const TileJob& job) {
   kernel.constants.push_back({"MERGES", job.merges});
+  kernel.constants.push_back({"SLICES_LAST_WAVE", job.whole_tiles > 0});
   return {.kernel = std::move(kernel),
           .work_items = job.tiles * job.tiling.threads,
           .group_size = job.tiling.threads,
@@ -166,22 +177,33 @@ TileFamily::Schedule TileFamily::MakeSchedule(const DeviceTraits& device, const 
   const std::int64_t room = problem.scratch_limit - kKernelScratchBytes -
                             RepackedBytes(problem, shape, schedule.repacking);
 
-  if (!problem.listed) {
-    const std::int64_t to_fill = std::int64_t{SharedValue(config, kSplitK)} * device.compute_units /
-                                 TileCount(shape, tiling);
-    const std::int64_t slice_bytes =
-        MayMerge(config) ? TileCount(shape, tiling) * MergedTileBytes(problem, tiling)
-                         : PartialSumBytes(problem, shape, 1);
-    schedule.slices = EvenSlices(shape.k, tiling, std::min(to_fill, room / slice_bytes));
-    schedule.merges = MayMerge(config) && schedule.slices > 1;
+  if (problem.listed) return schedule;
+
+  const std::int64_t tiles = TileCount(shape, tiling);
+  const bool last_wave_only = SharedValue(config, kMerge) == kOnlyTheLastWave;
+  const std::int64_t sliced_tiles = last_wave_only ? tiles % device.compute_units : tiles;
+  if (sliced_tiles == 0) return schedule;
+  const std::int64_t tile_bytes = MergedTileBytes(problem, tiling);
+  const std::int64_t slice_bytes =
+      MayMerge(config) ? sliced_tiles * tile_bytes : PartialSumBytes(problem, shape, 1);
+  std::int64_t slices =
+      std::min(std::int64_t{SharedValue(config, kSplitK)} * device.compute_units / sliced_tiles,
+               room / slice_bytes);
+  if (last_wave_only) {
+    slices = SlicesOfLastWave(device, tiling,
+                              {sliced_tiles, CeilDiv(shape.k, tiling.k), tile_bytes}, slices);
   }
+  schedule.slices = EvenSlices(shape.k, tiling, slices);
+  schedule.merges = MayMerge(config) && schedule.slices > 1;
+  if (schedule.merges) schedule.whole_tiles = tiles - sliced_tiles;
   return schedule;
 }
 
 double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& problem,
                                    const Config& config) const {
   Tiling tiling = GetTiling(device, problem, config);
-  const auto [repacking, slices, merges] = MakeSchedule(device, problem, config, tiling);
+  const auto [repacking, slices, merges, whole_tiles] =
+      MakeSchedule(device, problem, config, tiling);
   double seconds = 0;
   Problem product = AsRepacked(problem, repacking);
   if (repacking.Any()) {
@@ -196,7 +218,7 @@ double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& pr
     seconds += merges ? MergeSeconds(device, tiling, MergedTileBytes(problem, tiling), slices)
                       : CopyKernelSeconds(device, written);
   }
-  return CallSeconds(seconds + TileKernelSeconds(device, product, tiling, slices),
+  return CallSeconds(seconds + TileKernelSeconds(device, product, tiling, slices, whole_tiles),
                      1 + (repacking.Any() ? 1 : 0) + (slices > 1 && !merges ? 1 : 0));
 }
 
@@ -204,22 +226,30 @@ double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& pr
 void TileFamily::ImproveSchedule(const DeviceTraits& device, const Problem& problem,
                                  Config& config) const {
   double best_seconds = EstimateSeconds(device, problem, config);
+  const auto consider = [&](const Config& trial) {
+    const double seconds = EstimateSeconds(device, problem, trial);
+    // Scratch has costs that the model leaves out, so a gain has to be clear.
+    if (seconds < 0.97 * best_seconds && !Check(device, problem, trial)) {
+      best_seconds = seconds;
+      config = trial;
+    }
+  };
   const auto try_values = [&](Config trial, SharedParameter parameter) {
     const std::size_t index = trial.size() - parameter;
     for (const int value : space_[index].values) {
       trial[index] = value;
-      const double seconds = EstimateSeconds(device, problem, trial);
-      // Scratch has costs that the model leaves out, so a gain has to be clear.
-      if (seconds < 0.97 * best_seconds && !Check(device, problem, trial)) {
-        best_seconds = seconds;
-        config = trial;
-      }
+      consider(trial);
     }
   };
   Config merging = config;
-  merging[merging.size() - kMerge] = 1;
+  merging[merging.size() - kMerge] = kInTheSameLaunch;
   try_values(config, kSplitK);
-  if (HasScopedAtomics(device)) try_values(merging, kSplitK);
+  if (HasScopedAtomics(device)) {
+    try_values(merging, kSplitK);
+    merging[merging.size() - kMerge] = kOnlyTheLastWave;
+    merging[merging.size() - kSplitK] = kMostGroupsInLastWave;
+    consider(merging);
+  }
   try_values(config, kRepack);
 }
 
@@ -251,7 +281,12 @@ Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
   const std::int64_t slice_k = CeilDiv(CeilDiv(problem.shape.k, tiling.k), slices) * tiling.k;
 
   Plan plan;
-  TileJob job{problem, problem, tiling, TileCount(problem.shape, tiling) * slices, schedule.merges};
+  const std::int64_t tiles = TileCount(problem.shape, tiling);
+  const std::int64_t whole_tiles =
+      problem.stands_for ? std::min(schedule.whole_tiles, tiles / 2) : schedule.whole_tiles;
+  const std::int64_t sliced_tiles = tiles - whole_tiles;
+  TileJob job{problem,     problem,        tiling, whole_tiles + sliced_tiles * slices,
+              whole_tiles, schedule.merges};
   if (schedule.repacking.Any()) job.problem = Repack(problem, schedule.repacking, plan);
   const bool reduces = slices > 1 && !job.merges;
   if (reduces) job.problem = RedirectToPartialSums(job.problem, slices, plan);
@@ -260,8 +295,10 @@ Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
     job.arguments.insert(
         job.arguments.end(),
         {Argument::Buffer(Slot::kScratch),
-         Argument::Long(plan.ReserveScratch(job.tiles / slices * sizeof(std::uint64_t), 1)),
-         Argument::Long(plan.ReserveScratch(job.tiles * MergedTileBytes(problem, tiling), 1))});
+         Argument::Long(plan.ReserveScratch(sliced_tiles * sizeof(std::uint64_t), 1)),
+         Argument::Long(
+             plan.ReserveScratch(sliced_tiles * slices * MergedTileBytes(problem, tiling), 1))});
+    if (whole_tiles > 0) job.arguments.push_back(Argument::Long(whole_tiles));
   }
   Launch product = MakeLaunch(device, job, config, plan);
   plan.launches.push_back(std::move(product));

@@ -23,8 +23,9 @@ struct TileJob {
   const Problem& original;
   Problem problem;
   Tiling tiling;
-  std::int64_t tiles = 0;             ///< Counting each slice and item.
-  bool merges = false;                ///< The kernel adds up its slices itself.
+  std::int64_t tiles = 0;        ///< Counting each slice and item.
+  std::int64_t whole_tiles = 0;  ///< The first of `tiles`, which are not sliced though the rest is.
+  bool merges = false;           ///< The kernel adds up its slices itself.
   std::vector<Argument> arguments{};  ///< TILE_PARAMETERS of work.cl.
 };
 

@@ -29,6 +29,9 @@ constexpr double kLossWithFewWarps = 0.15;
 // Of what is lost if some quarters of the compute unit have a warp less than the others.
 constexpr double kShareOfUnevenWarps = 0.7;
 
+// One work-group adds up all slices of a tile, so more than these never pay.
+constexpr std::int64_t kMostMergedSlices = 32;
+
 // A compute unit is four quarters, each with its own warps and its own registers for each lane.
 constexpr int kQuarters = 4;
 constexpr int kRegistersPerQuarter = 512;
@@ -93,17 +96,35 @@ double WaveCycles(const Problem& problem, const Tiling& tiling, double steps, st
   return Overlapped(busy, steps * tiling.step_latency + tiling.tile_latency);
 }
 
-// The time of `tiles` as strips, in that of a whole tile. A strip reuses its operands less.
+// The time of `tiles` as strips, in that of a whole tile. A strip's goes by what it loads.
 double WavesOfStrips(std::int64_t tiles, std::int64_t groups, const Tiling& tiling) {
-  constexpr double kStripOverhead = 1.45;
-  return static_cast<double>(CeilDiv(tiles * tiling.strips, groups)) * kStripOverhead /
-         tiling.strips;
+  constexpr double kGainFromFewerProducts = 0.88;
+  const double loads = (1.0 * tiling.m / tiling.strips + tiling.n) / (tiling.m + tiling.n);
+  return static_cast<double>(CeilDiv(tiles * tiling.strips, groups)) * loads *
+         kGainFromFewerProducts;
+}
+
+// For so many work-groups of so many steps each.
+double GroupsCycles(const DeviceTraits& device, const Problem& problem, const Tiling& tiling,
+                    std::int64_t groups, std::int64_t steps) {
+  const std::int64_t cut = TilesToCut(groups, device.compute_units, tiling);
+  const std::int64_t groups_per_unit = CeilDiv(groups - cut, device.compute_units);
+  const std::int64_t resident = ResidentGroups(device, tiling);
+  const std::int64_t full_waves = groups_per_unit / resident;
+  const auto waves = [&](double count, std::int64_t together) {
+    return count > 0 && together > 0
+               ? count * WaveCycles(problem, tiling, static_cast<double>(steps), together)
+               : 0;
+  };
+  return waves(static_cast<double>(full_waves), resident) + waves(1, groups_per_unit % resident) +
+         waves(WavesOfStrips(cut, device.compute_units, tiling), 1);
 }
 
 }  // namespace
 
 std::int64_t TilesToCut(std::int64_t tiles, std::int64_t groups, const Tiling& tiling) {
-  return WavesOfStrips(tiles % groups, groups, tiling) < 0.9 ? tiles % groups : 0;
+  const bool pays = tiling.strips > 1 && WavesOfStrips(tiles % groups, groups, tiling) < 0.9;
+  return pays ? tiles % groups : 0;
 }
 
 int ResidentGroups(const DeviceTraits& device, const Tiling& tiling) {
@@ -123,22 +144,32 @@ double MultiplyAddsPerCycle(const DeviceTraits& device, DataType input) {
   return NeedsFp64(input) || input == DataType::kInt8 ? lanes / 2 : lanes;
 }
 
-double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, const Tiling& tiling,
-                         std::int64_t slices) {
-  const Shape& shape = problem.shape;
-  const std::int64_t groups =
-      CeilDiv(shape.m, tiling.m) * CeilDiv(shape.n, tiling.n) * shape.batch * slices;
-  const std::int64_t cut = TilesToCut(groups, device.compute_units, tiling);
-  const std::int64_t groups_per_unit = CeilDiv(groups - cut, device.compute_units);
-  const std::int64_t resident = ResidentGroups(device, tiling);
-  const std::int64_t full_waves = groups_per_unit / resident;
-  const auto steps = static_cast<double>(CeilDiv(CeilDiv(shape.k, tiling.k), slices));
-  const auto waves = [&](double count, std::int64_t together) {
-    return count > 0 && together > 0 ? count * WaveCycles(problem, tiling, steps, together) : 0;
+std::int64_t SlicesOfLastWave(const DeviceTraits& device, const Tiling& tiling,
+                              const LastWave& wave, std::int64_t most) {
+  const auto seconds = [&](std::int64_t slices) {
+    const double cycles = static_cast<double>(CeilDiv(wave.steps, slices)) * tiling.step_cycles +
+                          tiling.tile_cycles + tiling.tile_latency +
+                          static_cast<double>(wave.tile_bytes) / kStoreBytesPerCycle;
+    return static_cast<double>(CeilDiv(wave.tiles * slices, device.compute_units)) * cycles /
+               CyclesPerSecond(device) +
+           (slices > 1 ? MergeSeconds(device, tiling, wave.tile_bytes, slices) : 0);
   };
-  const double cycles = tiling.setup_cycles + waves(static_cast<double>(full_waves), resident) +
-                        waves(1, groups_per_unit % resident) +
-                        waves(WavesOfStrips(cut, device.compute_units, tiling), 1);
+  std::int64_t best = 1;
+  for (std::int64_t slices = 2; slices <= std::min({most, wave.steps, kMostMergedSlices});
+       ++slices) {
+    if (seconds(slices) < seconds(best)) best = slices;
+  }
+  return best;
+}
+
+double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, const Tiling& tiling,
+                         std::int64_t slices, std::int64_t whole_tiles) {
+  const Shape& shape = problem.shape;
+  const std::int64_t tiles = CeilDiv(shape.m, tiling.m) * CeilDiv(shape.n, tiling.n) * shape.batch;
+  const std::int64_t steps = CeilDiv(shape.k, tiling.k);
+  const double cycles =
+      tiling.setup_cycles + GroupsCycles(device, problem, tiling, whole_tiles, steps) +
+      GroupsCycles(device, problem, tiling, (tiles - whole_tiles) * slices, CeilDiv(steps, slices));
   return Overlapped(cycles / CyclesPerSecond(device),
                     StreamSeconds(device, ByteCount(problem), kMemoryBytesPerCycle));
 }

@@ -37,9 +37,20 @@ std::int64_t TilesToCut(std::int64_t tiles, std::int64_t groups, const Tiling& t
 /// Real multiply-adds of this type that a compute unit does in a cycle, without tensor cores.
 double MultiplyAddsPerCycle(const DeviceTraits& device, DataType input);
 
-/// The product kernel, whose k is cut into `slices`.
+/// Tiles that are too few to give each compute unit one.
+struct LastWave {
+  std::int64_t tiles = 0;
+  std::int64_t steps = 0;       ///< Of a tile's main loop.
+  std::int64_t tile_bytes = 0;  ///< Of a tile's sums.
+};
+
+/// Into how many slices, up to `most`, its tiles are best cut if the kernel merges them.
+std::int64_t SlicesOfLastWave(const DeviceTraits& device, const Tiling& tiling,
+                              const LastWave& wave, std::int64_t most);
+
+/// The product kernel, whose k is cut into `slices` for all but its first `whole_tiles` tiles.
 double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, const Tiling& tiling,
-                         std::int64_t slices);
+                         std::int64_t slices, std::int64_t whole_tiles);
 
 /// A further launch that moves `bytes`.
 double CopyKernelSeconds(const DeviceTraits& device, double bytes);

@@ -45,8 +45,9 @@ ALWAYS_INLINE void StoreStagedTile(const Output* out, __local acc_t* staged, con
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 #endif
+  const int merged = MERGES && (!SLICES_LAST_WAVE || work.tile >= 0);
 #if MERGES
-  if (!MergeSlices(out, staged, work, merge)) return;
+  if (merged && !MergeSlices(out, staged, work, merge)) return;
 #endif
 
   NO_UNROLL
@@ -63,7 +64,8 @@ ALWAYS_INLINE void StoreStagedTile(const Output* out, __local acc_t* staged, con
       columns[v] = work.column + column;
       UNROLL
       for (int i = 0; i < C_WIDTH; ++i) {
-        sums[v * C_WIDTH + i] = SumOfLanes(staged, row + i, column, MERGES ? 1 : SERIAL_LANES);
+        sums[v * C_WIDTH + i] = merged ? SumOfLanes(staged, row + i, column, 1)
+                                       : SumOfLanes(staged, row + i, column, SERIAL_LANES);
       }
     }
     StoreVectors(out, sums, rows, columns);

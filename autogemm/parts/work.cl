@@ -3,15 +3,23 @@
 
 #include "parts/call.cl"
 
-// With MERGES, the kernel adds up the slices of k itself; see merge_slices.cl.
+// With MERGES, the kernel adds up the slices of k itself; see merge_slices.cl. With
+// SLICES_LAST_WAVE as well, the first `whole_tiles` tiles are not sliced.
+#if SLICES_LAST_WAVE
+#define LAST_WAVE_PARAMETERS , const long whole_tiles
+#else
+#define LAST_WAVE_PARAMETERS
+#endif
+
 #if MERGES
 typedef struct {
   __global ulong* tickets;
   __global uint4* sums;
   int slices;
 } Merge;
-#define TILE_PARAMETERS \
-  PACKED_PARAMETERS, __global uchar *scratch, const long tickets_offset, const long sums_offset
+#define TILE_PARAMETERS                                                  \
+  PACKED_PARAMETERS, __global uchar *scratch, const long tickets_offset, \
+      const long sums_offset LAST_WAVE_PARAMETERS
 #define MERGE_OF_CALL                                                                      \
   {                                                                                        \
     (__global ulong*)(scratch + tickets_offset), (__global uint4*)(scratch + sums_offset), \
@@ -27,7 +35,7 @@ typedef struct {
   int row;  // Of the tile's first element.
   int column;
   int item;
-  int tile;  // Counts those of all items.
+  int tile;  // Counts the sliced ones of all items; negative for one before them.
   int slice;
   int part;  // The index of the output, which unless MERGES counts slices as well as items.
   int k_begin;
@@ -61,5 +69,23 @@ ALWAYS_INLINE Work FindWork(const uint index, const int m, const int n, const in
   return work;
 }
 
-#define FIND_WORK(index) \
-  FindWork((uint)(index), (int)m, (int)n, (int)k, (int)numbers.sd, (int)numbers.se, (int)numbers.sf)
+#define WORK_ARGUMENTS (int)m, (int)n, (int)k, (int)numbers.sd, (int)numbers.se, (int)numbers.sf
+
+#if SLICES_LAST_WAVE
+// Work-groups start in the order of their numbers, so the short ones fill the gaps at the end.
+ALWAYS_INLINE Work FindTileOrSlice(const uint index, const uint whole_tiles, const int m,
+                                   const int n, const int k, const int slices, const int slice_k,
+                                   const int band) {
+  const uint sliced_tiles = ((uint)get_num_groups(0) - whole_tiles) / (uint)slices;
+  const uint slice = index < whole_tiles ? 0 : (index - whole_tiles) / sliced_tiles;
+  Work work = FindWork(index - slice * sliced_tiles, m, n, k, 1, k, band);
+  work.tile -= (int)whole_tiles;
+  work.slice = (int)slice;
+  work.k_begin = work.slice * slice_k;
+  if (work.tile >= 0) work.k_length = min(slice_k, k - work.k_begin);
+  return work;
+}
+#define FIND_WORK(index) FindTileOrSlice((uint)(index), (uint)whole_tiles, WORK_ARGUMENTS)
+#else
+#define FIND_WORK(index) FindWork((uint)(index), WORK_ARGUMENTS)
+#endif

@@ -73,6 +73,22 @@ TEST(Plans, AnInputThatMustBeTurnedIsCutToFit) {
   EXPECT_GE(plans.size(), 4U);
 }
 
+TEST(Plans, SliceOnlyTheTilesOfTheLastWave) {
+  const DeviceTraits device = test::NvidiaGpu(90);
+  const Variant variant = ParseVariant("tiled tile_m=64 tile_n=64 split_k=1 merge=2");
+  const auto groups = [&](std::int64_t tiles) {
+    const Problem problem = test::Dense(DataType::kFloat, "NN", {64 * tiles, 64, 16384});
+    const Plan plan = variant.MakePlan(device, problem);
+    EXPECT_EQ(plan.launches.size(), 1U);
+    return plan.launches[0].work_items / plan.launches[0].group_size;
+  };
+  EXPECT_EQ(groups(264), 264);
+  EXPECT_EQ(groups(264 + 33), 264 + 4 * 33);
+  EXPECT_EQ(groups(264 + 131), 264 + 131);
+  // One work-group would have to add up all 132 slices.
+  EXPECT_LE(groups(264 + 1), 264 + 32);
+}
+
 TEST(Proofs, RunTheKernelsOfTheProblemThatTheyStandFor) {
   ForSamples([](const DeviceTraits& device, const Problem& problem, const Variant& variant) {
     const Problem proof = ProofProblem(problem, variant);

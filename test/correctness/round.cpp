@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <ranges>
 #include <unordered_set>
 
 #include "clgemm/clgemm.hpp"
@@ -200,8 +201,40 @@ Variant WithOtherMerge(const Variant& variant, const Problem& problem) {
   const auto index = autogemm::FindParameter(variant.family->Space(), "merge");
   if (!index) return variant;
   Variant other = variant;
-  other.config[*index] = 1 - other.config[*index];
+  other.config[*index] = other.config[*index] == 0 ? 1 : 0;
   return other.Check(Traits(), problem) ? variant : other;
+}
+
+// The variant set to split only the last wave, if it does so for this problem.
+std::optional<Variant> WithSlicedLastWave(Variant variant, const Problem& problem) {
+  const autogemm::ParameterSpace& space = variant.family->Space();
+  for (const char* name : {"merge", "split_k"}) {
+    const auto index = autogemm::FindParameter(space, name);
+    if (!index) return std::nullopt;
+    variant.config[*index] = space[*index].values.back();
+  }
+  if (variant.Check(Traits(), problem)) return std::nullopt;
+  const autogemm::Plan plan = variant.MakePlan(Traits(), problem);
+  if (plan.launches.back().kernel.Get("SLICES_LAST_WAVE") == 0) return std::nullopt;
+  return variant;
+}
+
+// One wave of tiles and a few more, in a batch of two, with the smallest tiles of the family.
+void AddLastWaveTrials(const Subject& subject, Random& random, std::vector<Trial>& trials) {
+  const auto dense = [&](const Shape& shape) {
+    return subject.DenseProblem(Transpose::kNo, Transpose::kYes, shape);
+  };
+  const Problem small = dense({15, 7, 20011});
+  const std::vector<Variant> seeds = subject.Seeds(small);
+  for (const Variant& seed : seeds | std::views::reverse) {
+    const Shape tile = seed.family->Footprint(small, seed.config);
+    const Problem problem =
+        dense({tile.m * (Traits().compute_units / 2 + 2) - 1, tile.n, small.shape.k, 2});
+    const std::optional<Variant> variant = WithSlicedLastWave(seed, problem);
+    if (!variant) continue;
+    trials.push_back({RandomProduct(problem, random), ToString(*variant), random.Bits()});
+    return;
+  }
 }
 
 }  // namespace
@@ -229,6 +262,7 @@ std::vector<Trial> DrawSplitKRound(const Subject& subject) {
       break;
     }
   }
+  AddLastWaveTrials(subject, random, trials);
   return trials;
 }
 

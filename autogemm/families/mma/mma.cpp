@@ -56,14 +56,28 @@ struct MmaConfig {
                                     std::int64_t{InputVectorBytes(problem, side)} * Threads()));
   }
 
+  int FragmentRegisters(const Problem& problem) const {
+    return (warp_m + warp_n) * StepK(problem) * SizeOf(problem.input) / 128;
+  }
+
+  int RegisterLimit() const { return std::min(255, 65536 / Threads()); }
+
+  // An outer-major input needs further addresses, so a kernel that just fits for TN spills for NT.
+  int SpilledRegisters(const Problem& problem) const {
+    int registers = Registers(problem);
+    for (const Side side : kSides) {
+      if (!IsKMajor(problem, side)) registers += FragmentRegisters(problem) / 8;
+    }
+    return std::max(registers - RegisterLimit(), 0);
+  }
+
   int Registers(const Problem& problem) const {
     const int sums = warp_m * warp_n * SizeOf(AccumulatorOf(problem.input)) / 128;
-    const int fragments = (warp_m + warp_n) * StepK(problem) * SizeOf(problem.input) / 128;
     int copies = 0;
     for (const Side side : kSides) {
       copies += LoadsPerThread(problem, side) * (InputVectorBytes(problem, side) < 4 ? 3 : 1);
     }
-    return sums + 3 * fragments / 2 + copies + 28;
+    return sums + 3 * FragmentRegisters(problem) / 2 + copies + 28;
   }
 };
 
@@ -97,9 +111,7 @@ class Mma final : public TileFamily {
       return "warp_m and warp_n must divide tile_m and tile_n";
     }
     if (c.TileK(problem) < c.k_lanes * c.StepK(problem)) return "the tile is too shallow";
-    if (c.Registers(problem) > std::min(255, 65536 / c.Threads())) {
-      return "it would spill registers";
-    }
+    if (c.Registers(problem) > c.RegisterLimit()) return "it would spill registers";
     return std::nullopt;
   }
 
@@ -172,7 +184,7 @@ class Mma final : public TileFamily {
             .threads = c.Threads(),
             .local_bytes = std::max(c.stages * stage_bytes, staged),
             .registers = c.Registers(problem),
-            .step_cycles = cycles,
+            .step_cycles = cycles * (1 + 0.04 * c.SpilledRegisters(problem)),
             .step_latency = std::max(memory_latency,
                                      210.0 + copy_slots + products / std::min(warps, 4.0) * 1.6),
             .tile_cycles = (390.0 + 0.5 * c.warp_m * c.warp_n) * warps / 4,
