@@ -141,7 +141,8 @@ class Mma final : public TileFamily {
           seeds.begin(),
           {ConfigOf({128, 128, 128, 64, 32, 1, 4}), ConfigOf({128, 128, 128, 32, 32, 1, 4}),
            ConfigOf({128, 128, 256, 64, 32, 1, 3}), ConfigOf({128, 64, 128, 64, 32, 1, 3}),
-           ConfigOf({64, 128, 128, 32, 64, 1, 3})});
+           ConfigOf({64, 128, 128, 32, 64, 1, 3}), ConfigOf({128, 64, 128, 32, 32, 1, 4, 8}),
+           ConfigOf({64, 64, 128, 32, 32, 1, 4, 8})});
     } else {
       seeds.insert(seeds.begin(),
                    {ConfigOf({128, 128, 64, 64, 64, 1, 4}), ConfigOf({256, 128, 128, 64, 64, 1, 3}),
@@ -175,7 +176,8 @@ class Mma final : public TileFamily {
                             (mma != nullptr ? mma->multiply_adds_per_cycle : 1);
     const double reads =
         (warps / c.k_lanes * (c.warp_m + c.warp_n) + c.tile_m + c.tile_n) * c.tile_k_bytes / 128;
-    const double cycles = std::max(0.955 * products, 1.06 * reads) + copy_slots * warps * 0.29;
+    const double issue = c.double_k == 8 ? 0.93 : 0.955;  // A deeper instruction needs fewer slots.
+    const double cycles = std::max(issue * products, 1.06 * reads) + copy_slots * warps * 0.29;
     const double memory_latency = 1200.0 / (blocks ? 1 : c.stages - 1);
     return {.m = c.tile_m,
             .n = c.tile_n,

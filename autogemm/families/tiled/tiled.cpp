@@ -212,7 +212,9 @@ class Tiled final : public TileFamily {
       registers += c.LoadsPerThread(problem, side);  // Each has an offset.
     }
     const double spills = 0.01 * std::max(registers - c.RegisterLimit() - 4, 0);
-    const double slots = std::max(1.09 * (products + reads), 11.0 * reads) * (1 + spills) + copies;
+    const double merging = MayMerge(config) ? 0.03 : 0;  // Also where a tile is not sliced.
+    const double slots =
+        std::max(1.09 * (products + reads), 11.0 * reads) * (1 + spills + merging) + copies;
     return {
         .m = c.tile_m,
         .n = c.tile_n,
