@@ -158,6 +158,12 @@ TEST_P(SplitK, IsRightAndRepeatsItsBits) {
   const std::vector<Trial> trials = DrawSplitKRound(GetParam());
   if (trials.empty() && SharedDevice().traits.loop_limit > 0) GTEST_SKIP() << kTooDeep;
   ASSERT_FALSE(trials.empty()) << "the family split no problem";
+  const auto any_has = [&](const char* setting) {
+    return std::ranges::any_of(trials,
+                               [&](const Trial& t) { return t.variant.ends_with(setting); });
+  };
+  EXPECT_EQ(any_has("merge=2"), any_has("merge=1"))
+      << "a family that merges slices a last wave too";
   for (const Trial& trial : trials) ASSERT_EQ(FindFault(trial), "") << Describe(trial);
 }
 
