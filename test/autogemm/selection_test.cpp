@@ -30,6 +30,11 @@ TEST(Defaults, OddSizesAreRepackedForLargeTiles) {
   EXPECT_EQ(variant.MakePlan(ampere, problem).launches.size(), 2U);
 }
 
+TEST(Defaults, LargeHalfTakesWgmmaAlsoWhereColumnsStartInTheMiddleOfASector) {
+  const Problem problem = test::Dense(DataType::kHalf, "TN", {2048, 2040, 1032});
+  EXPECT_EQ(DefaultFor(test::NvidiaGpu(90), problem).family->Name(), "hopper");
+}
+
 TEST(Repacking, CanCopyTheSmallerInputAlone) {
   const DeviceTraits device = test::NvidiaGpu(90);
   const auto copied_columns = [&](const Shape& shape, const char* variant) {

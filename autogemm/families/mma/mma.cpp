@@ -176,8 +176,10 @@ class Mma final : public TileFamily {
                             (mma != nullptr ? mma->multiply_adds_per_cycle : 1);
     const double reads =
         (warps / c.k_lanes * (c.warp_m + c.warp_n) + c.tile_m + c.tile_n) * c.tile_k_bytes / 128;
-    const double issue = c.double_k == 8 ? 0.93 : 0.955;  // A deeper instruction needs fewer slots.
-    const double cycles = std::max(issue * products, 1.06 * reads) + copy_slots * warps * 0.29;
+    // Narrow types lower a busy chip's clock, and double's deeper instruction needs fewer slots.
+    const double of_double = c.double_k == 8 ? 0.93 : 0.955;
+    const double slowdown = NeedsFp64(problem.input) ? of_double : 1.15;
+    const double cycles = std::max(slowdown * products, 1.06 * reads) + copy_slots * warps * 0.29;
     const double memory_latency = 1200.0 / (blocks ? 1 : c.stages - 1);
     return {.m = c.tile_m,
             .n = c.tile_n,
