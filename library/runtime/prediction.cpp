@@ -18,6 +18,9 @@ constexpr float kOtherAlignmentDistance = 1.0F;  // Likewise.
 constexpr float kOtherModeDistance = 0.25F;
 constexpr float kLessTrustedTableDistance = 0.5F;
 constexpr float kFarDistance = 5.0F;
+// What a CPU's cache blocks are worth depends on sizes and transposes in ways that the model does
+// not see, so there a distant entry, or one of other transposes, loses to the default.
+constexpr float kFarDistanceOnCpu = 1.5F;
 
 constexpr std::size_t kNeighbourCount = 24;
 constexpr double kPenaltyPerDistance = 0.025;
@@ -55,6 +58,10 @@ class DistanceFrom {
     return distance;
   }
 
+  bool HasOtherTransposes(const database::EntryKey& key) const {
+    return key.transpose_a != key_.transpose_a || key.transpose_b != key_.transpose_b;
+  }
+
  private:
   bool IsAligned(std::int64_t ld) const { return (ld & (aligned_elements_ - 1)) == 0; }
 
@@ -66,14 +73,18 @@ class DistanceFrom {
 };
 
 // The nearest first.
-std::vector<Neighbour> NearestEntries(const autogemm::Problem& problem,
+std::vector<Neighbour> NearestEntries(const autogemm::DeviceTraits& device,
+                                      const autogemm::Problem& problem,
                                       const database::Table& table) {
   const DistanceFrom from(problem);
+  const bool on_cpu = device.kind == autogemm::DeviceKind::kCpu;
+  const float reach = on_cpu ? kFarDistanceOnCpu : kFarDistance;
   std::vector<Neighbour> near;
   const auto add_entries_of = [&](MathMode mode) {
     for (const database::Table::Row& row : table.Rows(problem.input, mode)) {
+      if (on_cpu && from.HasOtherTransposes(row.entry.key)) continue;
       const float distance = from.To(row);
-      if (distance <= kFarDistance) near.push_back({distance, &row.entry});
+      if (distance <= reach) near.push_back({distance, &row.entry});
     }
   };
   add_entries_of(problem.mode);
@@ -107,7 +118,7 @@ TableAnswer AskTable(const autogemm::DeviceTraits& device, const autogemm::Probl
                      const database::Table& table) {
   TableAnswer answer;
   double least = std::numeric_limits<double>::infinity();
-  for (const Neighbour& neighbour : NearestEntries(problem, table)) {
+  for (const Neighbour& neighbour : NearestEntries(device, problem, table)) {
     const double score = PredictScore(device, problem, *neighbour.entry) *
                          (1 + kPenaltyPerDistance * neighbour.distance);
     if (score < least) {

@@ -110,6 +110,19 @@ TEST(Selection, TakesADefaultWhereEveryNeighboursTilesFitBadly) {
   EXPECT_TRUE(test::Mentions(rung_for(44).reason, "tuned variants fit badly"));
 }
 
+TEST(Selection, OnACpuTakesOnlyNearEntriesOfTheSameTransposes) {
+  const database::Tunings tunings = Tables({{Tuned(256, 32)}});
+  const auto uses_entry = [&](const DeviceTraits& device, const Problem& problem) {
+    return FirstRung(device, problem, tunings).entry != nullptr;
+  };
+  const Problem turned = test::Dense(DataType::kFloat, "NT", {288, 288, 288});
+  EXPECT_TRUE(uses_entry(test::Cpu(16), Cube(288)));
+  EXPECT_FALSE(uses_entry(test::Cpu(16), Cube(1024)));
+  EXPECT_FALSE(uses_entry(test::Cpu(16), turned));
+  EXPECT_TRUE(uses_entry(test::AmdGpu(), Cube(1024)));
+  EXPECT_TRUE(uses_entry(test::AmdGpu(), turned));
+}
+
 TEST(Selection, BelievesMeasuredTimesOverEstimates) {
   EXPECT_EQ(Chosen(Cube(384), {{Tuned(256, 32, 1), Tuned(512, 128, 2)}}), 256);
   EXPECT_EQ(Chosen(Cube(384), {{Tuned(256, 32, 2), Tuned(512, 128, 1)}}), 512);
