@@ -34,10 +34,10 @@ void DeclareFlags(CLI::App& app, Flags& flags) {
   const auto list = [&](const char* name, std::vector<std::string>& values, const char* help) {
     return app.add_option(name, values, help)->allow_extra_args(false);
   };
-  app.add_option(
-      "what", flags.sources,
-      "Sets (gpu, cpu, random, batched, fused, accumulate, launch, first-call, accuracy), shape "
-      "files, or shapes such as \"512x256x64 NT\"; gpu or cpu by default");
+  app.add_option("what", flags.sources,
+                 "Sets (gpu, cpu, random, untuned, batched, fused, accumulate, launch, first-call, "
+                 "accuracy), shape "
+                 "files, or shapes such as \"512x256x64 NT\"; gpu or cpu by default");
   app.add_option("-d,--device", flags.device, "A device's index, or part of its name");
   list("-t,--type,--types", flags.types,
        "float (the default), double, complex-float, complex-double, half, half:float, bfloat16, "

@@ -70,10 +70,10 @@ Source ReadSource(const std::string& source, const Selection& selection) {
   } catch (const std::invalid_argument& error) {
     reason = fmt::format(" ({})", error.what());
   }
-  throw std::invalid_argument(
-      fmt::format("\"{}\" is no file, no shape such as \"512x256x64 NT\"{} and none of the sets "
-                  "gpu, cpu, random, batched, fused, accumulate, launch, first-call and accuracy",
-                  source, reason));
+  throw std::invalid_argument(fmt::format(
+      "\"{}\" is no file, no shape such as \"512x256x64 NT\"{} and none of the sets "
+      "gpu, cpu, random, untuned, batched, fused, accumulate, launch, first-call and accuracy",
+      source, reason));
 }
 
 Epilogue EpilogueNamedBy(std::string_view title) {
