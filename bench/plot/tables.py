@@ -107,7 +107,9 @@ def provenance(device: Device) -> str:
             f"{name}: {text}": None for name, text in run["engines"].items() if name[0] != "#"
         }
         seed = "" if "--seed" in run["command"] else f" --seed {run['seed']}"
-        commands.append("    " + " ".join(run["command"].split()) + seed)
+        # Where the results went is of no use to a reader, and may be private.
+        command = re.sub(r' --json[ =]("[^"]*"|\S+)', "", run["command"])
+        commands.append("    " + " ".join(command.split()) + seed)
     return escape("; ".join(facts)) + ".\n\n" + "\n".join(commands)
 
 

@@ -44,6 +44,8 @@ class PlotTest(unittest.TestCase):
         first = self.page.read_text(encoding="utf-8")
         self.assertIn("| cpu | float | OpenBLAS | 3 | 2.00 | - | 1.00 (64x64x64 NN) |", first)
         self.assertIn(r"## A\|B \<i\>\$x^{\$", first)
+        self.assertIn("--quiet --seed", first)
+        self.assertNotIn(self.json.name, first)
         self.assertIn("(my%20charts/a-b-i-x-cpu.svg)", first)
         for name in ["a-b-i-x-cpu.svg", "summary.svg"]:
             chart = (self.folder / "my charts" / name).read_text(encoding="utf-8")
