@@ -23,14 +23,29 @@ check_format() {
   "$clang_format" --dry-run --Werror "${files[@]}"
 }
 
-# Headers are checked through the sources that include them.
+# The batches of a unity build, and the sources that are in none of them.
+list_batches_and_the_rest() {
+  local batches file
+  mapfile -t batches < <(grep -o '"file": ".*/Unity/unity_[^"]*' "$1/compile_commands.json" |
+    cut -d '"' -f 4)
+  printf '%s\n' "${batches[@]}"
+  list_files '*.c' '*.cpp' ':!*windows.cpp' | while read -r file; do
+    grep -qF "\"$PWD/$file\"" "${batches[@]}" || echo "$file"
+  done
+}
+
+# Headers are checked through the sources that include them. Parsing those takes most of the time,
+# so the whole tree is checked in batches.
 check_tidy() {
   install_packages "$clang_tidy"
-  # A unity build has no command for each file.
-  cmake --preset default -B build-tidy --log-level=WARNING >/dev/null
-  (($# > 0)) || mapfile -t files < <(list_files '*.c' '*.cpp' ':!*windows.cpp')
-  printf '%s\n' "${files[@]}" | xargs -d '\n' -n 1 -P "$jobs" "$clang_tidy" -p build-tidy --quiet \
-    --extra-arg=-Wno-everything --extra-arg=-fno-caret-diagnostics
+  # In a batch, this check takes every source for a header.
+  local preset=ci checks=-google-global-names-in-headers
+  (($# == 0)) || preset=default checks='' # A unity build has no command for each file.
+  local folder=build-tidy-$preset
+  cmake --preset "$preset" -B "$folder" --log-level=WARNING >/dev/null
+  (($# > 0)) || mapfile -t files < <(list_batches_and_the_rest "$folder")
+  printf '%s\n' "${files[@]}" | xargs -d '\n' -n 1 -P "$jobs" "$clang_tidy" -p "$folder" --quiet \
+    --checks="$checks" --extra-arg=-Wno-everything --extra-arg=-fno-caret-diagnostics
 }
 
 check_python() {

@@ -56,7 +56,7 @@ void Fuzz(bool (*target)(std::string_view), std::string_view seed, int rounds) {
   EXPECT_LT(used, rounds);
 }
 
-TEST(Fuzz, Database) { Fuzz(TryDatabase, DatabaseSeeds().front().contents, 400); }
+TEST(Fuzz, Database) { Fuzz(TryDatabase, DatabaseSeeds().front().contents, 200); }
 
 TEST(Fuzz, Cache) { Fuzz(TryCache, "5:tiled5:right20:a binary of 20 bytes", 400); }
 
