@@ -30,10 +30,6 @@ int SharedValue(const Config& config, SharedParameter parameter) {
   return config[config.size() - parameter];
 }
 
-std::int64_t TileCount(const Shape& shape, const Tiling& tiling) {
-  return CeilDiv(shape.m, tiling.m) * CeilDiv(shape.n, tiling.n) * shape.batch;
-}
-
 Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int policy) {
   Repacking repacking{.into_planes = form.split_into_planes};
   const Side smaller = problem.DecidingShape().m < problem.DecidingShape().n ? Side::kA : Side::kB;

@@ -96,7 +96,7 @@ double WaveCycles(const Problem& problem, const Tiling& tiling, double steps, st
   return Overlapped(busy, steps * tiling.step_latency + tiling.tile_latency);
 }
 
-// The time of `tiles` as strips, in that of a whole tile. A strip's goes by what it loads.
+// The time of `tiles` as strips, in that of a whole tile. Loads set a strip's pace.
 double WavesOfStrips(std::int64_t tiles, std::int64_t groups, const Tiling& tiling) {
   constexpr double kGainFromFewerProducts = 0.88;
   const double loads = (1.0 * tiling.m / tiling.strips + tiling.n) / (tiling.m + tiling.n);
@@ -121,6 +121,10 @@ double GroupsCycles(const DeviceTraits& device, const Problem& problem, const Ti
 }
 
 }  // namespace
+
+std::int64_t TileCount(const Shape& shape, const Tiling& tiling) {
+  return CeilDiv(shape.m, tiling.m) * CeilDiv(shape.n, tiling.n) * shape.batch;
+}
 
 std::int64_t TilesToCut(std::int64_t tiles, std::int64_t groups, const Tiling& tiling) {
   const bool pays = tiling.strips > 1 && WavesOfStrips(tiles % groups, groups, tiling) < 0.9;
@@ -155,9 +159,13 @@ std::int64_t SlicesOfLastWave(const DeviceTraits& device, const Tiling& tiling,
            (slices > 1 ? MergeSeconds(device, tiling, wave.tile_bytes, slices) : 0);
   };
   std::int64_t best = 1;
+  double least = seconds(best);
   for (std::int64_t slices = 2; slices <= std::min({most, wave.steps, kMostMergedSlices});
        ++slices) {
-    if (seconds(slices) < seconds(best)) best = slices;
+    if (const double trial = seconds(slices); trial < least) {
+      least = trial;
+      best = slices;
+    }
   }
   return best;
 }
@@ -165,7 +173,7 @@ std::int64_t SlicesOfLastWave(const DeviceTraits& device, const Tiling& tiling,
 double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, const Tiling& tiling,
                          std::int64_t slices, std::int64_t whole_tiles) {
   const Shape& shape = problem.shape;
-  const std::int64_t tiles = CeilDiv(shape.m, tiling.m) * CeilDiv(shape.n, tiling.n) * shape.batch;
+  const std::int64_t tiles = TileCount(shape, tiling);
   const std::int64_t steps = CeilDiv(shape.k, tiling.k);
   const double cycles =
       tiling.setup_cycles + GroupsCycles(device, problem, tiling, whole_tiles, steps) +

@@ -28,6 +28,9 @@ struct Tiling {
   double setup_cycles = 0;         ///< Once for the launch.
 };
 
+/// Of all items of the batch.
+std::int64_t TileCount(const Shape& shape, const Tiling& tiling);
+
 /// Work-groups that fit on a compute unit together.
 int ResidentGroups(const DeviceTraits& device, const Tiling& tiling);
 
