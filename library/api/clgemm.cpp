@@ -6,10 +6,10 @@
 #include <new>
 
 #include "library/runtime/calls.hpp"
-#include "library/runtime/log.hpp"
-#include "library/runtime/recorder.hpp"
 #include "library/runtime/registry.hpp"
-#include "library/runtime/settings.hpp"
+#include "library/runtime/support/log.hpp"
+#include "library/runtime/support/recorder.hpp"
+#include "library/runtime/support/settings.hpp"
 
 namespace clgemm {
 namespace {

@@ -12,7 +12,7 @@
 
 #include "clgemm/error.hpp"
 #include "library/opencl/status.hpp"
-#include "library/runtime/immortal.hpp"
+#include "library/runtime/support/immortal.hpp"
 
 namespace clgemm::c_api {
 namespace {

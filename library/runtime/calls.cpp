@@ -6,11 +6,11 @@
 #include <tuple>
 
 #include "library/opencl/events.hpp"
-#include "library/runtime/buffers.hpp"
-#include "library/runtime/failure.hpp"
-#include "library/runtime/log.hpp"
-#include "library/runtime/recorder.hpp"
 #include "library/runtime/registry.hpp"
+#include "library/runtime/support/failure.hpp"
+#include "library/runtime/support/log.hpp"
+#include "library/runtime/support/recorder.hpp"
+#include "library/runtime/validate/buffers.hpp"
 
 namespace clgemm::runtime {
 namespace {

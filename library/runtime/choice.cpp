@@ -6,8 +6,8 @@
 
 #include "autogemm/families/planning.hpp"
 #include "autogemm/families/registry.hpp"
-#include "library/runtime/failure.hpp"
-#include "library/runtime/log.hpp"
+#include "library/runtime/support/failure.hpp"
+#include "library/runtime/support/log.hpp"
 
 namespace clgemm::runtime {
 namespace {
@@ -47,7 +47,7 @@ Rung PinnedRung(const DeviceTraits& device, const Problem& problem, std::string_
 
 Rung SelectedRung(const DeviceTraits& device, const Problem& problem,
                   const database::Tunings& tunings) {
-  Rung rung = FirstRung(device, problem, tunings);
+  Rung rung = select::FirstRung(device, problem, tunings);
   if (FitsScratch(device, problem, rung.variant)) return rung;
   const std::string reason =
       fmt::format("the best default that keeps to {} bytes of scratch", problem.scratch_limit);
@@ -55,7 +55,7 @@ Rung SelectedRung(const DeviceTraits& device, const Problem& problem,
     if (seed.family->GetTier() == autogemm::Tier::kReference) continue;
     if (FitsScratch(device, problem, seed)) return {std::move(seed), reason};
   }
-  for (Rung& lower : LowerRungs(device, problem, rung.variant)) {
+  for (Rung& lower : select::LowerRungs(device, problem, rung.variant)) {
     if (FitsScratch(device, problem, lower.variant)) return {std::move(lower.variant), reason};
   }
   return {autogemm::ReferenceVariant(), reason};

@@ -3,10 +3,12 @@
 
 #include <string_view>
 
-#include "library/runtime/selection.hpp"
 #include "library/runtime/target.hpp"
+#include "library/select/selection.hpp"
 
 namespace clgemm::runtime {
+
+using select::Rung;
 
 /// Whether Options::variant names one variant, which then runs or fails.
 bool IsPinned(std::string_view wish);

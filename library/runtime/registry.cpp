@@ -5,8 +5,8 @@
 
 #include "library/opencl/info.hpp"
 #include "library/opencl/traits.hpp"
-#include "library/runtime/immortal.hpp"
-#include "library/runtime/log.hpp"
+#include "library/runtime/support/immortal.hpp"
+#include "library/runtime/support/log.hpp"
 
 namespace clgemm::runtime {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "library/runtime/choice.hpp"
-#include "library/runtime/failure.hpp"
-#include "library/runtime/log.hpp"
+#include "library/runtime/support/failure.hpp"
+#include "library/runtime/support/log.hpp"
 
 namespace clgemm::runtime {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "library/runtime/ladder.hpp"
+#include "library/runtime/prepare/ladder.hpp"
 
 namespace clgemm::runtime {
 

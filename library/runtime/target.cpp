@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <future>
 
-#include "library/runtime/log.hpp"
+#include "library/runtime/support/log.hpp"
 
 namespace clgemm::runtime {
 namespace {

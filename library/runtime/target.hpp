@@ -8,12 +8,12 @@
 #include <vector>
 
 #include "library/database/tunings.hpp"
-#include "library/runtime/compiler.hpp"
-#include "library/runtime/executor.hpp"
-#include "library/runtime/item_tables.hpp"
-#include "library/runtime/scratch_pool.hpp"
-#include "library/runtime/settings.hpp"
-#include "library/runtime/thread_spreader.hpp"
+#include "library/runtime/launch/executor.hpp"
+#include "library/runtime/launch/item_tables.hpp"
+#include "library/runtime/launch/scratch_pool.hpp"
+#include "library/runtime/launch/thread_spreader.hpp"
+#include "library/runtime/prepare/compiler.hpp"
+#include "library/runtime/support/settings.hpp"
 
 namespace clgemm::runtime {
 

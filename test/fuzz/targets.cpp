@@ -9,7 +9,7 @@
 #include "library/database/reader.hpp"
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
-#include "library/runtime/selection.hpp"
+#include "library/select/selection.hpp"
 #include "library/tuner/shapes/shape_list.hpp"
 #include "test/autogemm/samples.hpp"
 
@@ -40,7 +40,7 @@ void SelectFrom(const database::DeviceEntries& measured) {
       if (autogemm::NeedsFp64(entry.key.type) && !device.has_fp64) continue;
       entry.key.shape.m += entry.key.shape.n % 2;  // Exact for some, and near for others.
       const autogemm::Problem problem = database::ProblemOf(entry.key);
-      const autogemm::Variant variant = runtime::FirstRung(device, problem, tunings).variant;
+      const autogemm::Variant variant = select::FirstRung(device, problem, tunings).variant;
       Require(!variant.Check(device, problem), "selection gives what can run");
       Require(!variant.MakePlan(device, problem).launches.empty(), "what can run has a plan");
     }

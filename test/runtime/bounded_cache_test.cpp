@@ -1,4 +1,4 @@
-#include "library/runtime/bounded_cache.hpp"
+#include "library/runtime/support/bounded_cache.hpp"
 
 #include <gtest/gtest.h>
 

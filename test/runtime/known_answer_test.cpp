@@ -1,5 +1,5 @@
 // A proof must accept the right C of every kind of problem, and no other.
-#include "library/runtime/known_answer.hpp"
+#include "library/runtime/prepare/known_answer.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,7 +7,7 @@
 
 #include "autogemm/families/planning.hpp"
 #include "autogemm/families/registry.hpp"
-#include "library/runtime/failure.hpp"
+#include "library/runtime/support/failure.hpp"
 #include "library/testbed/reference.hpp"
 
 namespace clgemm::runtime {

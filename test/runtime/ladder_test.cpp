@@ -1,6 +1,6 @@
 // The ladder under a family whose plans are bent on purpose, for faults that no real family has on
 // every device: refused options, two-stage builds, a generator that throws, and blocks.
-#include "library/runtime/ladder.hpp"
+#include "library/runtime/prepare/ladder.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,8 +9,8 @@
 
 #include "autogemm/families/registry.hpp"
 #include "library/opencl/traits.hpp"
-#include "library/runtime/buffers.hpp"
-#include "library/runtime/log.hpp"
+#include "library/runtime/support/log.hpp"
+#include "library/runtime/validate/buffers.hpp"
 #include "library/testbed/device_operands.hpp"
 #include "test/support/device.hpp"
 #include "test/support/scoped.hpp"

@@ -1,5 +1,5 @@
 // FindOverlap against marking every element.
-#include "library/runtime/overlap.hpp"
+#include "library/runtime/validate/overlap.hpp"
 
 #include <gtest/gtest.h>
 

@@ -1,3 +1,3 @@
 clgemm_add_test(selection_test
   SOURCES ladder_test.cpp prediction_test.cpp
-  DEPENDS clgemm_runtime clgemm_test_samples)
+  DEPENDS clgemm_select clgemm_test_samples)

@@ -4,10 +4,10 @@
 #include <algorithm>
 
 #include "autogemm/families/registry.hpp"
-#include "library/runtime/selection.hpp"
+#include "library/select/selection.hpp"
 #include "test/autogemm/samples.hpp"
 
-namespace clgemm::runtime {
+namespace clgemm::select {
 namespace {
 
 using autogemm::DeviceTraits;
@@ -70,4 +70,4 @@ TEST(Ladder, OnlyScalingCNeedsOnlyTheReference) {
 }
 
 }  // namespace
-}  // namespace clgemm::runtime
+}  // namespace clgemm::select

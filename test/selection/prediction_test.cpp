@@ -1,11 +1,11 @@
 // Which entry a problem gets, with a family whose times can be worked out by hand.
 #include <gtest/gtest.h>
 
-#include "library/runtime/selection.hpp"
+#include "library/select/selection.hpp"
 #include "test/autogemm/samples.hpp"
 #include "test/support/text.hpp"
 
-namespace clgemm::runtime {
+namespace clgemm::select {
 namespace {
 
 using autogemm::Config;
@@ -170,4 +170,4 @@ TEST(Selection, NeverComparesTheTimesOfTwoTables) {
 }
 
 }  // namespace
-}  // namespace clgemm::runtime
+}  // namespace clgemm::select

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <system_error>
 
-#include "library/runtime/settings.hpp"
+#include "library/runtime/support/settings.hpp"
 #include "library/tuner/shapes/cells.hpp"
 
 namespace clgemm::tuner {

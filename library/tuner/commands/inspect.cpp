@@ -7,7 +7,7 @@
 #include "clgemm/clgemm.hpp"
 #include "library/opencl/devices.hpp"
 #include "library/opencl/handles.hpp"
-#include "library/runtime/selection.hpp"
+#include "library/select/selection.hpp"
 #include "library/testbed/product.hpp"
 #include "library/tuner/commands/arguments.hpp"
 #include "library/tuner/output/summary.hpp"
@@ -32,7 +32,7 @@ int ExplainProblem(const Arguments& arguments) {
   const opencl::Device device = opencl::ChooseDevice(arguments.device);
   const Explanation explanation = AskLibrary(device, problem);
   const database::Tunings tunings = database::LoadTunings(device.traits);
-  const runtime::Rung rung = runtime::FirstRung(device.traits, problem, tunings);
+  const select::Rung rung = select::FirstRung(device.traits, problem, tunings);
   const bool has_entry = rung.entry != nullptr && ToString(rung.variant) == explanation.variant;
   const Cell entry = has_entry ? Cell(ToString(rung.entry->key)) : Cell();
   const Cell file = has_entry ? Cell(rung.table->File()) : Cell();

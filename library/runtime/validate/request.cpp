@@ -1,11 +1,11 @@
-#include "library/runtime/request.hpp"
+#include "library/runtime/validate/request.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 
-#include "library/runtime/overlap.hpp"
+#include "library/runtime/validate/overlap.hpp"
 
 namespace clgemm::runtime {
 namespace {

@@ -8,7 +8,7 @@
 #include "autogemm/families/variant.hpp"
 #include "library/database/tunings.hpp"
 
-namespace clgemm::runtime {
+namespace clgemm::select {
 
 /// A variant that passes Variant::Check, unless it is the reference and the device lacks the type.
 struct Rung {
@@ -32,4 +32,4 @@ std::vector<Rung> LowerRungs(const autogemm::DeviceTraits& device, const autogem
 std::vector<Rung> Ladder(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
                          const database::Tunings& tunings);
 
-}  // namespace clgemm::runtime
+}  // namespace clgemm::select

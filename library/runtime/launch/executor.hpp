@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "autogemm/model/plan.hpp"
-#include "library/runtime/compiler.hpp"
-#include "library/runtime/scalar.hpp"
+#include "library/runtime/prepare/compiler.hpp"
+#include "library/runtime/validate/scalar.hpp"
 
 namespace clgemm::runtime {
 

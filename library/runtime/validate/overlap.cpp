@@ -1,6 +1,6 @@
 // Two windows share an element exactly when their starts are less than one window's span apart,
 // and their first rows, taken round a circle of `ld` rows, are less than `rows` apart.
-#include "library/runtime/overlap.hpp"
+#include "library/runtime/validate/overlap.hpp"
 
 #include <algorithm>
 #include <map>

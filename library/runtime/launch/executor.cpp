@@ -1,4 +1,4 @@
-#include "library/runtime/executor.hpp"
+#include "library/runtime/launch/executor.hpp"
 
 #include <algorithm>
 #include <bit>

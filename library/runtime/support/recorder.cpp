@@ -1,4 +1,4 @@
-#include "library/runtime/recorder.hpp"
+#include "library/runtime/support/recorder.hpp"
 
 #include <fmt/core.h>
 
@@ -12,8 +12,8 @@
 #include "library/database/entry.hpp"
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
-#include "library/runtime/immortal.hpp"
-#include "library/runtime/log.hpp"
+#include "library/runtime/support/immortal.hpp"
+#include "library/runtime/support/log.hpp"
 
 namespace clgemm::runtime {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "library/runtime/request.hpp"
+#include "library/runtime/validate/request.hpp"
 
 namespace clgemm::runtime {
 

@@ -5,7 +5,7 @@
 
 #include "library/database/tunings.hpp"
 
-namespace clgemm::runtime {
+namespace clgemm::select {
 
 struct Prediction {
   const database::Table* table = nullptr;
@@ -17,4 +17,4 @@ std::optional<Prediction> PredictFromNeighbours(const autogemm::DeviceTraits& de
                                                 const autogemm::Problem& problem,
                                                 const database::Tunings& tunings);
 
-}  // namespace clgemm::runtime
+}  // namespace clgemm::select

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
-#include "library/runtime/request.hpp"
 #include "library/runtime/target.hpp"
+#include "library/runtime/validate/request.hpp"
 
 namespace clgemm::runtime {
 

@@ -1,13 +1,13 @@
-#include "library/runtime/proof.hpp"
+#include "library/runtime/prepare/proof.hpp"
 
 #include <fmt/core.h>
 
 #include <map>
 
 #include "library/opencl/info.hpp"
-#include "library/runtime/failure.hpp"
-#include "library/runtime/known_answer.hpp"
-#include "library/runtime/log.hpp"
+#include "library/runtime/prepare/known_answer.hpp"
+#include "library/runtime/support/failure.hpp"
+#include "library/runtime/support/log.hpp"
 
 namespace clgemm::runtime {
 namespace {

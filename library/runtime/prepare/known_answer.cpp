@@ -1,4 +1,4 @@
-#include "library/runtime/known_answer.hpp"
+#include "library/runtime/prepare/known_answer.hpp"
 
 #include <fmt/core.h>
 
@@ -8,7 +8,7 @@
 #include <cstring>
 #include <numbers>
 
-#include "library/runtime/scalar.hpp"
+#include "library/runtime/validate/scalar.hpp"
 
 namespace clgemm::runtime {
 namespace {

@@ -1,14 +1,14 @@
 // A neighbour's measured time, over the estimate for its own problem, says how far the model is off
 // for that variant in that region. Scaling this problem's estimate by it ranks the variants. The
 // constants were chosen by predicting each of the H100's entries from the others.
-#include "library/runtime/prediction.hpp"
+#include "library/select/prediction.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 #include <vector>
 
-namespace clgemm::runtime {
+namespace clgemm::select {
 namespace {
 
 // Distances are in doublings of m or n.
@@ -149,4 +149,4 @@ std::optional<Prediction> PredictFromNeighbours(const autogemm::DeviceTraits& de
   return prediction;
 }
 
-}  // namespace clgemm::runtime
+}  // namespace clgemm::select

@@ -1,11 +1,11 @@
-#include "library/runtime/log.hpp"
+#include "library/runtime/support/log.hpp"
 
 #include <array>
 #include <cstdio>
 #include <memory>
 #include <mutex>
 
-#include "library/runtime/immortal.hpp"
+#include "library/runtime/support/immortal.hpp"
 
 namespace clgemm::runtime {
 namespace {

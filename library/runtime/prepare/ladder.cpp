@@ -1,4 +1,4 @@
-#include "library/runtime/ladder.hpp"
+#include "library/runtime/prepare/ladder.hpp"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,9 @@
 #include "autogemm/families/planning.hpp"
 #include "autogemm/families/registry.hpp"
 #include "library/runtime/choice.hpp"
-#include "library/runtime/failure.hpp"
-#include "library/runtime/log.hpp"
-#include "library/runtime/proof.hpp"
+#include "library/runtime/prepare/proof.hpp"
+#include "library/runtime/support/failure.hpp"
+#include "library/runtime/support/log.hpp"
 
 namespace clgemm::runtime {
 namespace {
@@ -157,7 +157,7 @@ void LadderWalk::AddLowerRungs(const Target& target, const Problem& problem) {
   const Rung& first = steps_.front().rung;
   std::vector<Rung> rungs;
   try {
-    rungs = LowerRungs(target.Traits(), problem, first.variant);
+    rungs = select::LowerRungs(target.Traits(), problem, first.variant);
   } catch (const std::exception& error) {
     Log(LogLevel::kWarning, fmt::format("the lower rungs could not be chosen: {}", error.what()));
     rungs = {{autogemm::ReferenceVariant(), "the last resort"}};

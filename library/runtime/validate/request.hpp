@@ -8,7 +8,7 @@
 #include "autogemm/model/problem.hpp"
 #include "clgemm/call.hpp"
 #include "clgemm/error.hpp"
-#include "library/runtime/scalar.hpp"
+#include "library/runtime/validate/scalar.hpp"
 
 namespace clgemm::runtime {
 

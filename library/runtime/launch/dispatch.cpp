@@ -1,4 +1,4 @@
-#include "library/runtime/dispatch.hpp"
+#include "library/runtime/launch/dispatch.hpp"
 
 #include "library/opencl/info.hpp"
 

@@ -1,4 +1,4 @@
-#include "library/runtime/item_tables.hpp"
+#include "library/runtime/launch/item_tables.hpp"
 
 #include <algorithm>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "library/runtime/thread_spreader.hpp"
+#include "library/runtime/launch/thread_spreader.hpp"
 
 #include <atomic>
 #include <chrono>

@@ -9,10 +9,12 @@
 #include <vector>
 
 #include "clgemm/clgemm.hpp"
-#include "library/runtime/dispatch.hpp"
-#include "library/runtime/selection.hpp"
+#include "library/runtime/launch/dispatch.hpp"
+#include "library/select/selection.hpp"
 
 namespace clgemm::runtime {
+
+using select::Rung;
 
 /// Thread-safe.
 class LadderWalk {

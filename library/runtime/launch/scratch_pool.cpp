@@ -1,4 +1,4 @@
-#include "library/runtime/scratch_pool.hpp"
+#include "library/runtime/launch/scratch_pool.hpp"
 
 #include <algorithm>
 #include <bit>

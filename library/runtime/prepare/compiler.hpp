@@ -13,7 +13,7 @@
 #include "clgemm/error.hpp"
 #include "library/cache/disk_cache.hpp"
 #include "library/opencl/programs.hpp"
-#include "library/runtime/bounded_cache.hpp"
+#include "library/runtime/support/bounded_cache.hpp"
 
 namespace clgemm::runtime {
 

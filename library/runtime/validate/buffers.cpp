@@ -1,4 +1,4 @@
-#include "library/runtime/buffers.hpp"
+#include "library/runtime/validate/buffers.hpp"
 
 #include <fmt/core.h>
 

@@ -1,4 +1,4 @@
-#include "library/runtime/scalar.hpp"
+#include "library/runtime/validate/scalar.hpp"
 
 #include <cstdint>
 #include <cstring>

@@ -1,4 +1,4 @@
-#include "library/runtime/failure.hpp"
+#include "library/runtime/support/failure.hpp"
 
 #include <fmt/core.h>
 

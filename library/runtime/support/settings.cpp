@@ -1,4 +1,4 @@
-#include "library/runtime/settings.hpp"
+#include "library/runtime/support/settings.hpp"
 
 #include <atomic>
 #include <mutex>
@@ -8,9 +8,9 @@
 #include "autogemm/model/data_type.hpp"
 #include "clgemm/error.hpp"
 #include "library/platform/system.hpp"
-#include "library/runtime/immortal.hpp"
-#include "library/runtime/log.hpp"
-#include "library/runtime/recorder.hpp"
+#include "library/runtime/support/immortal.hpp"
+#include "library/runtime/support/log.hpp"
+#include "library/runtime/support/recorder.hpp"
 
 namespace clgemm::runtime {
 namespace {

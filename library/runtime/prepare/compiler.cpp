@@ -1,10 +1,10 @@
-#include "library/runtime/compiler.hpp"
+#include "library/runtime/prepare/compiler.hpp"
 
 #include <fmt/core.h>
 
 #include "autogemm/emit/source.hpp"
 #include "library/opencl/status.hpp"
-#include "library/runtime/failure.hpp"
+#include "library/runtime/support/failure.hpp"
 
 namespace clgemm::runtime {
 namespace {

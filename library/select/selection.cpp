@@ -1,12 +1,12 @@
-#include "library/runtime/selection.hpp"
+#include "library/select/selection.hpp"
 
 #include <algorithm>
 #include <optional>
 
 #include "autogemm/families/registry.hpp"
-#include "library/runtime/prediction.hpp"
+#include "library/select/prediction.hpp"
 
-namespace clgemm::runtime {
+namespace clgemm::select {
 namespace {
 
 Rung RungOfEntry(std::string_view how, const autogemm::DeviceTraits& device,
@@ -115,4 +115,4 @@ std::vector<Rung> Ladder(const autogemm::DeviceTraits& device, const autogemm::P
   return rungs;
 }
 
-}  // namespace clgemm::runtime
+}  // namespace clgemm::select
