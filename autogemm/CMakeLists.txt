@@ -1,7 +1,8 @@
 # The generator: families -> parts -> emit -> model. No OpenCL calls and no files.
 
 clgemm_add_layer(clgemm_model
-  SOURCES model/data_type.cpp model/kernel_spec.cpp model/parameter_space.cpp model/problem.cpp)
+  SOURCES formats/codecs.cpp formats/format.cpp
+          model/kernel_spec.cpp model/parameter_space.cpp model/problem.cpp)
 
 clgemm_add_layer(clgemm_emit SOURCES emit/source.cpp DEPENDS clgemm_model clgemm_fmt)
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl)

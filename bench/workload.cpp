@@ -95,7 +95,7 @@ void AddRow(const std::string& set, const ListedShape& row, TypePair types, Math
   if (types.input != DataType::kFloat || mode == MathMode::kDefault) mode = MathMode::kFp32;
   autogemm::Problem problem =
       autogemm::DenseProblem(types.input, mode, row.transpose_a, row.transpose_b, row.shape);
-  problem.output = types.output;
+  problem.SetOutputType(types.output);
   Workload workload{set, row.section, testbed::ProductOf(problem)};
   if (set == "accumulate") workload.product.call.beta = 1;
   if (set == "fused") {

@@ -31,7 +31,7 @@ int LastValue(const Config& config, LastParameter parameter) {
   return config[config.size() - parameter];
 }
 
-int RealBytes(const Problem& problem) { return NeedsFp64(problem.input) ? 8 : 4; }
+int RealBytes(const Problem& problem) { return NeedsFp64(problem.InputType()) ? 8 : 4; }
 
 // The largest of `parts` even shares.
 std::int64_t LargestShare(std::int64_t extent, std::int64_t granule, std::int64_t parts) {
@@ -81,15 +81,15 @@ Config BlockFamily::ConfigOf(std::initializer_list<int> leading_values) const {
   return config;
 }
 
-Refusal BlockFamily::CheckExactSums(const Problem& problem, int products) {
+Refusal BlockFamily::RefusesInexactSums(const Problem& problem, int products) {
   constexpr int kMostExactProducts = (1 << 24) / (128 * 128);
-  if (problem.input != DataType::kInt8 || products <= kMostExactProducts) return std::nullopt;
+  if (problem.InputType() != DataType::kInt8 || products <= kMostExactProducts) return std::nullopt;
   return "block_k is too deep for exact sums of int8";
 }
 
-Refusal BlockFamily::Check(const DeviceTraits& device, const Problem& problem,
-                           const Config& config) const {
-  if (Refusal refusal = CheckKernel(problem, config)) return refusal;
+Refusal BlockFamily::Refuses(const DeviceTraits& device, const Problem& problem,
+                             const Config& config) const {
+  if (Refusal refusal = KernelRefuses(problem, config)) return refusal;
   // A whole block is one work-item's, and a small proof would not show the wrong results.
   if (device.loop_limit > 0) return "the driver silently ends long loops";
   // Other devices run these kernels only when told to, as a simulator is.

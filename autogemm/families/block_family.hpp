@@ -33,8 +33,8 @@ class BlockFamily : public Family {
  public:
   Tier GetTier() const final { return Tier::kPortable; }
   const ParameterSpace& Space() const final { return space_; }
-  Refusal Check(const DeviceTraits& device, const Problem& problem,
-                const Config& config) const final;
+  Refusal Refuses(const DeviceTraits& device, const Problem& problem,
+                  const Config& config) const final;
   double EstimateSeconds(const DeviceTraits& device, const Problem& problem,
                          const Config& config) const final;
   Plan MakePlan(const DeviceTraits& device, const Problem& problem,
@@ -51,7 +51,7 @@ class BlockFamily : public Family {
   Config ConfigOf(std::initializer_list<int> leading_values) const;
 
   /// Bytes are multiplied as floats, so a lane may sum only so many `products` in one pass.
-  static Refusal CheckExactSums(const Problem& problem, int products);
+  static Refusal RefusesInexactSums(const Problem& problem, int products);
 
  private:
   struct Partition;
@@ -62,7 +62,7 @@ class BlockFamily : public Family {
 
   /// Vector registers that the inner loop needs.
   virtual int Registers(const Problem& problem, const Config& config) const = 0;
-  virtual Refusal CheckKernel(const Problem& problem, const Config& config) const = 0;
+  virtual Refusal KernelRefuses(const Problem& problem, const Config& config) const = 0;
   /// `depth` is that of a pass.
   virtual BlockLimits GetLimits(const DeviceTraits& device, const Problem& problem,
                                 const Config& config, int depth) const = 0;

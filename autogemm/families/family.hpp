@@ -15,23 +15,22 @@ namespace clgemm::autogemm {
 /// Why something cannot run; empty if it can.
 using Refusal = std::optional<std::string>;
 
-/// How much a family asks of a driver. The ladder only ever steps to the same tier or a lower one.
-enum class Tier { kReference, kPortable, kInlinePtx, kEditedPtx };
-
+/// Families are never destroyed, because a program may still multiply while it exits.
 class Family {
  public:
   virtual ~Family() = default;
 
   virtual std::string_view Name() const = 0;
+  /// That of its product kernel at the least; see TierOf.
   virtual Tier GetTier() const = 0;
   virtual const ParameterSpace& Space() const = 0;
 
   /// `config` holds values of Space(). The functions below take only what this has accepted.
-  virtual Refusal Check(const DeviceTraits& device, const Problem& problem,
-                        const Config& config) const = 0;
+  virtual Refusal Refuses(const DeviceTraits& device, const Problem& problem,
+                          const Config& config) const = 0;
 
   /// Configurations worth trying for the problem's types on this device, the most widely useful
-  /// first; none if the family does not suit the device. Check may refuse some.
+  /// first; none if the family does not suit the device. Some may be refused.
   virtual std::vector<Config> Seeds(const DeviceTraits& device, const Problem& problem) const = 0;
 
   /// A configuration that asks little of a device and no scratch, for the ladder's lower rungs.

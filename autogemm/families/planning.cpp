@@ -23,11 +23,10 @@ Problem BlockOf(const Problem& whole, const Shape& size, const BlockCorner& corn
   block.a.offset += corner.row * (IsKMajor(whole, Side::kA) ? whole.a.ld : 1);
   block.b.offset += corner.column * (IsKMajor(whole, Side::kB) ? whole.b.ld : 1);
   block.c.offset += corner.row + corner.column * whole.c.ld;
-  for (Operand* operand : {&block.a, &block.b, &block.c}) {
-    operand->offset += corner.item * operand->stride;
-  }
-  if (whole.bias == Bias::kPerRow) block.bias_offset += corner.row;
-  if (whole.bias == Bias::kPerColumn) block.bias_offset += corner.column;
+  for (const Slot role : kOperandSlots)
+    block.Of(role).offset += corner.item * whole.Of(role).stride;
+  if (whole.epilogue.bias == Bias::kPerRow) block.bias.offset += corner.row;
+  if (whole.epilogue.bias == Bias::kPerColumn) block.bias.offset += corner.column;
   return block;
 }
 
@@ -41,7 +40,7 @@ std::vector<Plan> PlanBlocksOfSize(const DeviceTraits& device, const Problem& pr
     for (std::int64_t column = 0; column < problem.shape.n; column += size.n) {
       for (std::int64_t row = 0; row < problem.shape.m; row += size.m) {
         const Problem block = BlockOf(problem, size, {row, column, item});
-        if (variant.Check(device, block)) return {};
+        if (variant.Refuses(device, block)) return {};
         plans.push_back(variant.MakePlan(device, block));
         if (plans.back().scratch_bytes > problem.scratch_limit) return {};
         if (blocks != nullptr) blocks->push_back(block);
@@ -100,7 +99,7 @@ Problem ProofProblem(const Problem& problem, const Variant& variant) {
     ShrinkOperand(proof.Input(side), StoredRows(proof, side), StoredColumns(proof, side), batched);
   }
   ShrinkOperand(proof.c, proof.shape.m, proof.shape.n, batched);
-  proof.bias_offset = problem.bias_offset % kMaxAlignment;
+  proof.bias.offset = problem.bias.offset % kMaxAlignment;
   return proof;
 }
 

@@ -35,7 +35,7 @@ std::vector<Variant> RankedSeeds(const DeviceTraits& device, const Problem& prob
   for (const Family* family : Families()) {
     for (Config& config : family->Seeds(device, problem)) {
       Variant variant{family, std::move(config)};
-      if (variant.Check(device, problem)) continue;
+      if (variant.Refuses(device, problem)) continue;
       const double seconds = variant.EstimateSeconds(device, problem);
       by_estimate.emplace(seconds, std::move(variant));
     }

@@ -37,9 +37,9 @@ Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int pol
     const bool is_k_major = IsKMajor(problem, side);
     const bool turn =
         is_k_major ? form.prefers_outer_major && policy == kIntoPreferredForm : form.needs_k_major;
-    const bool needed = turn || form.split_into_planes ||
-                        ColumnAlignment(problem.Input(side), problem.input) < form.min_alignment;
-    const std::int64_t ld_bytes = problem.Input(side).ld * SizeOf(problem.input);
+    const bool needed =
+        turn || form.split_into_planes || ColumnAlignment(problem.Input(side)) < form.min_alignment;
+    const std::int64_t ld_bytes = problem.Input(side).ld * SizeOf(problem.InputType());
     const bool unaligned =
         form.prefers_whole_lines
             ? ld_bytes % (policy == kIfUnaligned ? kSectorBytes : kCacheLineBytes) != 0
@@ -75,7 +75,8 @@ Problem AsRepacked(Problem problem, const Repacking& repacking) {
   for (const Side side : kSides) {
     if (!repacking.Of(side).copied) continue;
     const bool transposed = repacking.Of(side).k_major == (side == Side::kA);
-    problem.Input(side) = {Slot::kScratch, transposed ? Transpose::kYes : Transpose::kNo};
+    problem.Input(side) = {Slot::kScratch, problem.Input(side).type,
+                           transposed ? Transpose::kYes : Transpose::kNo};
   }
   return problem;
 }
@@ -88,7 +89,7 @@ std::int64_t EvenSlices(std::int64_t k, const Tiling& tiling, std::int64_t wante
 
 // Of each work-group's whole tile, in 16-byte vectors.
 std::int64_t MergedTileBytes(const Problem& problem, const Tiling& tiling) {
-  return RoundUp(std::int64_t{tiling.m} * tiling.n * SizeOf(AccumulatorOf(problem.input)),
+  return RoundUp(std::int64_t{tiling.m} * tiling.n * SizeOf(AccumulatorOf(problem.InputType())),
                  kMaxAlignment);
 }
 
@@ -129,7 +130,7 @@ Config TileFamily::ConfigOf(std::initializer_list<int> leading_values) const {
 bool TileFamily::MayMerge(const Config& config) { return SharedValue(config, kMerge) != 0; }
 
 Launch TileFamily::LaunchOverTiles(KernelSpec kernel, const TileJob& job) {
-  kernel.constants.push_back({"MERGES", job.merges});
+  kernel.constants.push_back({"MERGES", job.merges, Tier::kVendorInstructions});
   kernel.constants.push_back({"SLICES_LAST_WAVE", job.whole_tiles > 0});
   return {.kernel = std::move(kernel),
           .work_items = job.tiles * job.tiling.threads,
@@ -142,12 +143,12 @@ bool TileFamily::NeedsWideOffsets(const TileJob& job) {
   return std::max(job.problem.a.ld, job.problem.b.ld) >= (std::int64_t{1} << 32) / longest_edge;
 }
 
-Refusal TileFamily::Check(const DeviceTraits& device, const Problem& problem,
-                          const Config& config) const {
+Refusal TileFamily::Refuses(const DeviceTraits& device, const Problem& problem,
+                            const Config& config) const {
   const Repacking repacking =
       FitRepacking(device, problem, GetInputForm(problem), SharedValue(config, kRepack));
   const Problem product = AsRepacked(problem, repacking);
-  if (Refusal refusal = CheckKernel(device, product, config)) return refusal;
+  if (Refusal refusal = KernelRefuses(device, product, config)) return refusal;
   if (MayMerge(config) && !HasScopedAtomics(device)) return "merge needs NVIDIA's sm_70 or later";
   const Tiling tiling = GetTiling(device, product, config);
   if (tiling.threads > device.max_work_group_size) {
@@ -208,8 +209,7 @@ double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& pr
     seconds += CopyKernelSeconds(device, 2 * written);
   }
   if (slices > 1) {
-    product.output = AccumulatorOf(problem.input);
-    product.c = {Slot::kScratch};
+    product.c = {Slot::kScratch, AccumulatorOf(problem.InputType())};
     const auto written = static_cast<double>(PartialSumBytes(problem, problem.shape, slices));
     seconds += merges ? MergeSeconds(device, tiling, MergedTileBytes(problem, tiling), slices)
                       : CopyKernelSeconds(device, written);
@@ -225,7 +225,7 @@ void TileFamily::ImproveSchedule(const DeviceTraits& device, const Problem& prob
   const auto consider = [&](const Config& trial) {
     const double seconds = EstimateSeconds(device, problem, trial);
     // Scratch has costs that the model leaves out, so a gain has to be clear.
-    if (seconds < 0.97 * best_seconds && !Check(device, problem, trial)) {
+    if (seconds < 0.97 * best_seconds && !Refuses(device, problem, trial)) {
       best_seconds = seconds;
       config = trial;
     }
@@ -254,8 +254,8 @@ std::vector<Config> TileFamily::Seeds(const DeviceTraits& device, const Problem&
   for (Config& seed : seeds) {
     if (problem.shape.k == 0) continue;
     // Unaligned inputs take more registers, so a large tile may need them copied.
-    if (Check(device, problem, seed)) seed[seed.size() - kRepack] = kIfUnaligned;
-    if (!Check(device, problem, seed)) ImproveSchedule(device, problem, seed);
+    if (Refuses(device, problem, seed)) seed[seed.size() - kRepack] = kIfUnaligned;
+    if (!Refuses(device, problem, seed)) ImproveSchedule(device, problem, seed);
   }
   return seeds;
 }

@@ -32,8 +32,8 @@ struct TileJob {
 class TileFamily : public Family {
  public:
   const ParameterSpace& Space() const final { return space_; }
-  Refusal Check(const DeviceTraits& device, const Problem& problem,
-                const Config& config) const final;
+  Refusal Refuses(const DeviceTraits& device, const Problem& problem,
+                  const Config& config) const final;
   std::vector<Config> Seeds(const DeviceTraits& device, const Problem& problem) const final;
   double EstimateSeconds(const DeviceTraits& device, const Problem& problem,
                          const Config& config) const final;
@@ -64,8 +64,8 @@ class TileFamily : public Family {
   void ImproveSchedule(const DeviceTraits& device, const Problem& problem, Config& config) const;
 
   /// The kernel's own constraints. Work-group size and local memory are checked from its Tiling.
-  virtual Refusal CheckKernel(const DeviceTraits& device, const Problem& problem,
-                              const Config& config) const = 0;
+  virtual Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
+                                const Config& config) const = 0;
   virtual std::vector<Config> KernelSeeds(const DeviceTraits& device,
                                           const Problem& problem) const = 0;
   /// The tile's extents must not depend on the device.

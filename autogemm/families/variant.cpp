@@ -57,8 +57,9 @@ std::int64_t DeepestK(const DeviceTraits& device, const Problem& problem, Tier t
 
 }  // namespace
 
-Refusal Variant::Check(const DeviceTraits& device, const Problem& problem) const {
-  if (NeedsFp64(problem.input) && !device.has_fp64) return "the device has no FP64";
+Refusal Variant::Refuses(const DeviceTraits& device, const Problem& problem) const {
+  if (problem.a.type != problem.b.type) return "A and B differ in type";
+  if (NeedsFp64(problem.InputType()) && !device.has_fp64) return "the device has no FP64";
   if (family->GetTier() != Tier::kReference) {
     const Shape& shape = problem.shape;
     if (shape.k == 0) return "there is no product to compute";
@@ -73,7 +74,7 @@ Refusal Variant::Check(const DeviceTraits& device, const Problem& problem) const
                          device.loop_limit, deepest);
     }
   }
-  return family->Check(device, problem, config);
+  return family->Refuses(device, problem, config);
 }
 
 Variant MakeVariant(std::string_view family,

@@ -15,7 +15,7 @@ struct Variant {
   Config config;
 
   /// Also refuses what no family but the reference takes: k of 0, and extents past kMaxExtent.
-  Refusal Check(const DeviceTraits& device, const Problem& problem) const;
+  Refusal Refuses(const DeviceTraits& device, const Problem& problem) const;
   double EstimateSeconds(const DeviceTraits& device, const Problem& problem) const {
     return family->EstimateSeconds(device, problem, config);
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <string>
 
 namespace clgemm::autogemm {
@@ -13,6 +14,8 @@ struct DeviceTraits {
   std::string vendor;
   std::string platform;
   std::string driver_version;
+  /// Tells apart different chips that share a name; empty if the driver offers nothing that does.
+  std::string chip;
   /// Shared by devices that the same kernels suit: "sm_90", "gfx90a", "cpu-avx512", "cpu-avx2",
   /// "cpu-neon". Empty if unknown.
   std::string architecture;
@@ -20,7 +23,17 @@ struct DeviceTraits {
 
   int opencl_c_version = 120;  ///< 110 for OpenCL C 1.1, and so on.
   int ptx_architecture = 0;    ///< 90 for sm_90 under NVIDIA's driver; 0 where PTX is not taken.
+  /// Cleared to plan kernels in plain OpenCL C alone; see WithoutVendorInstructions.
+  bool allows_vendor_instructions = true;
+  /// The compiler is Clang for AMD's GPUs, and takes its built-in functions.
+  bool has_amd_builtins = false;
+  bool has_intel_matrix_extension = false;
+  bool has_integer_dot_product = false;  ///< cl_khr_integer_dot_product.
   bool has_fp64 = false;
+  bool local_memory_is_global = false;
+  /// The system may reset the device if one launch runs for this long; 0 if it never does.
+  double watchdog_seconds = 0;
+  std::int64_t max_work_items = std::numeric_limits<std::int64_t>::max();  ///< Of one launch.
   /// The driver silently ends a work-item's loops after this many iterations in all; 0 if never.
   int loop_limit = 0;
 
@@ -32,6 +45,14 @@ struct DeviceTraits {
   std::int64_t cache_bytes = 0;
   std::int64_t global_memory_bytes = 0;
   std::int64_t max_allocation_bytes = 0;
+
+  bool TakesPtx() const { return allows_vendor_instructions && ptx_architecture > 0; }
 };
+
+/// The same device, for which every plan is of Tier::kPortable or lower.
+inline DeviceTraits WithoutVendorInstructions(DeviceTraits device) {
+  device.allows_vendor_instructions = false;
+  return device;
+}
 
 }  // namespace clgemm::autogemm

@@ -1,5 +1,6 @@
 #include "autogemm/model/kernel_spec.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <stdexcept>
 
@@ -10,6 +11,14 @@ int KernelSpec::Get(std::string_view name) const {
     if (constant.name == name) return constant.value;
   }
   throw std::out_of_range("the kernel has no constant " + std::string(name));
+}
+
+Tier TierOf(const KernelSpec& spec) {
+  Tier tier = spec.source->tier;
+  for (const Constant& constant : spec.constants) {
+    if (constant.value != 0) tier = std::max(tier, constant.tier);
+  }
+  return tier;
 }
 
 std::size_t KernelSpecHash::operator()(const KernelSpec& spec) const {

@@ -10,10 +10,14 @@ namespace clgemm::autogemm {
 
 struct KernelSpec;
 
+/// How much a kernel asks of a driver. The ladder only ever steps to the same tier or a lower one.
+enum class Tier { kReference, kPortable, kVendorInstructions, kEditedBinary };
+
 /// A kernel's body. Instances are static, and compared by address.
 struct KernelTemplate {
-  std::string_view entry;  ///< The __kernel function, the only one in its program.
-  std::string_view file;   ///< Below autogemm/.
+  std::string_view entry;       ///< The __kernel function, the only one in its program.
+  std::string_view file;        ///< Below autogemm/.
+  Tier tier = Tier::kPortable;  ///< The least; a Constant may raise it.
   /// Writes what OpenCL C cannot say, in the place of `#include "generated"`.
   std::string (*generate)(const KernelSpec&) = nullptr;
   /// If set, the program is built in two stages: from source, and again from what this makes of
@@ -26,6 +30,7 @@ struct KernelTemplate {
 struct Constant {
   std::string_view name;  ///< A string literal.
   int value = 0;
+  Tier tier = Tier::kReference;  ///< Of the code that a value other than 0 switches on.
 
   bool operator==(const Constant&) const = default;
 };
@@ -39,6 +44,8 @@ struct KernelSpec {
   int Get(std::string_view name) const;
   bool operator==(const KernelSpec&) const = default;
 };
+
+Tier TierOf(const KernelSpec& spec);
 
 struct KernelSpecHash {
   std::size_t operator()(const KernelSpec& spec) const;

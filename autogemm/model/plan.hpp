@@ -1,6 +1,7 @@
 // What a family asks the executor to do: plain data.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -62,5 +63,12 @@ struct Plan {
     return start / element_size;
   }
 };
+
+/// The highest of its kernels' tiers, which may be above that of its family.
+inline Tier TierOf(const Plan& plan) {
+  Tier tier = Tier::kReference;
+  for (const Launch& launch : plan.launches) tier = std::max(tier, TierOf(launch.kernel));
+  return tier;
+}
 
 }  // namespace clgemm::autogemm

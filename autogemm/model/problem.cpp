@@ -6,9 +6,23 @@ namespace clgemm::autogemm {
 
 static_assert(sizeof(ListedItem) == 64, "parts/call.cl reads an item as eight longs");
 
+constexpr std::string_view kTransposeLetters = "NTC";
+
+char LetterOf(Transpose transpose) {
+  return kTransposeLetters.at(static_cast<std::size_t>(transpose));
+}
+
+std::optional<Transpose> ParseTranspose(char letter) {
+  const std::size_t index = kTransposeLetters.find(letter);
+  if (index == std::string_view::npos) return std::nullopt;
+  return static_cast<Transpose>(index);
+}
+
 Problem DenseProblem(DataType input, MathMode mode, Transpose transpose_a, Transpose transpose_b,
                      const Shape& shape) {
-  Problem problem{.input = input, .output = DefaultOutputOf(input), .mode = mode, .shape = shape};
+  Problem problem{.mode = mode, .shape = shape};
+  problem.SetInputType(input);
+  problem.SetOutputType(DefaultOutputOf(input));
   problem.a.transpose = transpose_a;
   problem.b.transpose = transpose_b;
   const bool batched = shape.batch > 1;
@@ -37,16 +51,16 @@ std::int64_t StoredColumns(const Problem& problem, Side side) {
   return IsKMajor(problem, side) ? problem.shape.Outer(side) : problem.shape.k;
 }
 
-int ColumnAlignment(const Operand& operand, DataType type) {
+int ColumnAlignment(const Operand& operand) {
   const std::int64_t elements = std::gcd(std::gcd(operand.ld, operand.offset),
                                          std::gcd(operand.stride, std::int64_t{kMaxAlignment}));
-  return std::gcd(static_cast<int>(elements) * SizeOf(type),
+  return std::gcd(static_cast<int>(elements) * SizeOf(operand.type),
                   std::gcd(operand.base_alignment, kMaxAlignment));
 }
 
 double FlopCount(const Problem& problem) {
   const Shape& shape = problem.shape;
-  return (IsComplex(problem.input) ? 8.0 : 2.0) * static_cast<double>(shape.m) *
+  return (IsComplex(problem.InputType()) ? 8.0 : 2.0) * static_cast<double>(shape.m) *
          static_cast<double>(shape.n) * static_cast<double>(shape.k) *
          static_cast<double>(shape.batch);
 }
@@ -55,7 +69,8 @@ double ByteCount(const Problem& problem) {
   const auto m = static_cast<double>(problem.shape.m);
   const auto n = static_cast<double>(problem.shape.n);
   const auto k = static_cast<double>(problem.shape.k);
-  return ((m + n) * k * SizeOf(problem.input) + m * n * SizeOf(problem.output)) *
+  return ((m * SizeOf(problem.a.type) + n * SizeOf(problem.b.type)) * k +
+          m * n * SizeOf(problem.c.type)) *
          static_cast<double>(problem.shape.batch);
 }
 

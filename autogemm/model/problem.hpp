@@ -4,15 +4,24 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <limits>
 #include <optional>
+#include <type_traits>
 
-#include "autogemm/model/data_type.hpp"
+#include "autogemm/formats/format.hpp"
+#include "autogemm/formats/math_mode.hpp"
 
 namespace clgemm::autogemm {
 
-/// The buffers of a call. The executor binds each to a handle, or to null if the call has none.
+/// The buffers of a call: one for each operand, named by its role, then the library's own. The
+/// executor binds each to a handle, or to null if the call has none.
 enum class Slot { kA, kB, kC, kBias, kItems, kScratch };
+inline constexpr std::array kOperandSlots = {Slot::kA, Slot::kB, Slot::kC, Slot::kBias};
+inline constexpr std::size_t kSlotCount = static_cast<std::size_t>(Slot::kScratch) + 1;
+
+/// Whether the operand in this role has a leading dimension and a stride. The rest are vectors.
+constexpr bool IsMatrix(Slot role) { return role != Slot::kBias; }
 
 /// A and B share code through this index. A side's "outer" extent is m for A and n for B.
 enum class Side { kA, kB };
@@ -35,19 +44,32 @@ struct Shape {
   bool operator==(const Shape&) const = default;
 };
 
-/// Where a matrix lies, in elements.
+/// The format and layout of a matrix or vector. Distances count elements.
 struct Operand {
-  Slot slot = Slot::kA;
+  Slot slot = Slot::kA;  ///< That of its role, or kScratch for a copy.
+  DataType type = DataType::kFloat;
   Transpose transpose = Transpose::kNo;  ///< kConjugate only for complex types; kNo for C.
+  /// Bytes to which the buffer's start is aligned; less only for CL_MEM_USE_HOST_PTR.
+  int base_alignment = kMaxAlignment;
   std::int64_t ld = 0;
   std::int64_t offset = 0;
   /// Between the items of a strided batch. In a listed batch, a number that divides every item's
   /// offset, which is all that planning needs to know of them. 0 outside batches.
   std::int64_t stride = 0;
-  /// Bytes to which the buffer's start is aligned; less only for CL_MEM_USE_HOST_PTR.
-  int base_alignment = kMaxAlignment;
 
-  bool operator==(const Operand&) const = default;
+  /// Every call compares its problem with a stored one, and bytes compare faster than fields.
+  bool operator==(const Operand& other) const {
+    return std::memcmp(this, &other, sizeof(Operand)) == 0;
+  }
+};
+static_assert(std::has_unique_object_representations_v<Operand>);
+
+/// What is done to alpha * A * B + beta * C before it is stored.
+struct EpilogueSteps {
+  Bias bias = Bias::kNone;
+  Activation activation = Activation::kNone;
+
+  bool operator==(const EpilogueSteps&) const = default;
 };
 
 /// One entry of the buffer in Slot::kItems, as parts/call.cl reads it. The scalars have the
@@ -62,8 +84,6 @@ struct ListedItem {
 };
 
 struct Problem {
-  DataType input = DataType::kFloat;
-  DataType output = DataType::kFloat;
   MathMode mode = MathMode::kFp32;  ///< Never kDefault; kFp32 unless the input is float.
   /// m, n and batch are at least 1. k is 0 for a call that only scales C (also when alpha is 0),
   /// and then A and B are not read.
@@ -71,11 +91,9 @@ struct Problem {
   Operand a{.slot = Slot::kA};
   Operand b{.slot = Slot::kB};
   Operand c{.slot = Slot::kC};
+  Operand bias{.slot = Slot::kBias};
+  EpilogueSteps epilogue{};
   bool listed = false;  ///< Each item has its own offsets and scalars, in Slot::kItems.
-
-  Bias bias = Bias::kNone;
-  std::int64_t bias_offset = 0;
-  Activation activation = Activation::kNone;
 
   /// A family leaves out optional uses of scratch that would pass this; see PlanInBlocks.
   std::int64_t scratch_limit = std::numeric_limits<std::int64_t>::max();
@@ -83,11 +101,27 @@ struct Problem {
   /// as for this shape, so that both get the same kernels.
   std::optional<Shape> stands_for{};
 
+  /// The operands as a list, in the order of kOperandSlots.
+  static constexpr std::array kOperands = {&Problem::a, &Problem::b, &Problem::c, &Problem::bias};
+  const Operand& Of(Slot role) const { return this->*kOperands[static_cast<std::size_t>(role)]; }
+  Operand& Of(Slot role) { return this->*kOperands[static_cast<std::size_t>(role)]; }
+
+  /// For code that takes A and B in one type; Variant::Refuses keeps other problems from it.
+  DataType InputType() const { return a.type; }
+  void SetInputType(DataType type) { a.type = b.type = type; }
+  void SetOutputType(DataType type) { c.type = bias.type = type; }
+
   const Operand& Input(Side side) const { return side == Side::kA ? a : b; }
   Operand& Input(Side side) { return side == Side::kA ? a : b; }
   const Shape& DecidingShape() const { return stands_for ? *stands_for : shape; }
   bool operator==(const Problem&) const = default;
 };
+
+static_assert(Problem::kOperands.size() == kOperandSlots.size());
+
+/// 'N', 'T' or 'C'.
+char LetterOf(Transpose transpose);
+std::optional<Transpose> ParseTranspose(char letter);
 
 /// A problem with the tightest leading dimensions and strides, no offsets and no epilogue.
 Problem DenseProblem(DataType input, MathMode mode, Transpose transpose_a, Transpose transpose_b,
@@ -101,7 +135,7 @@ std::int64_t StoredRows(const Problem& problem, Side side);
 std::int64_t StoredColumns(const Problem& problem, Side side);
 
 /// The power of two, in bytes and at most kMaxAlignment, that divides the address of each column.
-int ColumnAlignment(const Operand& operand, DataType type);
+int ColumnAlignment(const Operand& operand);
 
 /// Real operations, counting a complex multiply-add as eight.
 double FlopCount(const Problem& problem);

@@ -1,24 +1,26 @@
 #include "autogemm/parts/call.hpp"
 
+#include <stdexcept>
+
 namespace clgemm::autogemm {
 
 std::vector<Constant> TypeConstants(DataType input, DataType output, bool use_ptx) {
   return {{"INPUT_TYPE", static_cast<int>(input)},
           {"OUTPUT_TYPE", static_cast<int>(output)},
-          {"USE_PTX", use_ptx}};
+          {"USE_PTX", use_ptx, Tier::kVendorInstructions}};
 }
 
 KernelSpec GemmKernel(const KernelTemplate& source, const Problem& problem,
                       std::initializer_list<Constant> own, bool use_ptx) {
-  KernelSpec spec{&source, TypeConstants(problem.input, problem.output, use_ptx)};
+  KernelSpec spec{&source, TypeConstants(problem.InputType(), problem.c.type, use_ptx)};
   spec.constants.insert(spec.constants.end(),
                         {{"A_K_MAJOR", IsKMajor(problem, Side::kA)},
                          {"B_K_MAJOR", IsKMajor(problem, Side::kB)},
                          {"A_CONJUGATE", problem.a.transpose == Transpose::kConjugate},
                          {"B_CONJUGATE", problem.b.transpose == Transpose::kConjugate},
                          {"LISTED", problem.listed},
-                         {"BIAS", static_cast<int>(problem.bias)},
-                         {"ACTIVATION", static_cast<int>(problem.activation)}});
+                         {"BIAS", static_cast<int>(problem.epilogue.bias)},
+                         {"ACTIVATION", static_cast<int>(problem.epilogue.activation)}});
   spec.constants.insert(spec.constants.end(), own);
   return spec;
 }
@@ -30,13 +32,13 @@ std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_lis
       Argument::Long(problem.shape.k),
       plain_sums ? Argument::Scalar(1) : Argument{Argument::Kind::kAlpha},
       plain_sums ? Argument::Scalar(0) : Argument{Argument::Kind::kBeta}};
-  for (const Operand& operand : {problem.a, problem.b, problem.c}) {
-    arguments.insert(arguments.end(), {Argument::Buffer(operand.slot), OffsetOf(operand),
-                                       Argument::Long(operand.ld), Argument::Long(operand.stride)});
+  for (const Slot role : kOperandSlots) {
+    const Operand& operand = problem.Of(role);
+    arguments.insert(arguments.end(), {Argument::Buffer(operand.slot), OffsetOf(operand)});
+    if (!IsMatrix(role)) continue;
+    arguments.insert(arguments.end(), {Argument::Long(operand.ld), Argument::Long(operand.stride)});
   }
-  arguments.insert(arguments.end(), {Argument::Buffer(Slot::kBias),
-                                     Argument::Offset(Slot::kBias, problem.bias_offset),
-                                     Argument::Buffer(Slot::kItems)});
+  arguments.push_back(Argument::Buffer(Slot::kItems));
   arguments.insert(arguments.end(), own);
   return arguments;
 }
@@ -58,6 +60,7 @@ std::vector<Argument> PackedArguments(const Problem& problem,
 }
 
 void AppendNumbers(std::vector<Lane> numbers, std::vector<Argument>& arguments) {
+  if (numbers.size() > Argument::kLanes) throw std::length_error("a long16 holds 16 numbers");
   numbers.resize(Argument::kLanes, 0);
   for (const Lane& lane : numbers) {
     arguments.push_back({Argument::Kind::kLane, lane.number.value, lane.number.origin});

@@ -37,7 +37,8 @@ struct Lane {
   Argument number;
 };
 
-/// Up to 16 numbers as one long16. Each argument costs a launch 45 ns on NVIDIA, and 250 on PoCL.
+/// Passes numbers as one long16, since each argument costs a launch 45 ns on NVIDIA and 250 on
+/// PoCL. Throws std::length_error if there are more than 16.
 void AppendNumbers(std::vector<Lane> numbers, std::vector<Argument>& arguments);
 
 }  // namespace clgemm::autogemm

@@ -58,14 +58,15 @@ double LoadCycles(const Problem& problem, const Tiling& tiling, Side side) {
       std::min<std::int64_t>(side == Side::kA ? tiling.m : tiling.n, problem.shape.Outer(side)));
   const bool k_major = IsKMajor(problem, side);
   const double runs = k_major ? outer : tiling.k;
-  const double run_bytes = (k_major ? tiling.k : outer) * SizeOf(problem.input);
+  const double run_bytes = (k_major ? tiling.k : outer) * SizeOf(problem.InputType());
   const Operand& input = problem.Input(side);
-  const double lines =
-      std::max(Straddled(input, problem.input, run_bytes, kCacheLineBytes) / kCacheLineBytes, 1.0);
-  const bool mid_sector = input.ld * SizeOf(problem.input) % kSectorBytes != 0;
-  return runs * (Straddled(input, problem.input, run_bytes, kSectorBytes) / kCacheBytesPerCycle +
-                 lines * kCyclesPerLine +
-                 (mid_sector ? run_bytes / kCacheLineBytes * tiling.mid_sector_cycles : 0));
+  const double lines = std::max(
+      Straddled(input, problem.InputType(), run_bytes, kCacheLineBytes) / kCacheLineBytes, 1.0);
+  const bool mid_sector = input.ld * SizeOf(problem.InputType()) % kSectorBytes != 0;
+  return runs *
+         (Straddled(input, problem.InputType(), run_bytes, kSectorBytes) / kCacheBytesPerCycle +
+          lines * kCyclesPerLine +
+          (mid_sector ? run_bytes / kCacheLineBytes * tiling.mid_sector_cycles : 0));
 }
 
 double StoreCycles(const Problem& problem, const Tiling& tiling) {
@@ -73,7 +74,7 @@ double StoreCycles(const Problem& problem, const Tiling& tiling) {
   const auto columns = static_cast<double>(std::min<std::int64_t>(tiling.n, problem.shape.n));
   const bool in_vectors = OutputVectorBytes(problem) == kMaxAlignment;
   return columns * rows *
-         (1.0 * SizeOf(problem.output) / kStoreBytesPerCycle +
+         (1.0 * SizeOf(problem.c.type) / kStoreBytesPerCycle +
           (in_vectors ? 0 : tiling.scalar_store_cycles));
 }
 

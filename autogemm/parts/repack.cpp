@@ -19,7 +19,7 @@ struct CopyLayout {
 CopyLayout LayOutCopy(const Problem& problem, const Shape& shape, const Repacking& repacking,
                       Side side) {
   const bool k_major = repacking.Of(side).k_major;
-  const DataType type = repacking.into_planes ? DataType::kBFloat16 : problem.input;
+  const DataType type = repacking.into_planes ? DataType::kBFloat16 : problem.InputType();
   const std::int64_t ld =
       RoundUp(k_major ? shape.k : shape.Outer(side), kCacheLineBytes / SizeOf(type));
   const std::int64_t stride = ld * (k_major ? shape.Outer(side) : shape.k);
@@ -45,8 +45,8 @@ std::int64_t RepackedBytes(const Problem& problem, const Shape& shape, const Rep
 }
 
 Problem Repack(const Problem& problem, const Repacking& repacking, Plan& plan) {
-  const int edge = BlockEdge(problem.input);
-  Launch launch{.kernel = {&kRepackKernel, TypeConstants(problem.input, problem.input)},
+  const int edge = BlockEdge(problem.InputType());
+  Launch launch{.kernel = {&kRepackKernel, TypeConstants(problem.InputType(), problem.InputType())},
                 .group_size = kRepackThreads,
                 .arguments = {Argument::Buffer(Slot::kScratch)}};
   launch.kernel.constants.insert(
@@ -79,11 +79,11 @@ Problem Repack(const Problem& problem, const Repacking& repacking, Plan& plan) {
     launch.work_items += blocks * kRepackThreads;
     if (copied) {
       repacked.Input(side) = {.slot = Slot::kScratch,
+                              .type = copy.type,
                               .transpose = k_major == is_a ? Transpose::kYes : Transpose::kNo,
                               .ld = copy.ld,
                               .offset = offset,
                               .stride = copy.items > 1 || repacking.into_planes ? copy.stride : 0};
-      repacked.input = copy.type;
     }
   }
   plan.launches.push_back(std::move(launch));

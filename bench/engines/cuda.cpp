@@ -127,8 +127,8 @@ CublasCall::CublasCall(const testbed::Product& product)
       input_size(static_cast<std::size_t>(autogemm::SizeOf(product.call.input))),
       output_size(static_cast<std::size_t>(autogemm::SizeOf(product.call.output))) {
   const DataType accumulator = autogemm::AccumulatorOf(product.call.input);
-  testbed::Encode(accumulator, product.call.alpha, alpha.data());
-  testbed::Encode(accumulator, product.call.beta, beta.data());
+  autogemm::Encode(accumulator, product.call.alpha, alpha.data());
+  autogemm::Encode(accumulator, product.call.beta, beta.data());
 }
 
 double CublasSlack(const testbed::Product& product) {

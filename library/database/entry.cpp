@@ -22,7 +22,7 @@ bool EntryKey::operator<(const EntryKey& other) const {
 }
 
 EntryKey KeyOf(const autogemm::Problem& problem) {
-  return {problem.input, problem.mode, WithoutConjugation(problem.a.transpose),
+  return {problem.InputType(), problem.mode, WithoutConjugation(problem.a.transpose),
           WithoutConjugation(problem.b.transpose), problem.DecidingShape()};
 }
 

@@ -35,7 +35,7 @@ Rung PinnedRung(const DeviceTraits& device, const Problem& problem, std::string_
     throw Error(code, fmt::format("variant \"{}\" cannot run {} on {}: {}", ToString(variant),
                                   Describe(problem), device.name, why));
   };
-  if (const autogemm::Refusal refusal = variant.Check(device, problem)) {
+  if (const autogemm::Refusal refusal = variant.Refuses(device, problem)) {
     reject(kInvalidArgument, *refusal);
   }
   if (!FitsScratch(device, problem, variant)) {
@@ -69,7 +69,7 @@ Rung ChooseFirstRung(DeviceState& device, const Problem& problem, std::string_vi
                      bool strict) {
   if (IsPinned(wish)) return PinnedRung(device.traits, problem, wish);
   if (problem.shape.k == 0) return ScalingRung();
-  if (const auto refusal = autogemm::ReferenceVariant().Check(device.traits, problem)) {
+  if (const auto refusal = autogemm::ReferenceVariant().Refuses(device.traits, problem)) {
     throw Error(kInvalidArgument, fmt::format("no kernel can run {} on {}: {}", Describe(problem),
                                               device.traits.name, *refusal));
   }

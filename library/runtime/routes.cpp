@@ -18,7 +18,7 @@ Routes::Routes() : routes_(kRoutesPerTarget) {}
 // Leaves out what rarely tells two problems of one program apart.
 std::size_t Routes::KeyHash::operator()(const Key& key) const {
   const autogemm::Problem& problem = key.problem;
-  const std::int64_t kind = static_cast<int>(problem.input) * 16 +
+  const std::int64_t kind = static_cast<int>(problem.InputType()) * 16 +
                             static_cast<int>(problem.a.transpose) * 4 +
                             static_cast<int>(problem.b.transpose);
   const std::int64_t alignments = problem.a.offset * 256 + problem.b.offset * 16 + problem.c.offset;

@@ -35,10 +35,9 @@ class DistanceFrom {
   explicit DistanceFrom(const autogemm::Problem& problem)
       : key_(database::KeyOf(problem)),
         log_shape_(database::LogShapeOf(key_.shape)),
-        aligned_elements_(autogemm::kMaxAlignment / autogemm::SizeOf(problem.input)),
-        a_aligned_(autogemm::ColumnAlignment(problem.a, problem.input) == autogemm::kMaxAlignment),
-        b_aligned_(autogemm::ColumnAlignment(problem.b, problem.input) == autogemm::kMaxAlignment) {
-  }
+        aligned_elements_(autogemm::kMaxAlignment / autogemm::SizeOf(problem.InputType())),
+        a_aligned_(autogemm::ColumnAlignment(problem.a) == autogemm::kMaxAlignment),
+        b_aligned_(autogemm::ColumnAlignment(problem.b) == autogemm::kMaxAlignment) {}
 
   float To(const database::Table::Row& row) const {
     float squares = 0;
@@ -81,7 +80,7 @@ std::vector<Neighbour> NearestEntries(const autogemm::DeviceTraits& device,
   const float reach = on_cpu ? kFarDistanceOnCpu : kFarDistance;
   std::vector<Neighbour> near;
   const auto add_entries_of = [&](MathMode mode) {
-    for (const database::Table::Row& row : table.Rows(problem.input, mode)) {
+    for (const database::Table::Row& row : table.Rows(problem.InputType(), mode)) {
       if (on_cpu && from.HasOtherTransposes(row.entry.key)) continue;
       const float distance = from.To(row);
       if (distance <= reach) near.push_back({distance, &row.entry});
@@ -101,7 +100,7 @@ double PredictScore(const autogemm::DeviceTraits& device, const autogemm::Proble
                     const database::Entry& entry) {
   const autogemm::Variant& variant = entry.variant;
   const autogemm::Problem measured = database::ProblemOf(entry.key);
-  if (variant.Check(device, problem) || variant.Check(device, measured)) {
+  if (variant.Refuses(device, problem) || variant.Refuses(device, measured)) {
     return std::numeric_limits<double>::infinity();
   }
   // Much of the model's error belongs to the entry's own shape, so only its root is carried over.

@@ -23,7 +23,7 @@ std::optional<Rung> ExactRung(const autogemm::DeviceTraits& device,
   const database::EntryKey key = database::KeyOf(problem);
   for (const database::Table& table : tunings.tables) {
     const database::Entry* entry = table.Find(key);
-    if (entry != nullptr && !entry->variant.Check(device, problem)) {
+    if (entry != nullptr && !entry->variant.Refuses(device, problem)) {
       return RungOfEntry("tuned for ", device, table, *entry);
     }
   }
@@ -91,7 +91,7 @@ std::vector<Rung> LowerRungs(const autogemm::DeviceTraits& device, const autogem
     const autogemm::Tier tier = variant.family->GetTier();
     if (tier > first_tier || tier == autogemm::Tier::kReference || variant == first) return;
     if (std::ranges::find(rungs, variant, &Rung::variant) != rungs.end()) return;
-    if (!variant.Check(device, problem)) rungs.push_back({std::move(variant), reason});
+    if (!variant.Refuses(device, problem)) rungs.push_back({std::move(variant), reason});
   };
   for (autogemm::Variant& seed : BestSeedOfEachFamily(device, problem)) {
     add(std::move(seed), "its family's default");

@@ -1,24 +1,16 @@
 // Elements of any DataType in host memory, encoded as a device holds them.
 #pragma once
 
-#include <complex>
 #include <cstddef>
 #include <span>
 #include <vector>
 
-#include "clgemm/types.hpp"
+#include "autogemm/formats/format.hpp"
 
 namespace clgemm::testbed {
 
-/// Holds an element of any type exactly.
-using Value = std::complex<double>;
-
-/// Floating-point types round to nearest even. Integers wrap, and store a NaN as a fixed pattern.
-void Encode(DataType type, Value value, std::byte* element);
-Value Decode(DataType type, const std::byte* element);
-
-/// The value that an element of `type` holds after `value` is stored in it.
-Value Rounded(DataType type, Value value);
+using autogemm::Rounded;
+using autogemm::Value;
 
 /// An array that repeats its first period() elements, which are all that is stored. The host can so
 /// describe gigabytes on a device, and know each element, without holding them.
@@ -39,9 +31,9 @@ class Array {
   std::span<const std::byte> bytes() const { return bytes_; }
 
   const std::byte* Element(std::size_t index) const { return bytes_.data() + ByteOffset(index); }
-  Value Get(std::size_t index) const { return Decode(type_, Element(index)); }
+  Value Get(std::size_t index) const { return autogemm::Decode(type_, Element(index)); }
   void Set(std::size_t index, Value value) {
-    Encode(type_, value, bytes_.data() + ByteOffset(index));
+    autogemm::Encode(type_, value, bytes_.data() + ByteOffset(index));
   }
 
   /// The same sequence, cut short or repeated to `size` elements.

@@ -83,8 +83,8 @@ void MakeDense(Call& call) {
 
 Product ProductOf(const autogemm::Problem& problem) {
   Product product;
-  product.call = {.input = problem.input,
-                  .output = problem.output,
+  product.call = {.input = problem.InputType(),
+                  .output = problem.c.type,
                   .transpose_a = problem.a.transpose,
                   .transpose_b = problem.b.transpose,
                   .m = static_cast<std::size_t>(problem.shape.m),
@@ -95,8 +95,8 @@ Product ProductOf(const autogemm::Problem& problem) {
                   .c = PlacementOf(problem.c),
                   .batch_count = static_cast<std::size_t>(problem.shape.batch)};
   product.mode = problem.mode;
-  product.epilogue = {problem.bias, nullptr, static_cast<std::size_t>(problem.bias_offset),
-                      problem.activation};
+  product.epilogue = {problem.epilogue.bias, nullptr, static_cast<std::size_t>(problem.bias.offset),
+                      problem.epilogue.activation};
   if (problem.listed) {
     std::vector<BatchItem<AnyScalar>> items;
     for (std::size_t i = 0; i < product.call.batch_count; ++i) items.push_back(product.Item(i));

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "autogemm/model/data_type.hpp"
+#include "autogemm/formats/format.hpp"
 
 namespace clgemm::testbed {
 namespace {

@@ -3,32 +3,20 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <limits>
-#include <numbers>
+
+#include "autogemm/parts/epilogue/activation.hpp"
 
 namespace clgemm::testbed {
 namespace {
 
-struct Precision {
-  double roundoff = 0;
-  double smallest = 0;  ///< The smallest subnormal.
-};
-
-Precision PrecisionOf(DataType type) {
-  if (type == DataType::kHalf) return {0x1p-11, 0x1p-24};
-  if (type == DataType::kBFloat16) return {0x1p-8, 0x1p-133};
-  if (autogemm::NeedsFp64(type)) return {0x1p-53, std::numeric_limits<double>::denorm_min()};
-  return {0x1p-24, 0x1p-149};
-}
-
 double RelativeSumError(const Product& product, double roundoff) {
   const DataType input = product.call.input;
   const double terms = static_cast<double>(product.call.k) * (autogemm::IsComplex(input) ? 2 : 1);
-  const MathMode mode = input == DataType::kFloat ? product.mode : MathMode::kFp32;
-  const bool narrow = input == DataType::kHalf || input == DataType::kBFloat16;
-  if (!narrow && mode != MathMode::kSplit && mode != MathMode::kTf32) return (terms + 4) * roundoff;
-  // Tensor cores truncate their sums, and TF32 keeps eleven bits of either factor.
-  return (terms + 16) * 2 * roundoff + (mode == MathMode::kTf32 ? 0x1p-9 : 0);
+  const autogemm::MathScheme& scheme =
+      autogemm::SchemeOf(input == DataType::kFloat ? product.mode : MathMode::kFp32);
+  if (autogemm::SizeOf(input) != 2 && !scheme.matrix_type) return (terms + 4) * roundoff;
+  return (terms + 16) * 2 * roundoff +
+         scheme.product_roundoff;  // Tensor cores truncate their sums.
 }
 
 /// A row of op(A) or a column of op(B). Complex elements take two places each.
@@ -81,12 +69,6 @@ Value Times(Value scalar, Value value) {
   return scalar.imag() == 0 ? scalar.real() * value : scalar * value;
 }
 
-double Activate(Activation activation, double x) {
-  if (activation == Activation::kRelu) return x < 0 ? 0 : x;
-  if (activation == Activation::kGelu) return 0.5 * x * std::erfc(-x / std::numbers::sqrt2);
-  return x / (1 + std::exp(-x));
-}
-
 std::uint32_t Wrapped(Value value) { return static_cast<std::uint32_t>(std::llrint(value.real())); }
 
 bool AcceptsPart(double expected, double bound, double got, DataType type) {
@@ -107,7 +89,7 @@ Reference::Reference(const Product& product, const Operands& operands, std::size
   const DataType accumulator = autogemm::AccumulatorOf(product.call.input);
   scalars_.alpha = product.call.k == 0 ? 0.0 : Rounded(accumulator, scalars_.alpha);
   scalars_.beta = Rounded(accumulator, scalars_.beta);
-  roundoff_ = PrecisionOf(accumulator).roundoff;
+  roundoff_ = autogemm::FormatOf(accumulator).roundoff;
   sum_error_ = RelativeSumError(product, roundoff_);
 }
 
@@ -160,17 +142,19 @@ Expected Reference::Finish(const InnerProduct& inner, std::size_t row, std::size
                     alpha * sum_error_ * inner.scale + 8 * roundoff_ * addends};
   if (epilogue.activation != Activation::kNone) {
     // No activation is steeper than 1.13, and OpenCL allows erf 16 units in the last place.
-    if (epilogue.activation != Activation::kRelu) {
+    const autogemm::ActivationFunction& function = autogemm::FunctionOf(epilogue.activation);
+    if (!function.is_exact) {
       expected.bound = 1.13 * expected.bound + 32 * roundoff_ * Magnitude(expected.value);
     }
-    expected.value = Activate(epilogue.activation, expected.value.real());
+    expected.value = function.apply(expected.value.real());
   }
-  const Precision output = PrecisionOf(product_.call.output);
+  const autogemm::Format& output = autogemm::FormatOf(product_.call.output);
   expected.bound += output.roundoff * (Magnitude(expected.value) + expected.bound);
   // Every product may underflow, and so may the result. Arithmetic on subnormals is slow, so the
   // term is left out where it is lost in the rest.
   if (expected.bound < 0x1p-100 || product_.call.output == DataType::kHalf) {
-    const double underflow = PrecisionOf(autogemm::AccumulatorOf(product_.call.input)).smallest;
+    const double underflow =
+        autogemm::FormatOf(autogemm::AccumulatorOf(product_.call.input)).smallest;
     expected.bound += (alpha * static_cast<double>(product_.call.k) + 4) * underflow;
     expected.bound += output.smallest;
   }

@@ -72,7 +72,7 @@ TEST(CpuFamilies, PackedRegionsFitInLocalMemory) {
             CeilDiv(blocks.shape.m, geometry.TileRows()) * geometry.tile_vectors;
         const std::int64_t b_start = blocks.own[1];
         const std::int64_t kept_start = blocks.own[2];
-        const bool keeps_sums = SizeOf(problem.output) < 4 && blocks.depth < problem.shape.k &&
+        const bool keeps_sums = SizeOf(problem.c.type) < 4 && blocks.depth < problem.shape.k &&
                                 blocks.shape.k == problem.shape.k;
         const std::int64_t b_elements = geometry.pack_b ? blocks.own[0] * blocks.depth : 0;
         const std::int64_t kept =
@@ -138,14 +138,14 @@ TEST(CpuFamilies, VectorsAreStreamedAndSquaresPacked) {
 
 TEST(CpuFamilies, RefuseWhatWouldComputeWrongSums) {
   const Problem bytes = Dense(DataType::kInt8, "NN", {64, 64, 4096});
-  EXPECT_FALSE(ParseVariant("packed block_k=1024").Check(test::Cpu(8), bytes));
-  EXPECT_TRUE(ParseVariant("packed block_k=2048").Check(test::Cpu(8), bytes));
-  EXPECT_TRUE(ParseVariant("streamed block_k=2048").Check(test::Cpu(8), bytes));
+  EXPECT_FALSE(ParseVariant("packed block_k=1024").Refuses(test::Cpu(8), bytes));
+  EXPECT_TRUE(ParseVariant("packed block_k=2048").Refuses(test::Cpu(8), bytes));
+  EXPECT_TRUE(ParseVariant("streamed block_k=2048").Refuses(test::Cpu(8), bytes));
 
   DeviceTraits mesa = test::Cpu(4);
   mesa.loop_limit = 65535;
-  EXPECT_TRUE(ParseVariant("packed").Check(mesa, bytes));
-  EXPECT_TRUE(ParseVariant("streamed").Check(mesa, bytes));
+  EXPECT_TRUE(ParseVariant("packed").Refuses(mesa, bytes));
+  EXPECT_TRUE(ParseVariant("streamed").Refuses(mesa, bytes));
 }
 
 }  // namespace

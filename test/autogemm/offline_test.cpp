@@ -124,7 +124,7 @@ TEST_F(Offline, TensorCoreKernelsAssemble) {
     GTEST_SKIP() << "ptxas or libclc is not installed";
   }
   for (const int architecture : {80, 89, 90}) {
-    ForKernels(test::NvidiaGpu(architecture), Tier::kInlinePtx, architecture == 90 ? 4 : 2,
+    ForKernels(test::NvidiaGpu(architecture), Tier::kVendorInstructions, architecture == 90 ? 4 : 2,
                [&](const Launch& launch) { return Assembles(launch, architecture); });
   }
 }
@@ -136,7 +136,7 @@ TEST_F(Offline, TheTileThatBorrowsRegistersAssembles) {
   const DeviceTraits device = test::NvidiaGpu(90);
   const Problem problem = test::Dense(DataType::kHalf, "NT", {1000, 1000, 1000});
   const Variant variant = ParseVariant("hopper tile_m=256 tile_n=192 stages=3");
-  ASSERT_EQ(variant.Check(device, problem), std::nullopt);
+  ASSERT_EQ(variant.Refuses(device, problem), std::nullopt);
   EXPECT_TRUE(Assembles(variant.MakePlan(device, problem).launches.back(), 90));
 }
 

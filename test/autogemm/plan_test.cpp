@@ -92,7 +92,7 @@ TEST(Plans, SliceOnlyTheTilesOfTheLastWave) {
 TEST(Proofs, RunTheKernelsOfTheProblemThatTheyStandFor) {
   ForSamples([](const DeviceTraits& device, const Problem& problem, const Variant& variant) {
     const Problem proof = ProofProblem(problem, variant);
-    ASSERT_EQ(variant.Check(device, proof), std::nullopt);
+    ASSERT_EQ(variant.Refuses(device, proof), std::nullopt);
     EXPECT_TRUE(KernelsOf(variant.MakePlan(device, proof)) ==
                 KernelsOf(variant.MakePlan(device, problem)));
   });

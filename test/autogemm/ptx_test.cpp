@@ -37,8 +37,8 @@ TEST(Architectures, FloatReachesTensorCoresOnlyWhenAsked) {
   EXPECT_EQ(PtxFamilies(hopper, DataType::kFloat, MathMode::kSplit), Names{"hopper"});
   EXPECT_EQ(PtxFamilies(hopper, DataType::kFloat, MathMode::kTf32), (Names{"hopper", "mma"}));
   const Problem floats = test::Dense(DataType::kFloat, "TN", {512, 512, 512});
-  EXPECT_TRUE(ParseVariant("mma").Check(hopper, floats));
-  EXPECT_TRUE(ParseVariant("hopper").Check(hopper, floats));
+  EXPECT_TRUE(ParseVariant("mma").Refuses(hopper, floats));
+  EXPECT_TRUE(ParseVariant("hopper").Refuses(hopper, floats));
 }
 
 TEST(RevealSm90a, RetargetsUncoversAndHoists) {

@@ -75,10 +75,10 @@ autogemm::Problem Sampler::Problem(DataType type, MathMode mode) {
     if (Below(4) == 0) operand->offset = Below(20);
   }
   problem.listed = batch > 1 && Below(3) == 0;
-  if (autogemm::SizeOf(type) == 2 && Below(3) == 0) problem.output = DataType::kFloat;
+  if (autogemm::SizeOf(type) == 2 && Below(3) == 0) problem.SetOutputType(DataType::kFloat);
   if (!autogemm::IsComplex(type) && Below(3) == 0) {
-    problem.bias = static_cast<Bias>(Below(3));
-    problem.activation = static_cast<Activation>(Below(type == DataType::kInt8 ? 2 : 4));
+    problem.epilogue.bias = static_cast<Bias>(Below(3));
+    problem.epilogue.activation = static_cast<Activation>(Below(type == DataType::kInt8 ? 2 : 4));
   }
   return problem;
 }
@@ -101,7 +101,7 @@ std::optional<autogemm::Variant> Sampler::Variant(const autogemm::Family& family
       const std::vector<int>& values = space[index].values;
       if (Below(4) == 0) variant.config[index] = values[Below(values.size())];
     }
-    if (!variant.Check(device, problem)) return variant;
+    if (!variant.Refuses(device, problem)) return variant;
   }
   return std::nullopt;
 }
@@ -109,7 +109,7 @@ std::optional<autogemm::Variant> Sampler::Variant(const autogemm::Family& family
 std::string Describe(const DeviceTraits& device, const autogemm::Problem& problem,
                      const autogemm::Variant& variant) {
   const autogemm::Shape& shape = problem.shape;
-  return fmt::format("{} {} {}x{}x{}x{} {}{} on {}: {}", autogemm::NameOf(problem.input),
+  return fmt::format("{} {} {}x{}x{}x{} {}{} on {}: {}", autogemm::NameOf(problem.InputType()),
                      autogemm::NameOf(problem.mode), shape.m, shape.n, shape.k, shape.batch,
                      autogemm::LetterOf(problem.a.transpose),
                      autogemm::LetterOf(problem.b.transpose), device.name, ToString(variant));

@@ -49,11 +49,11 @@ TEST(VariantText, MistakesAreNamed) {
 TEST(VariantCheck, SaysWhatTheDeviceLacks) {
   const Problem floats = test::Dense(DataType::kFloat, "NN", {64, 64, 64});
   const DeviceTraits small = test::SmallGpu();
-  EXPECT_TRUE(Mentions(*ParseVariant("tiled").Check(small, floats), "the device allows 64"));
-  EXPECT_TRUE(Mentions(*ParseVariant("tiled thread_m=8 thread_n=8").Check(small, floats),
+  EXPECT_TRUE(Mentions(*ParseVariant("tiled").Refuses(small, floats), "the device allows 64"));
+  EXPECT_TRUE(Mentions(*ParseVariant("tiled thread_m=8 thread_n=8").Refuses(small, floats),
                        "local memory, and the device has 8192"));
   EXPECT_TRUE(Mentions(
-      *ReferenceVariant().Check(small, test::Dense(DataType::kDouble, "NN", {1, 1, 1})), "FP64"));
+      *ReferenceVariant().Refuses(small, test::Dense(DataType::kDouble, "NN", {1, 1, 1})), "FP64"));
 }
 
 }  // namespace

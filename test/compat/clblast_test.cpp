@@ -17,7 +17,7 @@ namespace {
 template <typename Scalar>
 Scalar Encoded(DataType type, AnyScalar value) {
   Scalar scalar{};
-  testbed::Encode(type, value, reinterpret_cast<std::byte*>(&scalar));
+  autogemm::Encode(type, value, reinterpret_cast<std::byte*>(&scalar));
   return scalar;
 }
 

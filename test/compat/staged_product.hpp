@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "autogemm/model/data_type.hpp"
+#include "autogemm/formats/format.hpp"
 #include "library/opencl/info.hpp"
 #include "library/testbed/describe.hpp"
 #include "library/testbed/device_operands.hpp"

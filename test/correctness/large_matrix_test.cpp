@@ -30,7 +30,7 @@ class LargeMatrix : public SubjectTest {
   // that has wrapped finds other values.
   static void ExpectRight(const Problem& problem) {
     const testbed::Product product = testbed::ProductOf(problem);
-    const testbed::Operands operands = testbed::OperandPool(problem.input, 1).For(product);
+    const testbed::Operands operands = testbed::OperandPool(problem.InputType(), 1).For(product);
     const auto bytes = [](const testbed::Array& array) {
       return static_cast<std::int64_t>(array.size() * array.element_size());
     };

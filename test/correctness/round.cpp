@@ -37,7 +37,7 @@ void Mutate(Variant& variant, const Problem& problem, Random& random) {
     const std::size_t index = random.Between(0, space.size() - 1);
     Variant neighbour = variant;
     neighbour.config[index] = random.Pick(space[index].values);
-    if (!neighbour.Check(Traits(), problem)) variant = neighbour;
+    if (!neighbour.Refuses(Traits(), problem)) variant = neighbour;
   }
 }
 
@@ -96,7 +96,7 @@ class RoundBuilder {
   static std::optional<autogemm::Plan> PlanOf(const std::optional<Variant>& forced,
                                               const Problem& problem) {
     if (forced) {
-      if (forced->Check(Traits(), problem)) return std::nullopt;
+      if (forced->Refuses(Traits(), problem)) return std::nullopt;
       return forced->MakePlan(Traits(), problem);
     }
     const testbed::Product product = testbed::ProductOf(problem);
@@ -202,7 +202,7 @@ Variant WithOtherMerge(const Variant& variant, const Problem& problem) {
   if (!index) return variant;
   Variant other = variant;
   other.config[*index] = other.config[*index] == 0 ? 1 : 0;
-  return other.Check(Traits(), problem) ? variant : other;
+  return other.Refuses(Traits(), problem) ? variant : other;
 }
 
 // The variant set to split only the last wave, if it does so for this problem.
@@ -213,7 +213,7 @@ std::optional<Variant> WithSlicedLastWave(Variant variant, const Problem& proble
     if (!index) return std::nullopt;
     variant.config[*index] = space[*index].values.back();
   }
-  if (variant.Check(Traits(), problem)) return std::nullopt;
+  if (variant.Refuses(Traits(), problem)) return std::nullopt;
   const autogemm::Plan plan = variant.MakePlan(Traits(), problem);
   if (plan.launches.back().kernel.Get("SLICES_LAST_WAVE") == 0) return std::nullopt;
   return variant;
@@ -248,8 +248,8 @@ std::vector<Trial> DrawSplitKRound(const Subject& subject) {
   std::vector<Trial> trials;
   for (const std::int64_t k : {8191, 20011}) {
     Problem problem = subject.DenseProblem(Transpose::kNo, Transpose::kYes, {15, 7, k});
-    problem.bias = Bias::kPerColumn;
-    problem.activation = Activation::kRelu;
+    problem.epilogue.bias = Bias::kPerColumn;
+    problem.epilogue.activation = Activation::kRelu;
     for (const Variant& seed : subject.Seeds(problem)) {
       std::optional<Variant> variant = WithSplitK(seed, problem);
       if (!variant) continue;

@@ -31,9 +31,10 @@ void DealEpilogue(Problem& problem, Dealer& dealer) {
                                                 {Bias::kPerRow, kRelu},
                                                 {Bias::kPerColumn, kNone},
                                                 {Bias::kNone, kRelu}});
-  if (autogemm::IsComplex(problem.input)) return;
-  problem.bias = bias;
-  problem.activation = problem.input == DataType::kInt8 && activation != kNone ? kRelu : activation;
+  if (autogemm::IsComplex(problem.InputType())) return;
+  problem.epilogue.bias = bias;
+  problem.epilogue.activation =
+      problem.InputType() == DataType::kInt8 && activation != kNone ? kRelu : activation;
 }
 
 std::int64_t RandomExtent(Size size, std::int64_t tile, Random& random) {
@@ -170,7 +171,7 @@ Problem RandomProblem(const Style& style, Size size, const Shape& footprint, Ran
     if (random.Chance(0.25)) operand.stride = 0;
   }
   Place(problem.c, shape.m, shape.n, shape.batch, style.placement_granules[2], random);
-  if (problem.bias != Bias::kNone) problem.bias_offset = random.Pick({0, 0, 1, 16, 35});
+  if (problem.epilogue.bias != Bias::kNone) problem.bias.offset = random.Pick({0, 0, 1, 16, 35});
   return problem;
 }
 

@@ -27,7 +27,7 @@ std::string Subject::Name() const {
 Problem Subject::DenseProblem(Transpose transpose_a, Transpose transpose_b,
                               const autogemm::Shape& shape) const {
   Problem problem = autogemm::DenseProblem(input, mode, transpose_a, transpose_b, shape);
-  problem.output = output;
+  problem.SetOutputType(output);
   return problem;
 }
 
@@ -45,7 +45,7 @@ std::vector<Variant> Subject::Seeds(const Problem& problem) const {
   std::vector<Variant> variants;
   for (autogemm::Config& config : configs) {
     Variant variant{family, std::move(config)};
-    if (!variant.Check(device, problem)) variants.push_back(std::move(variant));
+    if (!variant.Refuses(device, problem)) variants.push_back(std::move(variant));
   }
   return variants;
 }

@@ -41,7 +41,7 @@ void SelectFrom(const database::DeviceEntries& measured) {
       entry.key.shape.m += entry.key.shape.n % 2;  // Exact for some, and near for others.
       const autogemm::Problem problem = database::ProblemOf(entry.key);
       const autogemm::Variant variant = select::FirstRung(device, problem, tunings).variant;
-      Require(!variant.Check(device, problem), "selection gives what can run");
+      Require(!variant.Refuses(device, problem), "selection gives what can run");
       Require(!variant.MakePlan(device, problem).launches.empty(), "what can run has a plan");
     }
   }

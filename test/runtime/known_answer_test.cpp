@@ -31,10 +31,10 @@ testbed::Array Solve(const Problem& problem, const KnownAnswer& answer) {
     item.alpha = answer.Alpha(index);
     item.beta = answer.Beta(index++);
   }
-  const testbed::Operands operands{ArrayOf(problem.input, answer.Contents(Slot::kA)),
-                                   ArrayOf(problem.input, answer.Contents(Slot::kB)),
-                                   ArrayOf(problem.output, answer.Contents(Slot::kC)),
-                                   ArrayOf(problem.output, answer.Contents(Slot::kBias))};
+  const testbed::Operands operands{ArrayOf(problem.InputType(), answer.Contents(Slot::kA)),
+                                   ArrayOf(problem.InputType(), answer.Contents(Slot::kB)),
+                                   ArrayOf(problem.c.type, answer.Contents(Slot::kC)),
+                                   ArrayOf(problem.c.type, answer.Contents(Slot::kBias))};
   testbed::Array c = operands.c;
   for (std::size_t item = 0; item < product.call.batch_count; ++item) {
     const testbed::Reference reference(product, operands, item);
@@ -58,9 +58,9 @@ Problem RandomProof(DataType type, testbed::Random& random) {
                                            {1007, 1006, 1005, random.Pick({1, 3})});
   problem.listed = random.Chance(0.3);
   if (!autogemm::IsComplex(type)) {
-    problem.bias = random.Pick({Bias::kNone, Bias::kPerRow, Bias::kPerColumn});
-    problem.bias_offset = 3;
-    problem.activation =
+    problem.epilogue.bias = random.Pick({Bias::kNone, Bias::kPerRow, Bias::kPerColumn});
+    problem.bias.offset = 3;
+    problem.epilogue.activation =
         static_cast<Activation>(random.Between(0, type == DataType::kInt8 ? 1 : 3));
   }
   return autogemm::ProofProblem(problem, autogemm::ReferenceVariant());

@@ -31,7 +31,7 @@ class Bent final : public autogemm::Family {
   std::string_view Name() const override { return "bent"; }
   autogemm::Tier GetTier() const override { return autogemm::Tier::kPortable; }
   const autogemm::ParameterSpace& Space() const override { return reference_.Space(); }
-  autogemm::Refusal Check(const DeviceTraits&, const Problem&, const Config&) const override {
+  autogemm::Refusal Refuses(const DeviceTraits&, const Problem&, const Config&) const override {
     return std::nullopt;
   }
   std::vector<Config> Seeds(const DeviceTraits&, const Problem&) const override { return {}; }

@@ -17,10 +17,10 @@ using autogemm::Tier;
 void ExpectSound(const std::vector<Rung>& ladder, const DeviceTraits& device,
                  const Problem& problem) {
   EXPECT_EQ(ladder.back().variant, autogemm::ReferenceVariant());
-  Tier above = Tier::kEditedPtx;
+  Tier above = Tier::kEditedBinary;
   for (const Rung& rung : ladder) {
     SCOPED_TRACE(ToString(rung.variant));
-    EXPECT_EQ(rung.variant.Check(device, problem), std::nullopt);
+    EXPECT_EQ(rung.variant.Refuses(device, problem), std::nullopt);
     EXPECT_EQ(std::ranges::count(ladder, rung.variant, &Rung::variant), 1);
     EXPECT_LE(rung.variant.family->GetTier(), above);
     EXPECT_NE(rung.reason, "");
@@ -56,8 +56,8 @@ TEST(Ladder, KeepsDeepProductsFromADriverThatEndsLongLoops) {
   const auto deep = [](std::int64_t k) { return database::ProblemOf({.shape = {56, 50, k}}); };
   EXPECT_GE(Ladder(device, deep(256), {}).size(), 2U);
   EXPECT_EQ(Ladder(device, deep(3239), {}).size(), 1U);
-  EXPECT_EQ(autogemm::ReferenceVariant().Check(device, deep(65527)), std::nullopt);
-  EXPECT_NE(autogemm::ReferenceVariant().Check(device, deep(65528)), std::nullopt);
+  EXPECT_EQ(autogemm::ReferenceVariant().Refuses(device, deep(65527)), std::nullopt);
+  EXPECT_NE(autogemm::ReferenceVariant().Refuses(device, deep(65528)), std::nullopt);
 }
 
 TEST(Ladder, OnlyScalingCNeedsOnlyTheReference) {

@@ -21,8 +21,8 @@ class SquareTiles final : public autogemm::Family {
   std::string_view Name() const override { return "square"; }
   autogemm::Tier GetTier() const override { return autogemm::Tier::kPortable; }
   const autogemm::ParameterSpace& Space() const override { return space_; }
-  autogemm::Refusal Check(const DeviceTraits& /*device*/, const Problem& problem,
-                          const Config& config) const override {
+  autogemm::Refusal Refuses(const DeviceTraits& /*device*/, const Problem& problem,
+                            const Config& config) const override {
     if (config[1] != 0 && problem.a.ld % 4 != 0) return "A is not aligned";
     return std::nullopt;
   }

@@ -1,6 +1,6 @@
 #include "test/support/device.hpp"
 
-#include "autogemm/model/data_type.hpp"
+#include "autogemm/formats/format.hpp"
 #include "library/opencl/devices.hpp"
 
 namespace clgemm::test {

@@ -52,8 +52,8 @@ class RecordedFamily : public autogemm::Family {
   autogemm::Tier GetTier() const override { return autogemm::Tier::kPortable; }
   const autogemm::ParameterSpace& Space() const override { return space_; }
 
-  autogemm::Refusal Check(const DeviceTraits& /*device*/, const Problem& problem,
-                          const Config& config) const override {
+  autogemm::Refusal Refuses(const DeviceTraits& /*device*/, const Problem& problem,
+                            const Config& config) const override {
     const auto found = shapes.find(database::KeyOf(problem));
     if (found != shapes.end() && found->second.contains(config)) return std::nullopt;
     return "it was not recorded";

@@ -29,7 +29,7 @@ TEST(Space, OffersOnlyLegalVariants) {
         EXPECT_EQ(std::ranges::count(offered, *start), 0);
         offered.push_back(space.RandomWalk(problem, *start, random));
         for (const Variant& variant : offered) {
-          EXPECT_EQ(variant.Check(device, problem), std::nullopt);
+          EXPECT_EQ(variant.Refuses(device, problem), std::nullopt);
           EXPECT_EQ(ParseVariant(ToString(variant)), variant);
         }
       }

@@ -13,8 +13,8 @@
 namespace clgemm::autogemm {
 namespace {
 
-constexpr KernelTemplate kHopperKernel{"gemm_hopper", "families/hopper/hopper.cl", EmitWgmma,
-                                       RevealSm90a};
+constexpr KernelTemplate kHopperKernel{"gemm_hopper", "families/hopper/hopper.cl",
+                                       Tier::kEditedBinary, EmitWgmma, RevealSm90a};
 
 constexpr int kBoxRowBytes = 128;
 constexpr int kStripRows = 64;
@@ -36,9 +36,10 @@ bool Splits(const Problem& problem) { return problem.mode == MathMode::kSplit; }
 int Planes(const Problem& problem) { return Splits(problem) ? kSplitPlanes : 1; }
 
 const MatrixInstruction* InstructionFor(const DeviceTraits& device, const Problem& problem) {
-  if (problem.input == DataType::kFloat && problem.mode == MathMode::kFp32) return nullptr;
+  if (!device.TakesPtx()) return nullptr;
+  if (problem.InputType() == DataType::kFloat && problem.mode == MathMode::kFp32) return nullptr;
   return FindMatrixInstruction(MatrixOpcode::kWgmma,
-                               Splits(problem) ? DataType::kBFloat16 : problem.input,
+                               Splits(problem) ? DataType::kBFloat16 : problem.InputType(),
                                device.ptx_architecture);
 }
 
@@ -82,11 +83,11 @@ class Hopper final : public TileFamily {
   Hopper() : TileFamily(HopperParameters()) {}
 
   std::string_view Name() const override { return "hopper"; }
-  Tier GetTier() const override { return Tier::kEditedPtx; }
+  Tier GetTier() const override { return Tier::kEditedBinary; }
 
  private:
-  Refusal CheckKernel(const DeviceTraits& device, const Problem& problem,
-                      const Config& config) const override {
+  Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
+                        const Config& config) const override {
     const HopperConfig c(config);
     if (InstructionFor(device, problem) == nullptr) {
       return "the device has no wgmma for this type and math mode";
@@ -127,7 +128,7 @@ class Hopper final : public TileFamily {
                    const Config& config) const override {
     const HopperConfig c(config);
     const MatrixInstruction* wgmma = InstructionFor(device, problem);
-    const int tile_k = kBoxRowBytes / (Splits(problem) ? 2 : SizeOf(problem.input));
+    const int tile_k = kBoxRowBytes / (Splits(problem) ? 2 : SizeOf(problem.InputType()));
     const double products = 1.0 * c.tile_m * c.tile_n * tile_k /
                             (wgmma != nullptr ? wgmma->multiply_adds_per_cycle : 1);
     const double reads = c.tile_n / 64.0 * (c.tile_m + 64.0 * c.tile_m / c.ProductRows());
@@ -155,7 +156,7 @@ class Hopper final : public TileFamily {
   InputForm GetInputForm(const Problem& problem) const override {
     return {.min_alignment = kMaxAlignment,
             .prefers_whole_lines = true,
-            .needs_k_major = SizeOf(problem.input) != 2 && !Splits(problem),
+            .needs_k_major = SizeOf(problem.InputType()) != 2 && !Splits(problem),
             .split_into_planes = Splits(problem)};
   }
 
@@ -213,7 +214,7 @@ class Hopper final : public TileFamily {
 }  // namespace
 
 const Family& HopperFamily() {
-  static const Hopper family;
+  static const auto& family = *new Hopper;
   return family;
 }
 

@@ -11,7 +11,8 @@
 namespace clgemm::autogemm {
 namespace {
 
-constexpr KernelTemplate kMmaKernel{"gemm_mma", "families/mma/mma.cl", EmitMma};
+constexpr KernelTemplate kMmaKernel{"gemm_mma", "families/mma/mma.cl", Tier::kVendorInstructions,
+                                    EmitMma};
 
 ParameterSpace MmaParameters() {
   return {
@@ -41,15 +42,19 @@ struct MmaConfig {
 
   int Threads() const { return tile_m / warp_m * (tile_n / warp_n) * k_lanes * 32; }
   int Outer(Side side) const { return side == Side::kA ? tile_m : tile_n; }
-  int TileK(const Problem& problem) const { return tile_k_bytes / SizeOf(problem.input); }
+  int TileK(const Problem& problem) const { return tile_k_bytes / SizeOf(problem.InputType()); }
   int MmaK(const Problem& problem) const {
-    return NeedsFp64(problem.input) ? double_k : 32 / SizeOf(problem.input);
+    return NeedsFp64(problem.InputType()) ? double_k : 32 / SizeOf(problem.InputType());
   }
 
-  int StepK(const Problem& problem) const { return IsComplex(problem.input) ? 4 : MmaK(problem); }
+  int StepK(const Problem& problem) const {
+    return IsComplex(problem.InputType()) ? 4 : MmaK(problem);
+  }
 
   // Fragments of 8-byte and wider elements fill whole sectors of C as they are.
-  bool Staged(const Problem& problem) const { return k_lanes > 1 || !NeedsFp64(problem.input); }
+  bool Staged(const Problem& problem) const {
+    return k_lanes > 1 || !NeedsFp64(problem.InputType());
+  }
 
   int LoadsPerThread(const Problem& problem, Side side) const {
     return static_cast<int>(CeilDiv(std::int64_t{Outer(side)} * tile_k_bytes,
@@ -57,7 +62,7 @@ struct MmaConfig {
   }
 
   int FragmentRegisters(const Problem& problem) const {
-    return (warp_m + warp_n) * StepK(problem) * SizeOf(problem.input) / 128;
+    return (warp_m + warp_n) * StepK(problem) * SizeOf(problem.InputType()) / 128;
   }
 
   int RegisterLimit() const { return std::min(255, 65536 / Threads()); }
@@ -72,7 +77,7 @@ struct MmaConfig {
   }
 
   int Registers(const Problem& problem) const {
-    const int sums = warp_m * warp_n * SizeOf(AccumulatorOf(problem.input)) / 128;
+    const int sums = warp_m * warp_n * SizeOf(AccumulatorOf(problem.InputType())) / 128;
     int copies = 0;
     for (const Side side : kSides) {
       copies += LoadsPerThread(problem, side) * (InputVectorBytes(problem, side) < 4 ? 3 : 1);
@@ -82,8 +87,9 @@ struct MmaConfig {
 };
 
 const MatrixInstruction* InstructionFor(const DeviceTraits& device, const Problem& problem, int k) {
-  if (problem.input == DataType::kFloat && problem.mode != MathMode::kTf32) return nullptr;
-  return FindMatrixInstruction(MatrixOpcode::kMma, problem.input, device.ptx_architecture, k);
+  if (!device.TakesPtx()) return nullptr;
+  if (problem.InputType() == DataType::kFloat && problem.mode != MathMode::kTf32) return nullptr;
+  return FindMatrixInstruction(MatrixOpcode::kMma, problem.InputType(), device.ptx_architecture, k);
 }
 
 class Mma final : public TileFamily {
@@ -91,7 +97,7 @@ class Mma final : public TileFamily {
   Mma() : TileFamily(MmaParameters()) {}
 
   std::string_view Name() const override { return "mma"; }
-  Tier GetTier() const override { return Tier::kInlinePtx; }
+  Tier GetTier() const override { return Tier::kVendorInstructions; }
 
   // Within the 48 KiB of local memory that the driver reports.
   std::optional<Config> Conservative(const DeviceTraits& /*device*/,
@@ -100,13 +106,13 @@ class Mma final : public TileFamily {
   }
 
  private:
-  Refusal CheckKernel(const DeviceTraits& device, const Problem& problem,
-                      const Config& config) const override {
+  Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
+                        const Config& config) const override {
     const MmaConfig c(config);
     if (InstructionFor(device, problem, c.MmaK(problem)) == nullptr) {
       return "the device has no mma.sync for this type and math mode";
     }
-    if (!NeedsFp64(problem.input) && c.double_k != 4) return "double_k is for double types";
+    if (!NeedsFp64(problem.InputType()) && c.double_k != 4) return "double_k is for double types";
     if (c.tile_m % c.warp_m != 0 || c.tile_n % c.warp_n != 0) {
       return "warp_m and warp_n must divide tile_m and tile_n";
     }
@@ -118,7 +124,7 @@ class Mma final : public TileFamily {
   std::vector<Config> KernelSeeds(const DeviceTraits& device,
                                   const Problem& problem) const override {
     if (InstructionFor(device, problem, 0) == nullptr) return {};
-    if (problem.input == DataType::kComplexDouble) {
+    if (problem.InputType() == DataType::kComplexDouble) {
       return {ConfigOf({64, 64, 256, 32, 16, 1, 4}),    ConfigOf({64, 128, 256, 16, 64, 1, 3, 8}),
               ConfigOf({128, 64, 256, 32, 32, 1, 3}),   ConfigOf({64, 64, 128, 32, 32, 1, 4, 8}),
               ConfigOf({64, 64, 256, 16, 32, 1, 3, 8}), ConfigOf({64, 32, 256, 32, 16, 1, 3}),
@@ -136,7 +142,7 @@ class Mma final : public TileFamily {
         ConfigOf({16, 16, 128, 16, 8, 2, 2}),   ConfigOf({32, 8, 512, 16, 8, 4, 4}),
         ConfigOf({64, 64, 64, 32, 32, 1, 4}),   ConfigOf({32, 32, 128, 16, 16, 2, 2}),
         ConfigOf({64, 64, 64, 32, 16, 1, 2})};
-    if (problem.input == DataType::kDouble) {
+    if (problem.InputType() == DataType::kDouble) {
       seeds.insert(
           seeds.begin(),
           {ConfigOf({128, 128, 128, 64, 32, 1, 4}), ConfigOf({128, 128, 128, 32, 32, 1, 4}),
@@ -154,7 +160,7 @@ class Mma final : public TileFamily {
   Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
                    const Config& config) const override {
     const MmaConfig c(config);
-    const int size = SizeOf(problem.input);
+    const int size = SizeOf(problem.InputType());
     const int tile_k = c.TileK(problem);
     const int stage_bytes = (c.tile_m + c.tile_n) * c.tile_k_bytes;
     double copy_slots = 0;
@@ -164,7 +170,7 @@ class Mma final : public TileFamily {
       copy_slots += c.LoadsPerThread(problem, side) * (held ? 20.0 : 8.7);
       blocks = blocks || held;
     }
-    const int sum_size = SizeOf(AccumulatorOf(problem.input));
+    const int sum_size = SizeOf(AccumulatorOf(problem.InputType()));
     const int staged = c.Staged(problem) || MayMerge(config)
                            ? c.k_lanes * c.tile_n * (c.tile_m * sum_size + 16)
                            : 0;
@@ -178,7 +184,7 @@ class Mma final : public TileFamily {
         (warps / c.k_lanes * (c.warp_m + c.warp_n) + c.tile_m + c.tile_n) * c.tile_k_bytes / 128;
     // Narrow types lower a busy chip's clock, and double's deeper instruction needs fewer slots.
     const double of_double = c.double_k == 8 ? 0.93 : 0.955;
-    const double slowdown = NeedsFp64(problem.input) ? of_double : 1.15;
+    const double slowdown = NeedsFp64(problem.InputType()) ? of_double : 1.15;
     const double cycles = std::max(slowdown * products, 1.06 * reads) + copy_slots * warps * 0.29;
     const double memory_latency = 1200.0 / (blocks ? 1 : c.stages - 1);
     return {.m = c.tile_m,
@@ -198,7 +204,7 @@ class Mma final : public TileFamily {
   }
 
   InputForm GetInputForm(const Problem& problem) const override {
-    return {.needs_k_major = problem.input == DataType::kInt8};
+    return {.needs_k_major = problem.InputType() == DataType::kInt8};
   }
 
   Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,
@@ -235,7 +241,7 @@ class Mma final : public TileFamily {
 }  // namespace
 
 const Family& MmaFamily() {
-  static const Mma family;
+  static const auto& family = *new Mma;
   return family;
 }
 

@@ -28,10 +28,10 @@ PackedGeometry::PackedGeometry(const Problem& problem, const Config& config)
     : vector_bytes(config[BlockFamily::kVectorBytes]),
       tile_vectors(config[kTileVectors]),
       tile_columns(config[kTileColumns]),
-      pack_b(config[kPackB] != 0 || SizeOf(problem.input) < 4),
+      pack_b(config[kPackB] != 0 || SizeOf(problem.InputType()) < 4),
       b_k_major(IsKMajor(problem, Side::kB)),
-      parts(IsComplex(problem.input) ? 2 : 1),
-      element_bytes(SizeOf(AccumulatorOf(problem.input))),
+      parts(IsComplex(problem.InputType()) ? 2 : 1),
+      element_bytes(SizeOf(AccumulatorOf(problem.InputType()))),
       vector_elements(vector_bytes / element_bytes) {}
 
 int PackedGeometry::PanelLanes() const {
@@ -104,8 +104,9 @@ double PackedGeometry::BlockCycles(const DeviceTraits& device, const Problem& pr
   }
 
   // Packing A waits for memory, whereas B and C arrive during the arithmetic.
-  const double a_bytes = rows * k * SizeOf(problem.input);
-  const double other_bytes = columns * (k * SizeOf(problem.input) + passes * rows * element_bytes);
+  const double a_bytes = rows * k * SizeOf(problem.InputType());
+  const double other_bytes =
+      columns * (k * SizeOf(problem.InputType()) + passes * rows * element_bytes);
   return kBlockOverhead + packing + kShortRunSlowdown * FetchCycles(device, problem, a_bytes) +
          OverlappedCycles(arithmetic, FetchCycles(device, problem, other_bytes));
 }

@@ -37,7 +37,7 @@ ParameterSpace PackedParameters() {
 // Lines to prefetch in each stretch, for `outer` rows or columns to arrive within `tiles` tiles.
 std::int64_t PrefetchRate(const BlockJob& job, Side side, std::int64_t outer, std::int64_t tiles) {
   const bool k_major = IsKMajor(job.problem, side);
-  const std::int64_t run_bytes = (k_major ? job.depth : outer) * SizeOf(job.problem.input);
+  const std::int64_t run_bytes = (k_major ? job.depth : outer) * SizeOf(job.problem.InputType());
   const std::int64_t lines = (k_major ? outer : job.depth) * (CeilDiv(run_bytes, kCacheLine) + 1);
   return CeilDiv(lines, tiles * CeilDiv(job.depth, kStretch));
 }
@@ -54,8 +54,8 @@ class Packed final : public BlockFamily {
     const bool has_32_registers = VectorRegisters(device) == 32;
     const int unroll = has_32_registers ? 2 : 4;  // Either way, 48 multiply-adds.
     const auto add = [&](int tile_vectors, int lanes_of_b) {
-      const int tile_columns = lanes_of_b / (IsComplex(problem.input) ? 2 : 1);
-      for (int pack_b = SizeOf(problem.input) < 4 ? 1 : 0; pack_b <= 1; ++pack_b) {
+      const int tile_columns = lanes_of_b / (IsComplex(problem.InputType()) ? 2 : 1);
+      for (int pack_b = SizeOf(problem.InputType()) < 4 ? 1 : 0; pack_b <= 1; ++pack_b) {
         Config seed =
             ConfigOf({NativeVectorBytes(device), 0, tile_vectors, tile_columns, 0, pack_b, unroll});
         FitToCache(device, problem, seed);
@@ -70,7 +70,7 @@ class Packed final : public BlockFamily {
       add(2, 6);
       add(3, 4);
     }
-    if (problem.shape.m * SizeOf(AccumulatorOf(problem.input)) <= NativeVectorBytes(device))
+    if (problem.shape.m * SizeOf(AccumulatorOf(problem.InputType())) <= NativeVectorBytes(device))
       add(1, 8);
     return seeds;
   }
@@ -98,7 +98,7 @@ class Packed final : public BlockFamily {
     const double bytes = std::min(CoreCacheBytes(device) / 2, LocalBytes(device));
     set_at_most(PackedGeometry::kBlockKib, std::max(bytes / 1024, 32.0));
     set_at_most(kBlockK, (IsKMajor(problem, Side::kB) ? 1.5 : 0.75) *
-                             std::sqrt(bytes / SizeOf(AccumulatorOf(problem.input))));
+                             std::sqrt(bytes / SizeOf(AccumulatorOf(problem.InputType()))));
     while (config[kBlockK] > 16 &&
            GetLimits(device, problem, config, config[kBlockK]).max_rows == 0) {
       set_at_most(kBlockK, config[kBlockK] - 1);
@@ -110,13 +110,13 @@ class Packed final : public BlockFamily {
     return geometry.tile_vectors * (geometry.tile_columns * geometry.parts + 1) + 1;
   }
 
-  Refusal CheckKernel(const Problem& problem, const Config& config) const override {
+  Refusal KernelRefuses(const Problem& problem, const Config& config) const override {
     const PackedGeometry geometry(problem, config);
     if (geometry.PanelLanes() > 16) return "the tile is too wide for a complex type";
     if (IsKMajor(problem, Side::kA) && geometry.tile_vectors * geometry.vector_bytes % 32 != 0) {
       return "a transposed A needs a tile whose height is a multiple of 32 bytes";
     }
-    return CheckExactSums(problem, config[kBlockK]);
+    return RefusesInexactSums(problem, config[kBlockK]);
   }
 
   // If C is narrower than the sums, A and one panel's sums get half of the room, and the sums of
@@ -124,7 +124,7 @@ class Packed final : public BlockFamily {
   BlockLimits GetLimits(const DeviceTraits& device, const Problem& problem, const Config& config,
                         int depth) const override {
     const PackedGeometry geometry(problem, config);
-    const bool keeps_sums = SizeOf(problem.output) < 4;
+    const bool keeps_sums = SizeOf(problem.c.type) < 4;
     const std::int64_t room = LocalBytes(device) - geometry.SlabBytes(device, depth) - kCacheLine;
     const std::int64_t a_room = keeps_sums ? room / 2 : room;
     const std::int64_t strip_bytes = std::int64_t{geometry.TileRows()} * geometry.element_bytes *
@@ -182,7 +182,7 @@ class Packed final : public BlockFamily {
 }  // namespace
 
 const Family& PackedFamily() {
-  static const Packed family;
+  static const auto& family = *new Packed;
   return family;
 }
 

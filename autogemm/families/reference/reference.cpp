@@ -7,7 +7,8 @@
 namespace clgemm::autogemm {
 namespace {
 
-constexpr KernelTemplate kReferenceKernel{"gemm_reference", "families/reference/reference.cl"};
+constexpr KernelTemplate kReferenceKernel{"gemm_reference", "families/reference/reference.cl",
+                                          Tier::kReference};
 
 class Reference final : public Family {
  public:
@@ -19,8 +20,8 @@ class Reference final : public Family {
     return space;
   }
 
-  Refusal Check(const DeviceTraits& /*device*/, const Problem& /*problem*/,
-                const Config& /*config*/) const override {
+  Refusal Refuses(const DeviceTraits& /*device*/, const Problem& /*problem*/,
+                  const Config& /*config*/) const override {
     return std::nullopt;
   }
 
@@ -55,7 +56,7 @@ class Reference final : public Family {
 }  // namespace
 
 const Family& ReferenceFamily() {
-  static const Reference family;
+  static const auto& family = *new Reference;
   return family;
 }
 

@@ -37,11 +37,12 @@ struct SkinnyConfig {
   }
 
   int Registers(const Problem& problem) const {
-    const int sums = thread_m * thread_n * SizeOf(AccumulatorOf(problem.input));
+    const int sums = thread_m * thread_n * SizeOf(AccumulatorOf(problem.InputType()));
     int in_flight = 0;
     for (const Side side : kSides) {
       const int bytes = LoadBytes(problem, side);
-      in_flight += PerThread(side) * thread_k * SizeOf(problem.input) / bytes * std::max(bytes, 4);
+      in_flight +=
+          PerThread(side) * thread_k * SizeOf(problem.InputType()) / bytes * std::max(bytes, 4);
     }
     return (sums + in_flight) / 4 + 24;
   }
@@ -55,8 +56,8 @@ class Skinny final : public TileFamily {
   Tier GetTier() const override { return Tier::kPortable; }
 
  private:
-  Refusal CheckKernel(const DeviceTraits& /*device*/, const Problem& problem,
-                      const Config& config) const override {
+  Refusal KernelRefuses(const DeviceTraits& /*device*/, const Problem& problem,
+                        const Config& config) const override {
     const SkinnyConfig c(config);
     if (c.thread_m > c.tile_m || c.thread_n > c.tile_n) {
       return "thread_m and thread_n must divide tile_m and tile_n";
@@ -70,7 +71,7 @@ class Skinny final : public TileFamily {
                                   const Problem& problem) const override {
     if (device.kind == DeviceKind::kCpu) return {};
     const Side wide = problem.shape.m >= problem.shape.n ? Side::kA : Side::kB;
-    const int vector = kMaxAlignment / SizeOf(problem.input);
+    const int vector = kMaxAlignment / SizeOf(problem.InputType());
     std::vector<Config> seeds;
     const auto add = [&](int tile, int narrow, int per_thread, int thread_k, int threads) {
       seeds.push_back(wide == Side::kA
@@ -95,20 +96,20 @@ class Skinny final : public TileFamily {
   Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
                    const Config& config) const override {
     const SkinnyConfig c(config);
-    double slots = c.thread_m * c.thread_n * c.thread_k * (IsComplex(problem.input) ? 4 : 1);
+    double slots = c.thread_m * c.thread_n * c.thread_k * (IsComplex(problem.InputType()) ? 4 : 1);
     for (const Side side : kSides) {
       const int elements = c.PerThread(side) * c.thread_k;
-      const int loads = elements * SizeOf(problem.input) / c.LoadBytes(problem, side);
-      slots += 18.0 * loads + elements * (SizeOf(problem.input) < 4 ? 3 : 1);
+      const int loads = elements * SizeOf(problem.InputType()) / c.LoadBytes(problem, side);
+      slots += 18.0 * loads + elements * (SizeOf(problem.InputType()) < 4 ? 3 : 1);
     }
-    const int bytes = SizeOf(AccumulatorOf(problem.input));
+    const int bytes = SizeOf(AccumulatorOf(problem.InputType()));
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = c.KLanes() * c.thread_k,
             .threads = c.threads,
             .local_bytes = c.KLanes() * c.tile_n * (c.tile_m + 1) * bytes,
             .registers = c.Registers(problem),
-            .step_cycles = slots * c.threads / MultiplyAddsPerCycle(device, problem.input),
+            .step_cycles = slots * c.threads / MultiplyAddsPerCycle(device, problem.InputType()),
             .step_latency = 2600.0 + 2.0 * slots,
             .tile_cycles = (110.0 + 8.0 * c.thread_m * c.thread_n) * c.threads / 128,
             .tile_latency = 400.0 + 36.0 * c.thread_m * c.thread_n,
@@ -121,27 +122,26 @@ class Skinny final : public TileFamily {
                     Plan& /*plan*/) const override {
     const SkinnyConfig c(config);
     const Problem& problem = job.problem;
-    return LaunchOverTiles(
-        GemmKernel(kSkinnyKernel, problem,
-                   {{"TILE_M", c.tile_m},
-                    {"TILE_N", c.tile_n},
-                    {"THREAD_M", c.thread_m},
-                    {"THREAD_N", c.thread_n},
-                    {"THREAD_K", c.thread_k},
-                    {"THREADS", c.threads},
-                    {"A_BYTES", c.LoadBytes(problem, Side::kA)},
-                    {"B_BYTES", c.LoadBytes(problem, Side::kB)},
-                    {"C_BYTES", SizeOf(problem.output)}},
-                   // The portable conversion would be slower than the memory.
-                   problem.input == DataType::kHalf && device.ptx_architecture > 0),
-        job);
+    return LaunchOverTiles(GemmKernel(kSkinnyKernel, problem,
+                                      {{"TILE_M", c.tile_m},
+                                       {"TILE_N", c.tile_n},
+                                       {"THREAD_M", c.thread_m},
+                                       {"THREAD_N", c.thread_n},
+                                       {"THREAD_K", c.thread_k},
+                                       {"THREADS", c.threads},
+                                       {"A_BYTES", c.LoadBytes(problem, Side::kA)},
+                                       {"B_BYTES", c.LoadBytes(problem, Side::kB)},
+                                       {"C_BYTES", SizeOf(problem.c.type)}},
+                                      // The portable conversion would be slower than the memory.
+                                      problem.InputType() == DataType::kHalf && device.TakesPtx()),
+                           job);
   }
 };
 
 }  // namespace
 
 const Family& SkinnyFamily() {
-  static const Skinny family;
+  static const auto& family = *new Skinny;
   return family;
 }
 

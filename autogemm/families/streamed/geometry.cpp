@@ -24,8 +24,9 @@ StreamedGeometry::StreamedGeometry(const Problem& problem, const Config& config)
       tile_wide(config[kTileWide]),
       tile_narrow(config[kTileNarrow]),
       along_k(IsKMajor(problem, wide)),
-      parts(IsComplex(problem.input) ? 2 : 1),
-      vector_elements(config[BlockFamily::kVectorBytes] / SizeOf(AccumulatorOf(problem.input))) {}
+      parts(IsComplex(problem.InputType()) ? 2 : 1),
+      vector_elements(config[BlockFamily::kVectorBytes] /
+                      SizeOf(AccumulatorOf(problem.InputType()))) {}
 
 // All wide lines times one tile of narrow ones.
 double StreamedGeometry::SweepCycles(std::int64_t wide_lines, std::int64_t k, double passes) const {
@@ -60,8 +61,8 @@ double StreamedGeometry::BlockCycles(const DeviceTraits& device, const Problem& 
   const double storing = static_cast<double>(block.n * CeilDiv(block.m, vector_elements)) *
                          (kUpdateVector + (wide == Side::kB ? vector_elements * kCopy : 0));
 
-  const double line_bytes = k * SizeOf(problem.input);
-  const double c_bytes = wide_lines * narrow_lines * SizeOf(problem.output);
+  const double line_bytes = k * SizeOf(problem.InputType());
+  const double c_bytes = wide_lines * narrow_lines * SizeOf(problem.c.type);
   return kBlockOverhead + packing + storing +
          FetchCycles(device, problem, narrow_lines * line_bytes + c_bytes) +
          OverlappedCycles(arithmetic, FetchCycles(device, problem, wide_lines * line_bytes));

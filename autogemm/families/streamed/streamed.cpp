@@ -77,7 +77,7 @@ class Streamed final : public BlockFamily {
       wider[StreamedGeometry::kTileWide] = tile_wide;
       if (Registers(problem, wider) <= VectorRegisters(device)) config = wider;
     }
-    while (config[kBlockK] > 256 && Check(device, problem, config)) config[kBlockK] /= 2;
+    while (config[kBlockK] > 256 && Refuses(device, problem, config)) config[kBlockK] /= 2;
     return config;
   }
 
@@ -86,10 +86,10 @@ class Streamed final : public BlockFamily {
     return geometry.tile_wide * (geometry.tile_narrow * geometry.parts + 1) + 1;
   }
 
-  Refusal CheckKernel(const Problem& problem, const Config& config) const override {
+  Refusal KernelRefuses(const Problem& problem, const Config& config) const override {
     const StreamedGeometry geometry(problem, config);
-    return CheckExactSums(problem,
-                          config[kBlockK] / (geometry.along_k ? geometry.vector_elements : 1));
+    return RefusesInexactSums(problem,
+                              config[kBlockK] / (geometry.along_k ? geometry.vector_elements : 1));
   }
 
   // The packed input and the totals each get up to half of the room.
@@ -125,7 +125,7 @@ class Streamed final : public BlockFamily {
         geometry.OddVectors(RoundUp(job.block.Outer(geometry.wide), geometry.TileLines()));
     const std::int64_t elements_ahead =
         config[StreamedGeometry::kPrefetch] == kAlongRuns
-            ? kBytesAlongRuns / SizeOf(problem.input)
+            ? kBytesAlongRuns / SizeOf(problem.InputType())
             : problem.Input(geometry.wide).ld * (geometry.along_k ? geometry.tile_wide : job.depth);
     return {GemmKernel(kStreamedKernel, problem,
                        {{"STREAM_B", geometry.wide == Side::kB},
@@ -141,7 +141,7 @@ class Streamed final : public BlockFamily {
 }  // namespace
 
 const Family& StreamedFamily() {
-  static const Streamed family;
+  static const auto& family = *new Streamed;
   return family;
 }
 

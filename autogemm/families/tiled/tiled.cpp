@@ -55,23 +55,23 @@ struct TiledConfig {
   }
 
   int LoadBytes(const Problem& problem, Side side) const {
-    const int widest = std::max(vector_bytes / SizeOf(problem.input), 1);
+    const int widest = std::max(vector_bytes / SizeOf(problem.InputType()), 1);
     return InputVectorBytes(problem, side,
                             std::gcd(widest, IsKMajor(problem, side) ? tile_k : Outer(side)));
   }
 
   int LoadsPerThread(const Problem& problem, Side side) const {
-    return static_cast<int>(CeilDiv(Outer(side) * tile_k * SizeOf(problem.input),
+    return static_cast<int>(CeilDiv(Outer(side) * tile_k * SizeOf(problem.InputType()),
                                     LoadBytes(problem, side) * Threads()));
   }
 
   int LoadSpan(const Problem& problem, Side side) const {
-    return std::max(std::min(load_span, tile_k * SizeOf(problem.input)) / LoadBytes(problem, side),
-                    1);
+    return std::max(
+        std::min(load_span, tile_k * SizeOf(problem.InputType())) / LoadBytes(problem, side), 1);
   }
 };
 
-int AccumulatorBytes(const Problem& problem) { return SizeOf(AccumulatorOf(problem.input)); }
+int AccumulatorBytes(const Problem& problem) { return SizeOf(AccumulatorOf(problem.InputType())); }
 
 // Bytes that a work-item with this many rows or columns reads from local memory at once.
 int FragmentBytes(const Problem& problem, int thread_extent) {
@@ -90,7 +90,8 @@ bool StagesForAlignment(const DeviceTraits& device, const Problem& problem, cons
 
 int TiledRegisters(const Problem& problem, const TiledConfig& c) {
   const int values = c.thread_m * c.thread_n + 2 * (c.thread_m + c.thread_n);
-  const int in_flight = (c.tile_m + c.tile_n) * c.tile_k * SizeOf(problem.input) / c.Threads();
+  const int in_flight =
+      (c.tile_m + c.tile_n) * c.tile_k * SizeOf(problem.InputType()) / c.Threads();
   return (values * AccumulatorBytes(problem) + in_flight) / 4 + 16;
 }
 
@@ -109,8 +110,8 @@ class Tiled final : public TileFamily {
   }
 
  private:
-  Refusal CheckKernel(const DeviceTraits& device, const Problem& problem,
-                      const Config& config) const override {
+  Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
+                        const Config& config) const override {
     const TiledConfig c(config);
     if (c.tile_m % c.thread_m != 0 || c.tile_n % c.thread_n != 0) {
       return "thread_m and thread_n must divide tile_m and tile_n";
@@ -201,12 +202,13 @@ class Tiled final : public TileFamily {
 
     // A work-item's step, in the time of one multiply-add. Local memory is a second limit.
     const double depth = static_cast<double>(c.tile_k) / c.k_lanes;
-    const double products = depth * c.thread_m * c.thread_n * (IsComplex(problem.input) ? 4 : 1);
+    const double products =
+        depth * c.thread_m * c.thread_n * (IsComplex(problem.InputType()) ? 4 : 1);
     const double reads = depth * (c.thread_m + c.thread_n) * bytes / 16;
     double copies = 25.0;
     int registers = TiledRegisters(problem, c);
     for (const Side side : kSides) {
-      const int width = c.LoadBytes(problem, side) / SizeOf(problem.input);
+      const int width = c.LoadBytes(problem, side) / SizeOf(problem.InputType());
       copies +=
           c.LoadsPerThread(problem, side) * (11.0 + (IsKMajor(problem, side) ? 6.0 * width : 0));
       registers += c.LoadsPerThread(problem, side);  // Each has an offset.
@@ -224,7 +226,7 @@ class Tiled final : public TileFamily {
         .local_bytes = std::max(buffers, staged),
         .registers = c.registers != 0 ? c.registers : std::min(registers + 16, c.RegisterLimit()),
         .step_cycles = slots * static_cast<double>(RoundUp(c.Threads(), 32)) /
-                       MultiplyAddsPerCycle(device, problem.input),
+                       MultiplyAddsPerCycle(device, problem.InputType()),
         .step_latency = 710.0 + 0.974 * slots,
         .tile_cycles = (310.0 + 16.0 * c.thread_m * c.thread_n) * c.Threads() / 128,
         .scalar_store_cycles = staged > 0 ? 0.2 : 0.946,
@@ -241,7 +243,7 @@ class Tiled final : public TileFamily {
     const TiledConfig c(config);
     const Problem& problem = job.problem;
     const int run = FragmentBytes(problem, c.thread_m) / AccumulatorBytes(problem);
-    const int store_width = std::clamp(c.vector_bytes / SizeOf(problem.output), 1, run);
+    const int store_width = std::clamp(c.vector_bytes / SizeOf(problem.c.type), 1, run);
     KernelSpec kernel = GemmKernel(
         kTiledKernel, problem,
         {{"TILE_M", c.tile_m},
@@ -273,7 +275,7 @@ class Tiled final : public TileFamily {
 }  // namespace
 
 const Family& TiledFamily() {
-  static const Tiled family;
+  static const auto& family = *new Tiled;
   return family;
 }
 

@@ -40,7 +40,9 @@ const MatrixInstruction* FindMatrixInstruction(MatrixOpcode opcode, DataType inp
   return nullptr;
 }
 
-bool HasScopedAtomics(const DeviceTraits& device) { return device.ptx_architecture >= 70; }
+bool HasScopedAtomics(const DeviceTraits& device) {
+  return device.TakesPtx() && device.ptx_architecture >= 70;
+}
 
 std::int64_t UsableLocalMemory(const DeviceTraits& device) {
   constexpr std::int64_t kKibibyte = 1024;

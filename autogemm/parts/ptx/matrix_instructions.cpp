@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include "autogemm/model/data_type.hpp"
+#include "autogemm/formats/format.hpp"
 #include "autogemm/parts/ptx/architectures.hpp"
 
 namespace clgemm::autogemm {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "autogemm/model/data_type.hpp"
+#include "autogemm/formats/format.hpp"
 #include "clgemm/call.hpp"
 
 namespace clgemm::cblas {

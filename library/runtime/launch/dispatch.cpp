@@ -14,12 +14,12 @@ Dispatch::Dispatch(Target& target, cl_command_queue queue, Request& request, con
       queue_(queue),
       options_(options),
       scratch_cap_(scratch_cap),
-      bindings_{.accumulator = autogemm::AccumulatorOf(request.problem.input),
+      bindings_{.accumulator = autogemm::AccumulatorOf(request.problem.InputType()),
                 .alpha = request.alpha,
                 .beta = request.beta},
       submission_(queue, options.wait_list,
                   options.event != nullptr || !options.wait_list.empty()) {
-  for (const Slot slot : {Slot::kA, Slot::kB, Slot::kC, Slot::kBias}) {
+  for (const Slot slot : autogemm::kOperandSlots) {
     bindings_.Buffer(slot) = request.Use(slot).buffer;
     bindings_.origins[static_cast<std::size_t>(slot)] = request.Use(slot).origin;
   }

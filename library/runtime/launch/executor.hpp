@@ -14,7 +14,7 @@
 
 namespace clgemm::runtime {
 
-inline constexpr std::size_t kSlotCount = 6;
+using autogemm::kSlotCount;
 
 /// By Slot: the elements of a buffer from which a plan's offsets count.
 using Origins = std::array<std::int64_t, kSlotCount>;

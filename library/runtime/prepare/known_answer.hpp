@@ -34,8 +34,7 @@ class KnownAnswer {
  private:
   std::vector<std::byte>& Buffer(autogemm::Slot slot);
   AnyScalar Element(autogemm::Slot slot, std::int64_t item, std::int64_t x, std::int64_t y) const;
-  void FillInput(autogemm::Side side);
-  void FillOutput();
+  void Fill(autogemm::Slot role, std::int64_t rows, std::int64_t columns);
   void FillItems();
   std::vector<AnyScalar> InnerProducts(std::int64_t item) const;
   AnyScalar Expected(const AnyScalar& sum, std::int64_t item, std::int64_t row,
@@ -44,7 +43,7 @@ class KnownAnswer {
 
   autogemm::Problem problem_;
   bool reads_c_;
-  std::array<std::vector<std::byte>, 6> buffers_;  ///< By Slot.
+  std::array<std::vector<std::byte>, autogemm::kSlotCount> buffers_;  ///< By Slot.
 };
 
 }  // namespace clgemm::runtime

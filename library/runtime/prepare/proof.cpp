@@ -76,7 +76,7 @@ void SetUp(Target& target, const Executable& executable, Stage& stage) {
 std::optional<std::string> FindFault(const Stage& stage, const autogemm::Problem& problem,
                                      bool reads_c) {
   const KnownAnswer answer(problem, reads_c);
-  const DataType accumulator = autogemm::AccumulatorOf(problem.input);
+  const DataType accumulator = autogemm::AccumulatorOf(problem.InputType());
   Bindings bindings{.accumulator = accumulator,
                     .alpha = EncodeScalar(accumulator, answer.Alpha()),
                     .beta = EncodeScalar(accumulator, answer.Beta())};
@@ -86,9 +86,8 @@ std::optional<std::string> FindFault(const Stage& stage, const autogemm::Problem
     buffers.push_back(opencl::CreateBuffer(stage.context, contents.size(), contents.data()));
     bindings.Buffer(slot) = buffers.back().get();
   };
-  for (const Slot slot : {Slot::kA, Slot::kB, Slot::kC, Slot::kBias, Slot::kItems}) {
-    bind(slot, answer.Contents(slot));
-  }
+  for (const Slot slot : autogemm::kOperandSlots) bind(slot, answer.Contents(slot));
+  bind(Slot::kItems, answer.Contents(Slot::kItems));
   bind(Slot::kScratch,
        std::vector<std::byte>(static_cast<std::size_t>(stage.executable.scratch_bytes),
                               std::byte{0xff}));

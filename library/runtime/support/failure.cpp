@@ -80,15 +80,15 @@ bool BlamesTheCall(const Attempt& attempt) {
 
 std::string Describe(const autogemm::Problem& problem) {
   const autogemm::Shape& shape = problem.shape;
-  std::string text(autogemm::NameOf(problem.input));
-  if (problem.output != autogemm::DefaultOutputOf(problem.input)) {
-    text += fmt::format(" to {}", autogemm::NameOf(problem.output));
+  std::string text(autogemm::NameOf(problem.InputType()));
+  if (problem.c.type != autogemm::DefaultOutputOf(problem.InputType())) {
+    text += fmt::format(" to {}", autogemm::NameOf(problem.c.type));
   }
   if (problem.mode != MathMode::kFp32) text += fmt::format(" {}", autogemm::NameOf(problem.mode));
   text += fmt::format(" {}{} {}x{}x{}", autogemm::LetterOf(problem.a.transpose),
                       autogemm::LetterOf(problem.b.transpose), shape.m, shape.n, shape.k);
   if (shape.batch > 1) text += fmt::format(" batch {}", shape.batch);
-  if (problem.bias != Bias::kNone || problem.activation != Activation::kNone) {
+  if (problem.epilogue.bias != Bias::kNone || problem.epilogue.activation != Activation::kNone) {
     text += " with an epilogue";
   }
   return text;

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "autogemm/model/data_type.hpp"
+#include "autogemm/formats/math_mode.hpp"
 #include "clgemm/error.hpp"
 #include "library/platform/system.hpp"
 #include "library/runtime/support/immortal.hpp"

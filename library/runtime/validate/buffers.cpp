@@ -94,20 +94,17 @@ int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access 
 }  // namespace
 
 void CheckBuffers(cl_context context, Request& request, bool allow_null) {
-  autogemm::Problem& problem = request.problem;
-  const auto check = [&](Slot slot, DataType type, Access access) {
+  // A row-major call has its A in the slot of B, but errors name it first all the same.
+  auto order = autogemm::kOperandSlots;
+  if (request.Use(Slot::kA).role == &kRoleB) std::swap(order[0], order[1]);
+  for (const Slot slot : order) {
     const BufferUse& use = request.Use(slot);
-    const bool skip = use.elements == 0 || (allow_null && use.buffer == nullptr);
-    return skip ? autogemm::kMaxAlignment : CheckBuffer(context, use, type, access);
-  };
-  // The caller's A is judged first, in either layout.
-  const bool swapped = request.Use(Slot::kA).role == &kRoleB;
-  for (autogemm::Operand* input :
-       {swapped ? &problem.b : &problem.a, swapped ? &problem.a : &problem.b}) {
-    input->base_alignment = check(input->slot, problem.input, {});
+    if (use.elements == 0 || (allow_null && use.buffer == nullptr)) continue;
+    autogemm::Operand& operand = request.problem.Of(slot);
+    const Access access = slot == Slot::kC ? Access{request.reads_c, true} : Access{};
+    const int alignment = CheckBuffer(context, use, operand.type, access);
+    if (autogemm::IsMatrix(slot)) operand.base_alignment = alignment;
   }
-  problem.c.base_alignment = check(Slot::kC, problem.output, {request.reads_c, true});
-  check(Slot::kBias, problem.output, {});
 }
 
 std::int64_t CheckWorkspace(cl_context context, cl_mem workspace, const Request& request) {

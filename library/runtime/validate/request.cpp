@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "autogemm/parts/epilogue/activation.hpp"
 #include "library/runtime/validate/overlap.hpp"
 
 namespace clgemm::runtime {
@@ -39,16 +40,22 @@ void CheckEnumerator(Enum value, Enum last, const char* name) {
          static_cast<int>(value));
 }
 
+// An enumerator counts only if the generator's table has a row for it.
+template <typename Enum, typename Row, std::size_t Rows>
+void CheckEnumerator(Enum value, const std::array<Row, Rows>& /*table*/, const char* name) {
+  CheckEnumerator(value, static_cast<Enum>(Rows - 1), name);
+}
+
 void CheckKinds(const Call& call, const Options& options) {
   const Epilogue& epilogue = options.epilogue;
-  CheckEnumerator(call.input, DataType::kInt32, "the type of A and B");
-  CheckEnumerator(call.output, DataType::kInt32, "the type of C");
+  CheckEnumerator(call.input, autogemm::kFormats, "the type of A and B");
+  CheckEnumerator(call.output, autogemm::kFormats, "the type of C");
   CheckEnumerator(call.layout, Layout::kColumnMajor, "layout");
   CheckEnumerator(call.transpose_a, Transpose::kConjugate, "transpose_a");
   CheckEnumerator(call.transpose_b, Transpose::kConjugate, "transpose_b");
-  CheckEnumerator(options.math_mode, MathMode::kTf32, "math_mode");
+  CheckEnumerator(options.math_mode, autogemm::kMathSchemes, "math_mode");
   CheckEnumerator(epilogue.bias, Bias::kPerColumn, "the epilogue's bias");
-  CheckEnumerator(epilogue.activation, Activation::kSilu, "the epilogue's activation");
+  CheckEnumerator(epilogue.activation, autogemm::kActivations, "the epilogue's activation");
   if (!IsSupported(call.input, call.output)) {
     Reject(kInvalidArgument, "A and B of type {} cannot give C of type {}",
            autogemm::NameOf(call.input), autogemm::NameOf(call.output));
@@ -60,17 +67,22 @@ void CheckKinds(const Call& call, const Options& options) {
   if (autogemm::IsComplex(call.input)) {
     Reject(kInvalidEpilogue, "type {} takes no epilogue", autogemm::NameOf(call.input));
   }
-  if (call.input == DataType::kInt8 && epilogue.activation > Activation::kRelu) {
-    Reject(kInvalidEpilogue, "type int8 takes no activation but ReLU");
+  if (autogemm::IsInteger(call.input) && !autogemm::FunctionOf(epilogue.activation).is_exact) {
+    Reject(kInvalidEpilogue, "type {} takes no activation but ReLU", autogemm::NameOf(call.input));
   }
 }
 
-AnyScalar CheckedScalar(DataType accumulator, const AnyScalar& value, const char* name) {
-  if (!CanHold(accumulator, value)) {
+// Encodes `value`, and returns it as a kernel sees it: a tiny double is zero as a float.
+AnyScalar TakeScalar(DataType accumulator, const AnyScalar& value, const char* name,
+                     ScalarBytes& bytes) {
+  autogemm::Encode(accumulator, value, bytes.data());
+  const AnyScalar seen = autogemm::Decode(accumulator, bytes.data());
+  if ((value.imag() != 0 && !autogemm::IsComplex(accumulator)) ||
+      (autogemm::IsInteger(accumulator) && seen != value)) {
     Reject(kInvalidArgument, "{} is ({}, {}), which type {} cannot hold", name, value.real(),
            value.imag(), autogemm::NameOf(accumulator));
   }
-  return RoundScalar(accumulator, value);
+  return seen;
 }
 
 // Returns whether any alpha is not zero.
@@ -79,13 +91,11 @@ bool TakeScalars(const Call& call, Request& request) {
   bool multiplies = false;
   bool scales = false;
   const auto take = [&](const AnyScalar& given_alpha, const AnyScalar& given_beta) {
-    const AnyScalar alpha = CheckedScalar(accumulator, given_alpha, "alpha");
-    const AnyScalar beta = CheckedScalar(accumulator, given_beta, "beta");
+    const AnyScalar alpha = TakeScalar(accumulator, given_alpha, "alpha", request.alpha);
+    const AnyScalar beta = TakeScalar(accumulator, given_beta, "beta", request.beta);
     multiplies |= alpha != 0.0;
     scales |= beta != 1.0;
     request.reads_c |= beta != 0.0;
-    request.alpha = EncodeScalar(accumulator, alpha);
-    request.beta = EncodeScalar(accumulator, beta);
   };
   if (call.items == nullptr) {
     take(call.alpha, call.beta);
@@ -192,7 +202,7 @@ void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request&
 
 void TakeEpilogue(const Call& call, const Epilogue& epilogue, Request& request) {
   Problem& problem = request.problem;
-  problem.activation = epilogue.activation;
+  problem.epilogue.activation = epilogue.activation;
   request.changes_c |= epilogue.bias != Bias::kNone || epilogue.activation != Activation::kNone;
   if (epilogue.bias == Bias::kNone) return;
   const bool per_row = epilogue.bias == Bias::kPerRow;
@@ -201,11 +211,11 @@ void TakeEpilogue(const Call& call, const Epilogue& epilogue, Request& request) 
     Reject(kInvalidDimension, "the byte count of the bias overflows: offset {}",
            epilogue.bias_offset);
   }
-  problem.bias =
+  problem.epilogue.bias =
       per_row == (call.layout == Layout::kColumnMajor) ? Bias::kPerRow : Bias::kPerColumn;
   request.Use(Slot::kBias) = {&kRoleBias, epilogue.bias_buffer,
                               static_cast<std::int64_t>(elements)};
-  problem.bias_offset = TakeOrigin(epilogue.bias_offset, call.output, request.Use(Slot::kBias));
+  problem.bias.offset = TakeOrigin(epilogue.bias_offset, call.output, request.Use(Slot::kBias));
 }
 
 void CheckOutputsApart(const Call& call, const Request& request) {
@@ -241,8 +251,8 @@ Request MakeRequest(const Call& call, const Options& options, MathMode default_m
 
   Request request;
   Problem& problem = request.problem;
-  problem.input = call.input;
-  problem.output = call.output;
+  problem.SetInputType(call.input);
+  problem.SetOutputType(call.output);
   const bool multiplies = TakeScalars(call, request);
   request.empty = c.IsEmpty() || call.batch_count == 0;
   if (request.empty) return request;

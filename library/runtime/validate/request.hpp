@@ -49,7 +49,7 @@ struct Request {
   bool changes_c = true;  ///< False if all that is asked is to scale C by 1.
   ScalarBytes alpha{};
   ScalarBytes beta{};
-  std::array<BufferUse, 4> uses{};  ///< By Slot, up to kBias.
+  std::array<BufferUse, autogemm::kOperandSlots.size()> uses{};  ///< By Slot.
   std::vector<autogemm::ListedItem> items;
 
   BufferUse& Use(autogemm::Slot slot) { return uses[static_cast<std::size_t>(slot)]; }

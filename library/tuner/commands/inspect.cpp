@@ -79,7 +79,7 @@ int EmitSources(const Arguments& arguments) {
   if (!work) {
     throw std::invalid_argument(fmt::format(
         "{} cannot run this problem on {}: {}", ToString(variant), device.traits.name,
-        variant.Check(device.traits, problem).value_or("it needs more scratch than there is")));
+        variant.Refuses(device.traits, problem).value_or("it needs more scratch than there is")));
   }
   Table kernels{{"entry", "options", "source"}};
   for (const autogemm::KernelSpec& kernel : work->kernels) {

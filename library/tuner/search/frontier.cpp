@@ -84,7 +84,7 @@ void Frontier::Share(const Candidate& built) {
     }
     // The estimate is much cheaper than a plan, and rules out most targets.
     const autogemm::DeviceTraits& device = board_.GetSpace().Device();
-    if (!built.variant->Check(device, row.problem) &&
+    if (!built.variant->Refuses(device, row.problem) &&
         built.variant->EstimateSeconds(device, row.problem) < 1.5 * row.leader->estimate) {
       Offer(row, *built.variant);
     }

@@ -56,7 +56,7 @@ Problem Space::ProblemOf(const database::EntryKey& key) const {
 }
 
 std::optional<Work> Space::WorkOf(const Problem& problem, const Variant& variant) const {
-  if (variant.Check(device_, problem)) return std::nullopt;
+  if (variant.Refuses(device_, problem)) return std::nullopt;
   Work work;
   for (autogemm::Plan& plan : autogemm::PlanInBlocks(device_, problem, variant)) {
     for (autogemm::Launch& launch : plan.launches) {
@@ -122,7 +122,7 @@ const std::vector<bool>& Space::FreeParameters(const Problem& problem, const Var
     bool keeps = true;
     for (const Transpose transpose : {Transpose::kNo, Transpose::kYes}) {
       const Problem large =
-          ProblemOf({problem.input, problem.mode, transpose, transpose, {2048, 2048, 2048}});
+          ProblemOf({problem.InputType(), problem.mode, transpose, transpose, {2048, 2048, 2048}});
       keeps = keeps && KeepsKernels(WorkOf(large, variant) ? large : problem, variant, free.size());
     }
     free.push_back(keeps);
@@ -147,7 +147,7 @@ std::vector<Variant> Space::DoubleSteps(const Problem& problem, const Variant& v
       for (const auto& [one, other] : {std::pair{1, 1}, {1, -1}, {-1, 1}, {-1, -1}}) {
         Variant moved = variant;
         if (Step(moved, parameters[first], one) && Step(moved, parameters[second], other) &&
-            !moved.Check(device_, problem)) {
+            !moved.Refuses(device_, problem)) {
           const double estimate = moved.EstimateSeconds(device_, problem);
           by_estimate.emplace(estimate, std::move(moved));
         }
@@ -171,7 +171,7 @@ std::vector<Variant> Space::Neighbours(const Problem& problem, const Variant& va
     bool is_coupled = false;
     for (const int direction : {-1, 1}) {
       for (Variant moved = variant; Step(moved, parameter, direction);) {
-        const bool legal = !moved.Check(device_, problem);
+        const bool legal = !moved.Refuses(device_, problem);
         is_coupled = is_coupled || !legal || moved.EstimateSeconds(device_, problem) != estimate;
         if (legal) neighbours.push_back(moved);
         if (legal && !free[parameter]) break;
@@ -192,7 +192,7 @@ Variant Space::RandomWalk(const Problem& problem, Variant variant, testbed::Rand
       const std::size_t parameter = random.Between(0, moved.config.size() - 1);
       Step(moved, parameter, random.Pick({-1, 1}));
     }
-    if (!moved.Check(device_, problem)) variant = std::move(moved);
+    if (!moved.Refuses(device_, problem)) variant = std::move(moved);
   }
   return variant;
 }

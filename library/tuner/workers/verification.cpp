@@ -19,7 +19,7 @@ testbed::Product HardProduct(Problem problem) {
   problem.b.offset += 2 * kMargin;
   problem.c.offset += 3 * kMargin;
   testbed::Product product = testbed::ProductOf(problem);
-  const double imaginary = autogemm::IsComplex(problem.input) ? 1 : 0;
+  const double imaginary = autogemm::IsComplex(problem.InputType()) ? 1 : 0;
   product.call.alpha = {2, imaginary};
   product.call.beta = {-3, imaginary};
   return product;

@@ -135,10 +135,11 @@ class Worker {
     const auto zeros = [&](DataType type, testbed::Role role) {
       return testbed::Array(type, testbed::ExtentOf(product, role));
     };
-    const testbed::DeviceOperands operands(queue_.get(), {zeros(small.input, testbed::Role::kA),
-                                                          zeros(small.input, testbed::Role::kB),
-                                                          zeros(small.output, testbed::Role::kC),
-                                                          {}});
+    const testbed::DeviceOperands operands(queue_.get(),
+                                           {zeros(small.InputType(), testbed::Role::kA),
+                                            zeros(small.InputType(), testbed::Role::kB),
+                                            zeros(small.c.type, testbed::Role::kC),
+                                            {}});
     AnnounceLaunches();
     TimeCall(operands.CallFor(product), options);
   }

@@ -162,7 +162,7 @@ std::vector<autogemm::Variant> Hints(const Space& space, const database::Tunings
   std::vector<autogemm::Variant> hints;
   for (const auto& [distance, variant] : nearest) {
     if (hints.size() == kHintsPerTarget) break;
-    if (std::ranges::count(hints, *variant) == 0 && !variant->Check(space.Device(), problem)) {
+    if (std::ranges::count(hints, *variant) == 0 && !variant->Refuses(space.Device(), problem)) {
       hints.push_back(*variant);
     }
   }
