@@ -1,4 +1,5 @@
-# The generator: families -> parts -> emit -> model. No OpenCL calls and no files.
+# The generator: families -> parts, isa, hardware -> emit -> model, formats.
+# No OpenCL calls and no files.
 
 clgemm_add_layer(clgemm_model
   SOURCES formats/codecs.cpp formats/format.cpp
@@ -8,7 +9,7 @@ clgemm_add_layer(clgemm_emit SOURCES emit/source.cpp DEPENDS clgemm_model clgemm
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl)
 clgemm_embed(clgemm_emit EmbeddedKernelFiles "${CMAKE_CURRENT_SOURCE_DIR}" ${kernel_files})
 
-file(GLOB_RECURSE part_sources CONFIGURE_DEPENDS parts/*.cpp)
+file(GLOB_RECURSE part_sources CONFIGURE_DEPENDS hardware/*.cpp isa/*.cpp parts/*.cpp)
 clgemm_add_layer(clgemm_parts SOURCES ${part_sources} DEPENDS clgemm_emit)
 
 file(GLOB_RECURSE family_sources CONFIGURE_DEPENDS families/*.cpp)

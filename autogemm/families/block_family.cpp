@@ -7,7 +7,7 @@
 
 #include "autogemm/parts/call.hpp"
 #include "autogemm/parts/cpu/processor.hpp"
-#include "autogemm/parts/split_k.hpp"
+#include "autogemm/parts/schedule/split_k.hpp"
 
 namespace clgemm::autogemm {
 namespace {
@@ -24,7 +24,7 @@ constexpr double kCallSeconds = 15e-6;
 constexpr double kFurtherLaunchSeconds = 15e-6;
 // Waking a thread, and the cold caches that it starts with.
 constexpr double kHelperSeconds = 2e-6;
-// A shorter call gains less from a second core than it takes to make sure of one.
+// For a shorter call, spreading the driver's threads over the cores costs more than it gains.
 constexpr double kShortCallSeconds = 45e-6;
 
 int LastValue(const Config& config, LastParameter parameter) {
@@ -75,12 +75,6 @@ BlockFamily::BlockFamily(const ParameterSpace& kernel_parameters)
        {"blocks_per_core", {1, 2, 4}, 1, "fewest blocks for a core; more even out unequal cores"}});
 }
 
-Config BlockFamily::ConfigOf(std::initializer_list<int> leading_values) const {
-  Config config = DefaultConfig(space_);
-  std::ranges::copy(leading_values, config.begin());
-  return config;
-}
-
 Refusal BlockFamily::RefusesInexactSums(const Problem& problem, int products) {
   constexpr int kMostExactProducts = (1 << 24) / (128 * 128);
   if (problem.InputType() != DataType::kInt8 || products <= kMostExactProducts) return std::nullopt;
@@ -90,9 +84,9 @@ Refusal BlockFamily::RefusesInexactSums(const Problem& problem, int products) {
 Refusal BlockFamily::Refuses(const DeviceTraits& device, const Problem& problem,
                              const Config& config) const {
   if (Refusal refusal = KernelRefuses(problem, config)) return refusal;
-  // A whole block is one work-item's, and a small proof would not show the wrong results.
+  // One work-item computes a whole block, so its loops are long. A small proof would still pass.
   if (device.loop_limit > 0) return "the driver silently ends long loops";
-  // Other devices run these kernels only when told to, as a simulator is.
+  // Other devices, such as simulators, run these kernels only when the caller names them.
   if (device.kind == DeviceKind::kCpu) {
     if (config[kVectorBytes] > NativeVectorBytes(device)) {
       return fmt::format("the device's vectors have {} bytes", NativeVectorBytes(device));

@@ -2,8 +2,6 @@
 // busy, and one thread computes each. A family adds its kernel and the cost of a block.
 #pragma once
 
-#include <initializer_list>
-
 #include "autogemm/families/family.hpp"
 
 namespace clgemm::autogemm {
@@ -46,9 +44,6 @@ class BlockFamily : public Family {
  protected:
   /// The space is vector_bytes, block_k, `kernel_parameters`, split_k and blocks_per_core.
   explicit BlockFamily(const ParameterSpace& kernel_parameters);
-
-  /// The first parameters as given, and the rest at their defaults.
-  Config ConfigOf(std::initializer_list<int> leading_values) const;
 
   /// Bytes are multiplied as floats, so a lane may sum only so many `products` in one pass.
   static Refusal RefusesInexactSums(const Problem& problem, int products);

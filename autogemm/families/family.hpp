@@ -1,9 +1,12 @@
 // The one interface of a kernel family. Nothing outside a family switches on its name.
 #pragma once
 
+#include <cstring>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "autogemm/model/device_traits.hpp"
@@ -50,6 +53,22 @@ class Family {
   /// Choices of kernel that depend on size must be made from Problem::DecidingShape().
   virtual Plan MakePlan(const DeviceTraits& device, const Problem& problem,
                         const Config& config) const = 0;
+
+ protected:
+  /// The named parameters as given, and the rest at their defaults.
+  Config ConfigOf(std::initializer_list<std::pair<std::string_view, int>> values) const {
+    Config config = DefaultConfig(Space());
+    for (const auto& [name, value] : values) config[FindParameter(Space(), name).value()] = value;
+    return config;
+  }
 };
+
+/// The first values of a Config, as a struct whose ints are in the order of the space.
+template <typename Named>
+Named ConfigAs(const Config& config) {
+  Named named;
+  std::memcpy(&named, config.data(), sizeof(named));
+  return named;
+}
 
 }  // namespace clgemm::autogemm

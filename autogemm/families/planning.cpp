@@ -62,7 +62,7 @@ bool HalveBlock(const Problem& problem, Shape& size) {
   return CeilDiv(problem.shape.m, size.m) * CeilDiv(problem.shape.n, size.n) <= kMaxBlocks;
 }
 
-// The least value from `minimum` on that is aligned exactly as `original` is.
+// A value of at least `minimum` that has the same remainder as `original`, and so its alignment.
 std::int64_t AlignedLike(std::int64_t original, std::int64_t minimum, int modulus = kMaxAlignment) {
   return RoundUp(minimum, modulus) + original % modulus;
 }

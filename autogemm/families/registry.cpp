@@ -3,15 +3,17 @@
 #include <array>
 #include <map>
 
-#include "autogemm/families/hopper/hopper.hpp"
-#include "autogemm/families/mma/mma.hpp"
-#include "autogemm/families/packed/packed.hpp"
 #include "autogemm/families/reference/reference.hpp"
-#include "autogemm/families/skinny/skinny.hpp"
-#include "autogemm/families/streamed/streamed.hpp"
-#include "autogemm/families/tiled/tiled.hpp"
 
 namespace clgemm::autogemm {
+
+// Each is defined in the folder of its name.
+const Family& HopperFamily();
+const Family& MmaFamily();
+const Family& PackedFamily();
+const Family& SkinnyFamily();
+const Family& StreamedFamily();
+const Family& TiledFamily();
 
 std::span<const Family* const> Families() {
   static const std::array families = {

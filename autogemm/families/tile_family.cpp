@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
+#include "autogemm/families/variant.hpp"
 #include "autogemm/parts/call.hpp"
-#include "autogemm/parts/ptx/architectures.hpp"
-#include "autogemm/parts/repack.hpp"
-#include "autogemm/parts/split_k.hpp"
+#include "autogemm/parts/repack/repack.hpp"
+#include "autogemm/parts/schedule/split_k.hpp"
 #include "autogemm/parts/vectors.hpp"
 
 namespace clgemm::autogemm {
@@ -20,10 +20,10 @@ enum RepackPolicy { kWhereNeeded, kIfUnaligned, kIntoPreferredForm, kSmallerIfUn
 
 enum MergePolicy { kInAnotherLaunch, kInTheSameLaunch, kOnlyTheLastWave };
 
-// For each compute unit.
+// The value of split_k that is tried with kOnlyTheLastWave.
 constexpr int kMostGroupsInLastWave = 8;
 
-// Left free of the limit for what a product kernel reserves itself.
+// So much of the scratch limit is kept for what a product kernel reserves itself.
 constexpr std::int64_t kKernelScratchBytes = std::int64_t{256} * 1024;
 
 int SharedValue(const Config& config, SharedParameter parameter) {
@@ -31,20 +31,20 @@ int SharedValue(const Config& config, SharedParameter parameter) {
 }
 
 Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int policy) {
-  Repacking repacking{.into_planes = form.split_into_planes};
+  Repacking repacking{.into_planes = form.takes_planes && SchemeOf(problem.mode).planes > 1};
   const Side smaller = problem.DecidingShape().m < problem.DecidingShape().n ? Side::kA : Side::kB;
   for (const Side side : kSides) {
     const bool is_k_major = IsKMajor(problem, side);
     const bool turn =
         is_k_major ? form.prefers_outer_major && policy == kIntoPreferredForm : form.needs_k_major;
     const bool needed =
-        turn || form.split_into_planes || ColumnAlignment(problem.Input(side)) < form.min_alignment;
+        turn || repacking.into_planes || ColumnAlignment(problem.Input(side)) < form.min_alignment;
     const std::int64_t ld_bytes = problem.Input(side).ld * SizeOf(problem.InputType());
     const bool unaligned =
         form.prefers_whole_lines
             ? ld_bytes % (policy == kIfUnaligned ? kSectorBytes : kCacheLineBytes) != 0
             : InputVectorBytes(problem, side) < kMaxAlignment;
-    // The smaller input costs less to copy, and a tile reads as much of it as of the other.
+    // The smaller input costs less to copy, yet aligning it speeds up as many of a tile's loads.
     const bool wanted =
         unaligned && (policy == kSmallerIfUnaligned ? side == smaller : policy != kWhereNeeded);
     // An input that is copied anyway may as well be turned the way the kernel likes.
@@ -81,13 +81,13 @@ Problem AsRepacked(Problem problem, const Repacking& repacking) {
   return problem;
 }
 
-// The most slices, up to `wanted`, that whole steps of the main loop can be dealt into.
+// The number of slices, up to `wanted`, that leaves none of them without a step of the main loop.
 std::int64_t EvenSlices(std::int64_t k, const Tiling& tiling, std::int64_t wanted) {
   const std::int64_t steps = CeilDiv(k, tiling.k);
   return CeilDiv(steps, CeilDiv(steps, std::max<std::int64_t>(wanted, 1)));
 }
 
-// Of each work-group's whole tile, in 16-byte vectors.
+// The size of one tile's sums, rounded up to whole vectors.
 std::int64_t MergedTileBytes(const Problem& problem, const Tiling& tiling) {
   return RoundUp(std::int64_t{tiling.m} * tiling.n * SizeOf(AccumulatorOf(problem.InputType())),
                  kMaxAlignment);
@@ -121,10 +121,30 @@ TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kern
                   "last wave's tiles, and only as far as pays"}});
 }
 
-Config TileFamily::ConfigOf(std::initializer_list<int> leading_values) const {
-  Config config = DefaultConfig(space_);
-  std::copy(leading_values.begin(), leading_values.end(), config.begin());
-  return config;
+std::vector<Config> TileFamily::KernelSeeds(const DeviceTraits& device,
+                                            const Problem& problem) const {
+  const int planes = GetInputForm(problem).takes_planes ? SchemeOf(problem.mode).planes : 1;
+  const int accumulator_size = SizeOf(AccumulatorOf(problem.InputType()));
+  std::vector<Config> seeds;
+  const std::scoped_lock lock(mutex_);
+  for (const SeedList& list : ProfileOf(device).seeds) {
+    if (list.family != Name() || list.planes != planes) continue;
+    if ((list.accumulator_sizes & accumulator_size) == 0) continue;
+    const auto [parsed, is_new] = parsed_seeds_.try_emplace(&list);
+    for (std::string_view rest = list.lines; is_new && !rest.empty();) {
+      const std::string_view line = rest.substr(0, rest.find('\n'));
+      rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+      if (!line.empty())
+        parsed->second.push_back(ParseVariant(fmt::format("{} {}", Name(), line)).config);
+    }
+    seeds.insert(seeds.end(), parsed->second.begin(), parsed->second.end());
+  }
+  return seeds;
+}
+
+std::optional<DataType> TileFamily::MatrixTypeOf(const Problem& problem) {
+  const DataType input = problem.InputType();
+  return input == DataType::kFloat ? SchemeOf(problem.mode).matrix_type : input;
 }
 
 bool TileFamily::MayMerge(const Config& config) { return SharedValue(config, kMerge) != 0; }
@@ -214,7 +234,8 @@ double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& pr
     seconds += merges ? MergeSeconds(device, tiling, MergedTileBytes(problem, tiling), slices)
                       : CopyKernelSeconds(device, written);
   }
-  return CallSeconds(seconds + TileKernelSeconds(device, product, tiling, slices, whole_tiles),
+  return CallSeconds(device,
+                     seconds + TileKernelSeconds(device, product, tiling, slices, whole_tiles),
                      1 + (repacking.Any() ? 1 : 0) + (slices > 1 && !merges ? 1 : 0));
 }
 
@@ -269,7 +290,7 @@ Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
                           const Config& config) const {
   const Tiling tiling = GetTiling(device, problem, config);
   const Schedule schedule = MakeSchedule(device, problem, config, tiling);
-  // A stand-in is cut in two only, so that each slice still wraps the pipeline around.
+  // A proof's small problem gets at most two slices, so that each still uses every buffer.
   const std::int64_t slices =
       problem.stands_for
           ? EvenSlices(problem.shape.k, tiling, std::min<std::int64_t>(schedule.slices, 2))

@@ -2,10 +2,11 @@
 // inputs have been repacked if that is needed or wanted. A family adds only its product kernel.
 #pragma once
 
-#include <initializer_list>
+#include <map>
+#include <mutex>
 
 #include "autogemm/families/family.hpp"
-#include "autogemm/parts/cost_model.hpp"
+#include "autogemm/parts/cost/cost_model.hpp"
 
 namespace clgemm::autogemm {
 
@@ -15,7 +16,7 @@ struct InputForm {
   bool prefers_whole_lines = false;  ///< Columns that start on cache lines are much faster.
   bool needs_k_major = false;
   bool prefers_outer_major = false;
-  bool split_into_planes = false;
+  bool takes_planes = false;  ///< Those of the math mode, if it has several.
 };
 
 /// What the product kernel has to do, after repacking and splitting k.
@@ -45,8 +46,11 @@ class TileFamily : public Family {
   /// The space is `kernel_parameters` followed by split_k, band, repack and merge.
   explicit TileFamily(ParameterSpace kernel_parameters);
 
-  /// The first parameters as given, and the rest at their defaults.
-  Config ConfigOf(std::initializer_list<int> leading_values) const;
+  /// Seeds with only the kernel's own parameters set: by default those of the device's profile.
+  virtual std::vector<Config> KernelSeeds(const DeviceTraits& device, const Problem& problem) const;
+
+  /// The type that a matrix instruction would multiply; empty if the math mode allows none.
+  static std::optional<DataType> MatrixTypeOf(const Problem& problem);
 
   /// Whether a split k is added up in the product kernel, which then has to stage its tile.
   static bool MayMerge(const Config& config);
@@ -66,8 +70,6 @@ class TileFamily : public Family {
   /// The kernel's own constraints. Work-group size and local memory are checked from its Tiling.
   virtual Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
                                 const Config& config) const = 0;
-  virtual std::vector<Config> KernelSeeds(const DeviceTraits& device,
-                                          const Problem& problem) const = 0;
   /// The tile's extents must not depend on the device.
   virtual Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
                            const Config& config) const = 0;
@@ -76,6 +78,8 @@ class TileFamily : public Family {
                             Plan& plan) const = 0;
 
   ParameterSpace space_;
+  mutable std::mutex mutex_;
+  mutable std::map<const SeedList*, std::vector<Config>> parsed_seeds_;
 };
 
 }  // namespace clgemm::autogemm

@@ -45,7 +45,7 @@ std::pair<std::string, int> ParseAssignment(std::string_view word) {
   throw std::invalid_argument(fmt::format("\"{}\" is not of the form name=number", word));
 }
 
-// A small proof cannot show where a driver's loop limit bites, so this errs on the safe side.
+// A proof is too small to reach a driver's loop limit, so this bound errs on the safe side.
 std::int64_t DeepestK(const DeviceTraits& device, const Problem& problem, Tier tier) {
   constexpr int kIterationsPerStepOfATile = 255;
   if (tier != Tier::kReference) return device.loop_limit / kIterationsPerStepOfATile;

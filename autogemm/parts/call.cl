@@ -1,7 +1,7 @@
 // The parameters that every product kernel starts with, as GemmArguments in call.cpp passes them.
 // Matrices are column-major; offsets, leading dimensions and strides count elements.
 
-#include "parts/types.cl"
+#include "formats/formats.cl"
 
 #define GEMM_PARAMETERS                                                                           \
   const long m, const long n, const long k, acc_t alpha, acc_t beta,                              \

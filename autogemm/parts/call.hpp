@@ -8,7 +8,7 @@
 
 namespace clgemm::autogemm {
 
-/// The constants of types.cl. `use_ptx` allows inline PTX, on devices that take it.
+/// The constants of formats.cl. `use_ptx` allows inline PTX, on devices that take it.
 std::vector<Constant> TypeConstants(DataType input, DataType output, bool use_ptx = false);
 
 /// A product kernel for this problem, with the constants of call.cl and epilogue.cl and `own`.

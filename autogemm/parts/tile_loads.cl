@@ -1,7 +1,7 @@
 // tile_loads.side.cl for A and for B.
 
+#include "parts/schedule/work.cl"
 #include "parts/vectors.cl"
-#include "parts/work.cl"
 
 #define A_OUTER TILE_M
 #define B_OUTER TILE_N

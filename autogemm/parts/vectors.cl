@@ -1,7 +1,7 @@
 // Elements that move as one access. A vector is a union of its bits and its elements, so one
 // definition serves every type and width.
 
-#include "parts/types.cl"
+#include "formats/formats.cl"
 
 #define BITS_1 uchar
 #define BITS_2 ushort

@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "autogemm/families/planning.hpp"
+#include "autogemm/parts/call.hpp"
 #include "test/autogemm/samples.hpp"
 
 namespace clgemm::autogemm {
@@ -87,6 +88,36 @@ TEST(Plans, SliceOnlyTheTilesOfTheLastWave) {
   EXPECT_EQ(groups(264 + 131), 264 + 131);
   // One work-group would have to add up all 132 slices.
   EXPECT_LE(groups(264 + 1), 264 + 32);
+}
+
+TEST(Plans, HaveTheTierOfTheirKernels) {
+  const DeviceTraits device = test::NvidiaGpu(90);
+  const Problem problem = test::Dense(DataType::kHalf, "NN", {64, 64, 4096});
+  const auto tier = [&](const char* variant, const DeviceTraits& traits) {
+    return TierOf(ParseVariant(variant).MakePlan(traits, problem));
+  };
+  EXPECT_EQ(tier("reference", device), Tier::kReference);
+  EXPECT_EQ(tier("tiled", device), Tier::kPortable);
+  EXPECT_EQ(tier("hopper", device), Tier::kEditedBinary);
+  EXPECT_EQ(tier("tiled split_k=1 merge=1", device), Tier::kVendorInstructions);
+  for (const char* variant : {"skinny", "tiled split_k=1"}) {
+    EXPECT_EQ(tier(variant, device), Tier::kVendorInstructions);
+    EXPECT_EQ(tier(variant, WithoutVendorInstructions(device)), Tier::kPortable);
+  }
+}
+
+TEST(Plans, ArePortableWithoutVendorInstructions) {
+  ForSamples([](const DeviceTraits& device, const Problem& problem, const Variant& variant) {
+    const DeviceTraits plain = WithoutVendorInstructions(device);
+    if (variant.Refuses(plain, problem)) return;
+    EXPECT_LE(TierOf(variant.MakePlan(plain, problem)), Tier::kPortable);
+  });
+}
+
+TEST(Plans, CannotDropASeventeenthNumber) {
+  const Problem problem = test::Dense(DataType::kFloat, "NN", {1, 1, 1});
+  EXPECT_EQ(PackedArguments(problem, {1, 2, 3}).back().value, 3);
+  EXPECT_THROW(PackedArguments(problem, {1, 2, 3, 4}), std::length_error);
 }
 
 TEST(Proofs, RunTheKernelsOfTheProblemThatTheyStandFor) {

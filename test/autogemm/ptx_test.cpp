@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "autogemm/parts/ptx/sm90a.hpp"
+#include "autogemm/isa/ptx/sm90a.hpp"
 #include "test/autogemm/samples.hpp"
 #include "test/support/text.hpp"
 

@@ -134,7 +134,8 @@ TEST_F(BentLadder, OnlyTheSecondStageRunsAndIsCached) {
   Disk().Clear();
 
   static constexpr autogemm::KernelTemplate kTwoStages{
-      "gemm_reference", "families/reference/reference.cl", nullptr, [](std::string_view) {
+      "gemm_reference", "families/reference/reference.cl", autogemm::Tier::kEditedBinary, nullptr,
+      [](std::string_view) {
         ++edits;
         return right_binary;
       }};
@@ -150,7 +151,7 @@ TEST_F(BentLadder, OnlyTheSecondStageRunsAndIsCached) {
 
 TEST_F(BentLadder, ABinaryThatCannotBeEditedStepsDownAndIsRemembered) {
   static constexpr autogemm::KernelTemplate kTwoStages{
-      "gemm_reference", "families/reference/reference.cl", nullptr,
+      "gemm_reference", "families/reference/reference.cl", autogemm::Tier::kEditedBinary, nullptr,
       [](std::string_view) -> std::string { throw std::runtime_error("this is not PTX"); }};
   family_.bend = [](const Problem&, Plan& plan) {
     plan.launches[0].kernel.source = &kTwoStages;

@@ -12,7 +12,7 @@ namespace {
 
 std::uint16_t BitsOf(DataType type, double value) {
   std::uint16_t bits = 0;
-  Encode(type, value, reinterpret_cast<std::byte*>(&bits));
+  autogemm::Encode(type, value, reinterpret_cast<std::byte*>(&bits));
   return bits;
 }
 
@@ -37,7 +37,7 @@ TEST(Array, EveryNarrowValueSurvivesARoundTrip) {
   for (const DataType type : {DataType::kHalf, DataType::kBFloat16}) {
     for (int pattern = 0; pattern <= 0xffff; ++pattern) {
       const auto bits = static_cast<std::uint16_t>(pattern);
-      const double value = Decode(type, reinterpret_cast<const std::byte*>(&bits)).real();
+      const double value = autogemm::Decode(type, reinterpret_cast<const std::byte*>(&bits)).real();
       if (std::isnan(value)) continue;
       ASSERT_EQ(BitsOf(type, value), bits);
     }

@@ -1,13 +1,10 @@
-#include "autogemm/families/hopper/hopper.hpp"
-
+// Hopper's wgmma, fed by the TMA. Its build has two stages; see isa/ptx/sm90a.cl.
 #include <algorithm>
 
 #include "autogemm/families/tile_family.hpp"
+#include "autogemm/isa/ptx/matrix_instructions.hpp"
+#include "autogemm/isa/ptx/sm90a.hpp"
 #include "autogemm/parts/call.hpp"
-#include "autogemm/parts/ptx/architectures.hpp"
-#include "autogemm/parts/ptx/matrix_instructions.hpp"
-#include "autogemm/parts/ptx/sm90a.hpp"
-#include "autogemm/parts/repack.hpp"
 #include "autogemm/parts/vectors.hpp"
 
 namespace clgemm::autogemm {
@@ -32,34 +29,23 @@ ParameterSpace HopperParameters() {
   };
 }
 
-bool Splits(const Problem& problem) { return problem.mode == MathMode::kSplit; }
-int Planes(const Problem& problem) { return Splits(problem) ? kSplitPlanes : 1; }
-
-const MatrixInstruction* InstructionFor(const DeviceTraits& device, const Problem& problem) {
-  if (!device.TakesPtx()) return nullptr;
-  if (problem.InputType() == DataType::kFloat && problem.mode == MathMode::kFp32) return nullptr;
-  return FindMatrixInstruction(MatrixOpcode::kWgmma,
-                               Splits(problem) ? DataType::kBFloat16 : problem.InputType(),
-                               device.ptx_architecture);
-}
+int Planes(const Problem& problem) { return SchemeOf(problem.mode).planes; }
 
 struct HopperConfig {
   int tile_m, tile_n, stages, slots, groups;
-
-  explicit HopperConfig(const Config& c)
-      : tile_m(c[0]), tile_n(c[1]), stages(c[2]), slots(c[3]), groups(c[4]) {}
 
   // The largest tile's sums fit only if the producer gives up registers, which takes a warpgroup.
   bool LendsRegisters() const { return tile_m == 256 && tile_n == 192 && groups == 1; }
   int ProducerWarps() const { return LendsRegisters() ? 4 : 1; }
   int Warps() const { return tile_n / 16 + ProducerWarps(); }
 
-  // Of one wgmma, whose operands ptxas holds to the registers that a warp has before any lending.
+  // The rows of one wgmma. ptxas limits its operands to the registers that a warp starts with, so
+  // a tile that needs borrowed ones takes two.
   int ProductRows() const { return LendsRegisters() ? tile_m / 2 : tile_m; }
 
   // Into how many strips the last wave's tiles can be cut.
   int Strips(const Problem& problem) const {
-    return groups == 1 && !Splits(problem) ? tile_m / kStripRows : 1;
+    return groups == 1 && Planes(problem) == 1 ? tile_m / kStripRows : 1;
   }
 
   // Each quarter of a multiprocessor has its own 512 registers for each lane.
@@ -86,9 +72,19 @@ class Hopper final : public TileFamily {
   Tier GetTier() const override { return Tier::kEditedBinary; }
 
  private:
+  static const MatrixInstruction* InstructionFor(const DeviceTraits& device,
+                                                 const Problem& problem) {
+    const std::optional<DataType> type = MatrixTypeOf(problem);
+    return type ? FindMatrixInstruction(device, MatrixOpcode::kWgmma, *type) : nullptr;
+  }
+
+  static int ElementSize(const Problem& problem) {
+    return SizeOf(MatrixTypeOf(problem).value_or(problem.InputType()));
+  }
+
   Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
                         const Config& config) const override {
-    const HopperConfig c(config);
+    const auto c = ConfigAs<HopperConfig>(config);
     if (InstructionFor(device, problem) == nullptr) {
       return "the device has no wgmma for this type and math mode";
     }
@@ -100,7 +96,8 @@ class Hopper final : public TileFamily {
         return "a stride is too long for the TMA";
       }
     }
-    if (c.tile_m / 2 * (Splits(problem) ? 2 : 1) + 32 > c.ConsumerRegisters()) {
+    // Products of planes are summed apart before they are added to the tile's sums.
+    if (c.tile_m / 2 * std::min(Planes(problem), 2) + 32 > c.ConsumerRegisters()) {
       return "it would spill registers";
     }
     // The system keeps 1 KiB for each work-group.
@@ -113,28 +110,21 @@ class Hopper final : public TileFamily {
   std::vector<Config> KernelSeeds(const DeviceTraits& device,
                                   const Problem& problem) const override {
     if (InstructionFor(device, problem) == nullptr) return {};
-    if (Splits(problem)) {
-      return {ConfigOf({128, 128, 2, 1}), ConfigOf({64, 128, 3, 1}), ConfigOf({128, 64, 3, 1}),
-              ConfigOf({64, 64, 4, 1})};
-    }
-    return {ConfigOf({256, 128, 4, 2}),   ConfigOf({256, 128, 3, 4}), ConfigOf({128, 128, 6, 2}),
-            ConfigOf({192, 128, 4, 4}),   ConfigOf({192, 192, 4, 1}), ConfigOf({128, 128, 3, 1, 2}),
-            ConfigOf({128, 192, 4, 2}),   ConfigOf({128, 64, 8, 2}),  ConfigOf({64, 128, 8, 1}),
-            ConfigOf({128, 64, 4, 2, 2}), ConfigOf({64, 64, 12, 1}),  ConfigOf({64, 64, 6, 1, 2}),
-            ConfigOf({128, 64, 2, 2, 3}), ConfigOf({256, 192, 3, 2})};
+    return TileFamily::KernelSeeds(device, problem);
   }
 
   Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
                    const Config& config) const override {
-    const HopperConfig c(config);
+    const auto c = ConfigAs<HopperConfig>(config);
     const MatrixInstruction* wgmma = InstructionFor(device, problem);
-    const int tile_k = kBoxRowBytes / (Splits(problem) ? 2 : SizeOf(problem.InputType()));
+    const int tile_k = kBoxRowBytes / ElementSize(problem);
     const double products = 1.0 * c.tile_m * c.tile_n * tile_k /
                             (wgmma != nullptr ? wgmma->multiply_adds_per_cycle : 1);
     const double reads = c.tile_n / 64.0 * (c.tile_m + 64.0 * c.tile_m / c.ProductRows());
     // A busy chip lowers its clock, and more so if two instructions read one box of B.
     const double slowdown = c.ProductRows() < c.tile_m ? 1.14 : 1.1;
-    const double cycles = std::max(slowdown * products, 1.15 * reads) * (Splits(problem) ? 6 : 1);
+    const double cycles =
+        std::max(slowdown * products, 1.15 * reads) * SchemeOf(problem.mode).products;
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = tile_k,
@@ -156,36 +146,36 @@ class Hopper final : public TileFamily {
   InputForm GetInputForm(const Problem& problem) const override {
     return {.min_alignment = kMaxAlignment,
             .prefers_whole_lines = true,
-            .needs_k_major = SizeOf(problem.InputType()) != 2 && !Splits(problem),
-            .split_into_planes = Splits(problem)};
+            .needs_k_major = ElementSize(problem) != 2,
+            .takes_planes = true};
   }
 
   Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,
                     Plan& plan) const override {
-    const HopperConfig c(config);
+    const auto c = ConfigAs<HopperConfig>(config);
     const Problem& problem = job.problem;
     const Shape& shape = problem.shape;
     const int c_bytes = OutputVectorBytes(problem);
-    Launch launch =
-        LaunchOverTiles(GemmKernel(kHopperKernel, problem,
-                                   {{"ARCHITECTURE", device.ptx_architecture},
-                                    {"TILE_M", c.tile_m},
-                                    {"TILE_N", c.tile_n},
-                                    {"STAGES", c.stages},
-                                    {"SLOTS", c.slots},
-                                    {"PRODUCT_ROWS", c.ProductRows()},
-                                    {"PRODUCER_WARPS", c.ProducerWarps()},
-                                    {"PRODUCER_REGISTERS", kProducerRegisters},
-                                    {"CONSUMER_REGISTERS", c.ConsumerRegisters()},
-                                    {"RESIDENT_GROUPS", c.groups},
-                                    {"CUTS_LAST_WAVE", job.tiling.strips > 1},
-                                    {"PLANES", Planes(problem)},
-                                    {"C_BYTES", c_bytes},
-                                    {"TMA_STORE", c_bytes == kMaxAlignment && !Splits(problem)}},
-                                   /*use_ptx=*/true),
-                        job);
+    Launch launch = LaunchOverTiles(
+        GemmKernel(kHopperKernel, problem,
+                   {{"ARCHITECTURE", device.ptx_architecture},
+                    {"TILE_M", c.tile_m},
+                    {"TILE_N", c.tile_n},
+                    {"STAGES", c.stages},
+                    {"SLOTS", c.slots},
+                    {"PRODUCT_ROWS", c.ProductRows()},
+                    {"PRODUCER_WARPS", c.ProducerWarps()},
+                    {"PRODUCER_REGISTERS", kProducerRegisters},
+                    {"CONSUMER_REGISTERS", c.ConsumerRegisters()},
+                    {"RESIDENT_GROUPS", c.groups},
+                    {"CUTS_LAST_WAVE", job.tiling.strips > 1},
+                    {"PLANES", Planes(problem)},
+                    {"C_BYTES", c_bytes},
+                    {"TMA_STORE", c_bytes == kMaxAlignment && Planes(problem) == 1}},
+                   /*use_ptx=*/true),
+        job);
 
-    // A stand-in gets so few work-groups that each still takes several tiles, and always strips.
+    // A proof's small problem gets two work-groups, so that each takes several tiles and a strip.
     const std::int64_t most_groups = problem.stands_for ? 2 : device.compute_units * c.groups;
     const std::int64_t cut =
         problem.stands_for ? 1 : TilesToCut(job.tiles, most_groups, job.tiling);
@@ -203,7 +193,7 @@ class Hopper final : public TileFamily {
                    OffsetOf(b), b.ld, b.stride},
                   launch.arguments);
     launch.arguments.push_back(Argument::Buffer(Slot::kScratch));
-    if (Splits(problem)) {
+    if (Planes(problem) > 1) {
       launch.arguments.insert(launch.arguments.end(),
                               {Argument::Buffer(a.slot), Argument::Buffer(b.slot)});
     }

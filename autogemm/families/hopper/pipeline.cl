@@ -1,10 +1,10 @@
 // The ring of STAGES buffers between the producer and the consumers. Each buffer has two barriers:
 // "full" opens when its bytes have landed, and "empty" when every consumer warp is done with it.
 
-#include "parts/ptx/mbarrier.cl"
-#include "parts/ptx/tma.cl"
-#include "parts/ptx/wgmma.cl"
-#include "parts/work.cl"
+#include "isa/ptx/mbarrier.cl"
+#include "isa/ptx/tma.cl"
+#include "isa/ptx/wgmma.cl"
+#include "parts/schedule/work.cl"
 
 #define TILE_K (BOX_ROW_BYTES / INPUT_SIZE)
 #define STEPS 4  // An instruction takes 32 bytes of k.
@@ -103,9 +103,11 @@ ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, c
   if (Lane() == 0) Arrive(in_use);
 }
 #else
-// The six largest products of high, middle and low planes, the small ones first. Tensor cores cut
-// off each sum instead of rounding it, so they sum one buffer only, and ordinary additions the
-// rest.
+#include "formats/split.cl"
+#define MULTIPLY_PLANES(a, b, add) MultiplyPlanes(terms, ring, warpgroup, is_strip, a, b, add)
+
+// Tensor cores truncate their sums instead of rounding them. So they sum only one buffer's
+// products, and ordinary additions sum the buffers.
 ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int is_strip,
                                 const int k_length) {
   acc_t terms[SUMS];
@@ -116,12 +118,7 @@ ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, c
     WaitForPhase(Full(ring), ring->parity);
     HoldSums(terms);
     BEGIN_PRODUCTS();
-    MultiplyPlanes(terms, ring, warpgroup, is_strip, 2, 0, 0);
-    MultiplyPlanes(terms, ring, warpgroup, is_strip, 0, 2, 1);
-    MultiplyPlanes(terms, ring, warpgroup, is_strip, 1, 1, 1);
-    MultiplyPlanes(terms, ring, warpgroup, is_strip, 1, 0, 1);
-    MultiplyPlanes(terms, ring, warpgroup, is_strip, 0, 1, 1);
-    MultiplyPlanes(terms, ring, warpgroup, is_strip, 0, 0, 1);
+    FOR_PLANE_PRODUCTS(MULTIPLY_PLANES);
     COMMIT_PRODUCTS();
     WAIT_FOR_PRODUCTS(0);
     HoldSums(terms);

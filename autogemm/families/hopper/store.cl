@@ -12,7 +12,7 @@
 #define BOX_SUMS 16
 #define LANE_VECTORS (BOX_SUMS * OUTPUT_SIZE / C_BYTES)
 #define STORE_BATCH LESSER(LANE_VECTORS, 4)
-#include "parts/store_vectors.cl"
+#include "parts/epilogue/store_vectors.cl"
 
 typedef VECTOR_OF(acc_t, 8) SumPair;
 

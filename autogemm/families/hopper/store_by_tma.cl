@@ -1,7 +1,7 @@
 // Stores C through the TMA. The last boxes drain while the warp multiplies its next tile.
 
 #include "families/hopper/store.cl"
-#include "parts/ptx/async_copy.cl"
+#include "isa/ptx/async_copy.cl"
 
 #define ROWS_IN_BOX (BOX_ROW_BYTES / OUTPUT_SIZE)
 #define SUMS_IN_BOX (ROWS_IN_BOX / 2)
@@ -61,6 +61,12 @@ ALWAYS_INLINE void LoadBias(uint* words, const Output* out, const int row, const
   }
 }
 
+#if OUTPUT_SIZE == 2
+#define BIAS_IN_WORD(word, i) OutputToAcc((ushort)((word) >> (i) % 2 * 16))
+#else
+#define BIAS_IN_WORD(word, i) JOIN(as_, REAL)(word)
+#endif
+
 // Alpha and the bias, for the four sums from `first` on: two rows of two columns.
 ALWAYS_INLINE void ScaleAndBiasSums(acc_t* values, const acc_t* sums, const int first,
                                     const acc_t alpha, const uint* bias_words) {
@@ -74,16 +80,8 @@ ALWAYS_INLINE void ScaleAndBiasSums(acc_t* values, const acc_t* sums, const int 
   }
   UNROLL
   for (int i = 0; i < 4; ++i) {
-    acc_t value = Scale(alpha, sums[first + i]);
-#if BIAS != BIAS_NONE
-    const uint word = BIAS == BIAS_PER_ROW ? words[i % 2] : bias_words[i / 2];
-#if OUTPUT_SIZE == 2
-    value += OutputToAcc((ushort)(word >> i % 2 * 16));
-#else
-    value += JOIN(as_, REAL)(word);
-#endif
-#endif
-    values[i] = value;
+    values[i] = PLUS_BIAS(BIAS, ScaleSum(alpha, sums[first + i]),
+                          BIAS_IN_WORD(BIAS_INDEX(BIAS, words[i % 2], bias_words[i / 2]), i));
   }
 }
 
@@ -107,7 +105,7 @@ ALWAYS_INLINE void StoreByTma(const Output* out, const acc_t* sums, const uint* 
       ScaleAndBiasSums(values + i, sums, first + i, out->alpha, bias_words);
     }
     UNROLL
-    for (int i = 0; i < SUMS_IN_BOX; ++i) values[i] = Activate(values[i]);
+    for (int i = 0; i < SUMS_IN_BOX; ++i) values[i] = Activate(ACTIVATION, values[i]);
     __local uchar* box = slots + *slot * SLOT_BYTES;
     *slot = (*slot + 1) % SLOTS;
     if (Lane() == 0) WAIT_FOR_BOXES(SLOTS - 1);
@@ -160,7 +158,8 @@ ALWAYS_INLINE void UpdateByTma(const Output* out, const acc_t* sums, const uint*
       ScaleAndBiasSums(values, sums, first + octet, out->alpha, bias_words);
       ScaleAndBiasSums(values + 4, sums, first + octet + 4, out->alpha, bias_words);
       UNROLL
-      for (int i = 0; i < OCTET; ++i) values[i] = Activate(values[i] + Scale(out->beta, old[i]));
+      for (int i = 0; i < OCTET; ++i)
+        values[i] = Activate(ACTIVATION, PLUS_OLD(Scale, values[i], out->beta, old[i]));
       StageOctet(box, octet, values);
     }
     SendBox(box, map, row + 2 * first, column, layer);

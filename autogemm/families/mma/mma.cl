@@ -12,8 +12,8 @@
 #define B_OCTET_FIRST 0
 #define WIDEST_PERIODIC_LOAD 0  // These loads are conditional, so each would redo the arithmetic.
 
-#include "parts/ptx/async_copy.cl"
-#include "parts/ptx/warp.cl"
+#include "isa/ptx/async_copy.cl"
+#include "isa/ptx/warp.cl"
 #include "parts/tile_loads.cl"
 
 // A fragment is words[octet][half]. Of each octet of rows (or columns) lane l holds row l / 4, and
@@ -57,7 +57,7 @@ typedef uint word_t;
 #if !STAGED
 #define STORE_BATCH (A_OCTETS * 2)
 #endif
-#include "parts/staged_tile.cl"
+#include "parts/epilogue/staged_tile.cl"
 
 ALWAYS_INLINE word_t WordOfA(const word_t* words, const int octet, const int h) {
 #if IS_COMPLEX

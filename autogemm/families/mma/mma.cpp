@@ -1,11 +1,9 @@
-#include "autogemm/families/mma/mma.hpp"
-
+// NVIDIA's tensor cores through mma.sync, fed by cp.async and ldmatrix: sm_80 and later.
 #include <algorithm>
 
 #include "autogemm/families/tile_family.hpp"
+#include "autogemm/isa/ptx/matrix_instructions.hpp"
 #include "autogemm/parts/call.hpp"
-#include "autogemm/parts/ptx/architectures.hpp"
-#include "autogemm/parts/ptx/matrix_instructions.hpp"
 #include "autogemm/parts/vectors.hpp"
 
 namespace clgemm::autogemm {
@@ -29,16 +27,6 @@ ParameterSpace MmaParameters() {
 
 struct MmaConfig {
   int tile_m, tile_n, tile_k_bytes, warp_m, warp_n, k_lanes, stages, double_k;
-
-  explicit MmaConfig(const Config& c)
-      : tile_m(c[0]),
-        tile_n(c[1]),
-        tile_k_bytes(c[2]),
-        warp_m(c[3]),
-        warp_n(c[4]),
-        k_lanes(c[5]),
-        stages(c[6]),
-        double_k(c[7]) {}
 
   int Threads() const { return tile_m / warp_m * (tile_n / warp_n) * k_lanes * 32; }
   int Outer(Side side) const { return side == Side::kA ? tile_m : tile_n; }
@@ -65,15 +53,13 @@ struct MmaConfig {
     return (warp_m + warp_n) * StepK(problem) * SizeOf(problem.InputType()) / 128;
   }
 
-  int RegisterLimit() const { return std::min(255, 65536 / Threads()); }
-
   // An outer-major input needs further addresses, so a kernel that just fits for TN spills for NT.
-  int SpilledRegisters(const Problem& problem) const {
+  int SpilledRegisters(const DeviceTraits& device, const Problem& problem) const {
     int registers = Registers(problem);
     for (const Side side : kSides) {
       if (!IsKMajor(problem, side)) registers += FragmentRegisters(problem) / 8;
     }
-    return std::max(registers - RegisterLimit(), 0);
+    return std::max(registers - ProfileOf(device).RegisterLimit(Threads()), 0);
   }
 
   int Registers(const Problem& problem) const {
@@ -86,12 +72,6 @@ struct MmaConfig {
   }
 };
 
-const MatrixInstruction* InstructionFor(const DeviceTraits& device, const Problem& problem, int k) {
-  if (!device.TakesPtx()) return nullptr;
-  if (problem.InputType() == DataType::kFloat && problem.mode != MathMode::kTf32) return nullptr;
-  return FindMatrixInstruction(MatrixOpcode::kMma, problem.InputType(), device.ptx_architecture, k);
-}
-
 class Mma final : public TileFamily {
  public:
   Mma() : TileFamily(MmaParameters()) {}
@@ -102,13 +82,20 @@ class Mma final : public TileFamily {
   // Within the 48 KiB of local memory that the driver reports.
   std::optional<Config> Conservative(const DeviceTraits& /*device*/,
                                      const Problem& /*problem*/) const override {
-    return ConfigOf({64, 64, 64, 32, 32, 1, 2});
+    return ConfigOf({{"tile_k_bytes", 64}, {"stages", 2}});
   }
 
  private:
+  static const MatrixInstruction* InstructionFor(const DeviceTraits& device, const Problem& problem,
+                                                 int k) {
+    const std::optional<DataType> type = MatrixTypeOf(problem);
+    return type == problem.InputType() ? FindMatrixInstruction(device, MatrixOpcode::kMma, *type, k)
+                                       : nullptr;
+  }
+
   Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
                         const Config& config) const override {
-    const MmaConfig c(config);
+    const auto c = ConfigAs<MmaConfig>(config);
     if (InstructionFor(device, problem, c.MmaK(problem)) == nullptr) {
       return "the device has no mma.sync for this type and math mode";
     }
@@ -117,49 +104,20 @@ class Mma final : public TileFamily {
       return "warp_m and warp_n must divide tile_m and tile_n";
     }
     if (c.TileK(problem) < c.k_lanes * c.StepK(problem)) return "the tile is too shallow";
-    if (c.Registers(problem) > c.RegisterLimit()) return "it would spill registers";
+    if (c.Registers(problem) > ProfileOf(device).RegisterLimit(c.Threads()))
+      return "it would spill registers";
     return std::nullopt;
   }
 
   std::vector<Config> KernelSeeds(const DeviceTraits& device,
                                   const Problem& problem) const override {
     if (InstructionFor(device, problem, 0) == nullptr) return {};
-    if (problem.InputType() == DataType::kComplexDouble) {
-      return {ConfigOf({64, 64, 256, 32, 16, 1, 4}),    ConfigOf({64, 128, 256, 16, 64, 1, 3, 8}),
-              ConfigOf({128, 64, 256, 32, 32, 1, 3}),   ConfigOf({64, 64, 128, 32, 32, 1, 4, 8}),
-              ConfigOf({64, 64, 256, 16, 32, 1, 3, 8}), ConfigOf({64, 32, 256, 32, 16, 1, 3}),
-              ConfigOf({32, 32, 256, 16, 16, 1, 4}),    ConfigOf({32, 16, 512, 16, 16, 4, 3}),
-              ConfigOf({16, 32, 512, 16, 16, 4, 3}),    ConfigOf({16, 8, 512, 16, 8, 4, 4})};
-    }
-    std::vector<Config> seeds = {
-        ConfigOf({64, 64, 128, 32, 32, 1, 3}),  ConfigOf({64, 64, 256, 32, 32, 2, 4}),
-        ConfigOf({128, 64, 128, 32, 32, 1, 4}), ConfigOf({64, 32, 256, 32, 32, 4, 4}),
-        ConfigOf({32, 64, 256, 32, 32, 4, 4}),  ConfigOf({48, 64, 256, 48, 16, 2, 3}),
-        ConfigOf({32, 32, 256, 16, 16, 2, 4}),  ConfigOf({32, 32, 128, 16, 16, 1, 2}),
-        ConfigOf({64, 16, 256, 16, 16, 2, 4}),  ConfigOf({16, 64, 256, 16, 16, 2, 4}),
-        ConfigOf({32, 16, 512, 16, 16, 4, 4}),  ConfigOf({16, 32, 512, 16, 16, 4, 4}),
-        ConfigOf({16, 16, 512, 16, 16, 8, 4}),  ConfigOf({16, 16, 256, 16, 16, 8, 2}),
-        ConfigOf({16, 16, 128, 16, 8, 2, 2}),   ConfigOf({32, 8, 512, 16, 8, 4, 4}),
-        ConfigOf({64, 64, 64, 32, 32, 1, 4}),   ConfigOf({32, 32, 128, 16, 16, 2, 2}),
-        ConfigOf({64, 64, 64, 32, 16, 1, 2})};
-    if (problem.InputType() == DataType::kDouble) {
-      seeds.insert(
-          seeds.begin(),
-          {ConfigOf({128, 128, 128, 64, 32, 1, 4}), ConfigOf({128, 128, 128, 32, 32, 1, 4}),
-           ConfigOf({128, 128, 256, 64, 32, 1, 3}), ConfigOf({128, 64, 128, 64, 32, 1, 3}),
-           ConfigOf({64, 128, 128, 32, 64, 1, 3}), ConfigOf({128, 64, 128, 32, 32, 1, 4, 8}),
-           ConfigOf({64, 64, 128, 32, 32, 1, 4, 8})});
-    } else {
-      seeds.insert(seeds.begin(),
-                   {ConfigOf({128, 128, 64, 64, 64, 1, 4}), ConfigOf({256, 128, 128, 64, 64, 1, 3}),
-                    ConfigOf({128, 128, 128, 64, 32, 1, 3})});
-    }
-    return seeds;
+    return TileFamily::KernelSeeds(device, problem);
   }
 
   Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
                    const Config& config) const override {
-    const MmaConfig c(config);
+    const auto c = ConfigAs<MmaConfig>(config);
     const int size = SizeOf(problem.InputType());
     const int tile_k = c.TileK(problem);
     const int stage_bytes = (c.tile_m + c.tile_n) * c.tile_k_bytes;
@@ -194,7 +152,7 @@ class Mma final : public TileFamily {
             .threads = c.Threads(),
             .local_bytes = std::max(c.stages * stage_bytes, staged),
             .registers = c.Registers(problem),
-            .step_cycles = cycles * (1 + 0.04 * c.SpilledRegisters(problem)),
+            .step_cycles = cycles * (1 + 0.04 * c.SpilledRegisters(device, problem)),
             .step_latency = std::max(memory_latency,
                                      210.0 + copy_slots + products / std::min(warps, 4.0) * 1.6),
             .tile_cycles = (390.0 + 0.5 * c.warp_m * c.warp_n) * warps / 4,
@@ -209,7 +167,7 @@ class Mma final : public TileFamily {
 
   Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,
                     Plan& /*plan*/) const override {
-    const MmaConfig c(config);
+    const auto c = ConfigAs<MmaConfig>(config);
     const Problem& problem = job.problem;
     const bool staged = c.Staged(problem) || job.merges;
     const int a_bytes = InputVectorBytes(problem, Side::kA);

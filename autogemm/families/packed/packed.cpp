@@ -1,9 +1,9 @@
-#include "autogemm/families/packed/packed.hpp"
-
+// The main family for CPUs: cache blocks, packed panels and a micro-kernel of vector registers.
 #include <algorithm>
 #include <cmath>
 
 #include "autogemm/families/packed/geometry.hpp"
+#include "autogemm/families/variant.hpp"
 #include "autogemm/parts/call.hpp"
 #include "autogemm/parts/cpu/processor.hpp"
 
@@ -56,8 +56,11 @@ class Packed final : public BlockFamily {
     const auto add = [&](int tile_vectors, int lanes_of_b) {
       const int tile_columns = lanes_of_b / (IsComplex(problem.InputType()) ? 2 : 1);
       for (int pack_b = SizeOf(problem.InputType()) < 4 ? 1 : 0; pack_b <= 1; ++pack_b) {
-        Config seed =
-            ConfigOf({NativeVectorBytes(device), 0, tile_vectors, tile_columns, 0, pack_b, unroll});
+        Config seed = ConfigOf({{"vector_bytes", NativeVectorBytes(device)},
+                                {"tile_vectors", tile_vectors},
+                                {"tile_columns", tile_columns},
+                                {"pack_b", pack_b},
+                                {"unroll", unroll}});
         FitToCache(device, problem, seed);
         seeds.push_back(std::move(seed));
       }
@@ -78,7 +81,9 @@ class Packed final : public BlockFamily {
   std::optional<Config> Conservative(const DeviceTraits& device,
                                      const Problem& /*problem*/) const override {
     if (device.kind != DeviceKind::kCpu) return std::nullopt;
-    return ConfigOf({16, 64, 2, 2, 16, 1, 1, kOnlyC, 0});
+    return ParseVariant(
+               "packed block_k=64 tile_columns=2 block_kib=16 unroll=1 prefetch=0 split_k=0")
+        .config;
   }
 
   Shape Footprint(const Problem& problem, const Config& config) const override {
@@ -88,8 +93,9 @@ class Packed final : public BlockFamily {
   }
 
  private:
-  // Sets block_k and block_kib: A takes half of L2. It is deeper than tall, to pass over C less
-  // often, unless B's rows are contiguous: then B costs more to fetch, and its slabs need room too.
+  // Sets block_k and block_kib so that a block of A takes half of L2. A deep block means fewer
+  // passes over C. If B's rows are contiguous the block is shallower, because such a B costs more
+  // to fetch and its slabs need room too.
   void FitToCache(const DeviceTraits& device, const Problem& problem, Config& config) const {
     const auto set_at_most = [&](std::size_t index, double limit) {
       const std::vector<int>& values = Space()[index].values;

@@ -1,7 +1,7 @@
 // One work-item for each element of C: no local memory, no barriers, no wide vectors.
 
 #include "parts/dot_product.cl"
-#include "parts/epilogue.cl"
+#include "parts/epilogue/epilogue.cl"
 
 void ComputeElement(GEMM_PARAMETERS, const long index) {
   const long row = index % m;

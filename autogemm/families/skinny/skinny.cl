@@ -1,8 +1,8 @@
 // A work-group computes a small tile of C straight from global memory. Most of its work-items share
 // k, and their sums meet in local memory at the end.
 
+#include "parts/schedule/work.cl"
 #include "parts/vectors.cl"
-#include "parts/work.cl"
 
 #define A_PER_THREAD THREAD_M
 #define B_PER_THREAD THREAD_N
@@ -25,7 +25,7 @@
 
 #define STAGED 1
 #define STAGED_PITCH (TILE_M + 1)
-#include "parts/staged_tile.cl"
+#include "parts/epilogue/staged_tile.cl"
 
 // The work-item's position along m, n and k. Neighbours follow the larger input's memory.
 ALWAYS_INLINE int4 FindPosition(const uint id) {

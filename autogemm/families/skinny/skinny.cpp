@@ -1,5 +1,5 @@
-#include "autogemm/families/skinny/skinny.hpp"
-
+// For one to a few rows or columns, where memory sets the speed: streams the large input through
+// registers, without local memory or barriers in the main loop.
 #include <algorithm>
 
 #include "autogemm/families/tile_family.hpp"
@@ -24,9 +24,6 @@ ParameterSpace SkinnyParameters() {
 
 struct SkinnyConfig {
   int tile_m, tile_n, thread_m, thread_n, thread_k, threads;
-
-  explicit SkinnyConfig(const Config& c)
-      : tile_m(c[0]), tile_n(c[1]), thread_m(c[2]), thread_n(c[3]), thread_k(c[4]), threads(c[5]) {}
 
   int TileThreads() const { return tile_m / thread_m * (tile_n / thread_n); }
   int KLanes() const { return threads / TileThreads(); }
@@ -56,14 +53,17 @@ class Skinny final : public TileFamily {
   Tier GetTier() const override { return Tier::kPortable; }
 
  private:
-  Refusal KernelRefuses(const DeviceTraits& /*device*/, const Problem& problem,
+  Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
                         const Config& config) const override {
-    const SkinnyConfig c(config);
+    const auto c = ConfigAs<SkinnyConfig>(config);
     if (c.thread_m > c.tile_m || c.thread_n > c.tile_n) {
       return "thread_m and thread_n must divide tile_m and tile_n";
     }
     if (c.TileThreads() > c.threads) return "the tile needs more threads";
-    if (c.Registers(problem) > std::min(232, 65536 / c.threads)) return "it would spill registers";
+    const GpuProfile& gpu = ProfileOf(device);
+    constexpr int kMargin = 23;  // Registers() counts too few where it comes near the most.
+    const int limit = std::min(gpu.unit.max_registers - kMargin, gpu.RegisterLimit(c.threads));
+    if (c.Registers(problem) > limit) return "it would spill registers";
     return std::nullopt;
   }
 
@@ -74,9 +74,13 @@ class Skinny final : public TileFamily {
     const int vector = kMaxAlignment / SizeOf(problem.InputType());
     std::vector<Config> seeds;
     const auto add = [&](int tile, int narrow, int per_thread, int thread_k, int threads) {
-      seeds.push_back(wide == Side::kA
-                          ? ConfigOf({tile, narrow, per_thread, narrow, thread_k, threads})
-                          : ConfigOf({narrow, tile, narrow, per_thread, thread_k, threads}));
+      const bool a = wide == Side::kA;
+      seeds.push_back(ConfigOf({{a ? "tile_m" : "tile_n", tile},
+                                {a ? "tile_n" : "tile_m", narrow},
+                                {a ? "thread_m" : "thread_n", per_thread},
+                                {a ? "thread_n" : "thread_m", narrow},
+                                {"thread_k", thread_k},
+                                {"threads", threads}}));
     };
     for (const int narrow : {1, 2, 4, 8}) {
       if (IsKMajor(problem, wide)) {
@@ -88,14 +92,14 @@ class Skinny final : public TileFamily {
       }
     }
     // Tiny problems finish soonest with all their loads in flight at once.
-    seeds.push_back(ConfigOf({8, 8, 2, 2, 4, 256}));
-    seeds.push_back(ConfigOf({16, 4, 1, 1, 16, 256}));
+    seeds.push_back(ConfigOf({{"tile_m", 8}, {"tile_n", 8}, {"thread_m", 2}, {"thread_n", 2}}));
+    seeds.push_back(ConfigOf({{"tile_m", 16}, {"tile_n", 4}, {"thread_m", 1}, {"thread_k", 16}}));
     return seeds;
   }
 
   Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
                    const Config& config) const override {
-    const SkinnyConfig c(config);
+    const auto c = ConfigAs<SkinnyConfig>(config);
     double slots = c.thread_m * c.thread_n * c.thread_k * (IsComplex(problem.InputType()) ? 4 : 1);
     for (const Side side : kSides) {
       const int elements = c.PerThread(side) * c.thread_k;
@@ -103,6 +107,7 @@ class Skinny final : public TileFamily {
       slots += 18.0 * loads + elements * (SizeOf(problem.InputType()) < 4 ? 3 : 1);
     }
     const int bytes = SizeOf(AccumulatorOf(problem.InputType()));
+    const FixedCycles& fixed = ProfileOf(device).latencies.through_registers;
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = c.KLanes() * c.thread_k,
@@ -110,17 +115,17 @@ class Skinny final : public TileFamily {
             .local_bytes = c.KLanes() * c.tile_n * (c.tile_m + 1) * bytes,
             .registers = c.Registers(problem),
             .step_cycles = slots * c.threads / MultiplyAddsPerCycle(device, problem.InputType()),
-            .step_latency = 2600.0 + 2.0 * slots,
-            .tile_cycles = (110.0 + 8.0 * c.thread_m * c.thread_n) * c.threads / 128,
-            .tile_latency = 400.0 + 36.0 * c.thread_m * c.thread_n,
-            .setup_cycles = 270.0};
+            .step_latency = fixed.step_latency + 2.0 * slots,
+            .tile_cycles = (fixed.tile + 8.0 * c.thread_m * c.thread_n) * c.threads / 128,
+            .tile_latency = fixed.tile_latency + 36.0 * c.thread_m * c.thread_n,
+            .setup_cycles = fixed.setup};
   }
 
   InputForm GetInputForm(const Problem& /*problem*/) const override { return {}; }
 
   Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,
                     Plan& /*plan*/) const override {
-    const SkinnyConfig c(config);
+    const auto c = ConfigAs<SkinnyConfig>(config);
     const Problem& problem = job.problem;
     return LaunchOverTiles(GemmKernel(kSkinnyKernel, problem,
                                       {{"TILE_M", c.tile_m},

@@ -1,5 +1,4 @@
-#include "autogemm/families/streamed/streamed.hpp"
-
+// For CPUs, when C has few rows or few columns: the large input is read once, where it lies.
 #include <algorithm>
 
 #include "autogemm/families/streamed/geometry.hpp"
@@ -69,9 +68,12 @@ class Streamed final : public BlockFamily {
     // Unless lines run along k, each step of a pass is a stream that the hardware has to follow.
     const int streams = is_bound_by_memory ? 8 : 16;
     const int run = is_bound_by_memory ? 4096 : 1024;
-    Config config =
-        ConfigOf({NativeVectorBytes(device), along_k ? run : streams, wide == Side::kB ? 1 : 0, 1,
-                  tile_narrow, is_bound_by_memory ? kNone : kNextRuns});
+    Config config = ConfigOf({{"vector_bytes", NativeVectorBytes(device)},
+                              {"block_k", along_k ? run : streams},
+                              {"stream_b", wide == Side::kB},
+                              {"tile_wide", 1},
+                              {"tile_narrow", tile_narrow},
+                              {"prefetch", is_bound_by_memory ? kNone : kNextRuns}});
     for (const int tile_wide : {2, 3, 4}) {
       Config wider = config;
       wider[StreamedGeometry::kTileWide] = tile_wide;

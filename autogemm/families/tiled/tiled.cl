@@ -26,7 +26,7 @@
 #define STORED_COLUMNS LESSER(THREAD_N, 2)
 #define STORE_BATCH (THREAD_M * STORED_COLUMNS / C_WIDTH)
 #endif
-#include "parts/staged_tile.cl"
+#include "parts/epilogue/staged_tile.cl"
 
 // NVIDIA ignores a cap on registers for a kernel that states its work-group size.
 #if CAPS_REGISTERS
@@ -90,7 +90,7 @@ __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
 
   START_TILE_LOADS;
 
-  // The last buffer, the only one that can be ragged, goes first: the loop then tests nothing.
+  // Only the last buffer can reach past k. It is multiplied first, so that the loop needs no test.
   const int whole_buffers = (int)((uint)(work.k_length - 1) / TILE_K);
   const int last_k = whole_buffers * TILE_K;
   A_Vector a_vectors[A_LOADS];
@@ -137,7 +137,7 @@ __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
     buffer = BUFFER_ELEMENTS - buffer;
     A_Stash(buffers + buffer, a_vectors);
     B_Stash(buffers + buffer + TILE_K * A_PITCH, b_vectors);
-    // Fetched at the top of the loop, the loads would be sunk to just before their use.
+    // If this came first in the loop, compilers would move the loads down to just before their use.
     if (left > 1) FETCH_WHOLE_BUFFER();
     barrier(CLK_LOCAL_MEM_FENCE);
     A_Read(a_even, a_first + buffer, 0);

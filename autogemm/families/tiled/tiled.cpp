@@ -1,13 +1,12 @@
-#include "autogemm/families/tiled/tiled.hpp"
-
+// Register tiles fed through double-buffered local memory, for GPUs of any vendor.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "autogemm/families/tile_family.hpp"
+#include "autogemm/families/variant.hpp"
 #include "autogemm/parts/call.hpp"
-#include "autogemm/parts/ptx/architectures.hpp"
 #include "autogemm/parts/vectors.hpp"
 
 namespace clgemm::autogemm {
@@ -35,23 +34,11 @@ struct TiledConfig {
   int tile_m, tile_n, tile_k, thread_m, thread_n, k_lanes, load_span, registers, unroll,
       vector_bytes, padding;
 
-  explicit TiledConfig(const Config& c)
-      : tile_m(c[0]),
-        tile_n(c[1]),
-        tile_k(c[2]),
-        thread_m(c[3]),
-        thread_n(c[4]),
-        k_lanes(c[5]),
-        load_span(c[6]),
-        registers(c[7]),
-        unroll(c[8]),
-        vector_bytes(c[9]),
-        padding(c[10]) {}
-
   int Threads() const { return tile_m / thread_m * (tile_n / thread_n) * k_lanes; }
   int Outer(Side side) const { return side == Side::kA ? tile_m : tile_n; }
-  int RegisterLimit() const {
-    return std::min(registers != 0 ? registers : 255, 65536 / Threads());
+  int RegisterLimit(const GpuProfile& gpu) const {
+    return std::min(registers != 0 ? registers : gpu.unit.max_registers,
+                    gpu.RegisterLimit(Threads()));
   }
 
   int LoadBytes(const Problem& problem, Side side) const {
@@ -82,7 +69,8 @@ int StagedBytes(const Problem& problem, const TiledConfig& c) {
   return c.k_lanes * c.tile_n * (c.tile_m * AccumulatorBytes(problem) + 16);
 }
 
-// Stored from registers one element at a time, a warp's results would be scattered.
+// If C is not aligned, stores from registers would be scattered, so the tile goes through local
+// memory.
 bool StagesForAlignment(const DeviceTraits& device, const Problem& problem, const TiledConfig& c) {
   return c.vector_bytes == kMaxAlignment && OutputVectorBytes(problem) < kMaxAlignment &&
          StagedBytes(problem, c) <= UsableLocalMemory(device) / 3;
@@ -105,102 +93,54 @@ class Tiled final : public TileFamily {
   // 64 work-items, scalar loads and at most 4.5 KiB of local memory.
   std::optional<Config> Conservative(const DeviceTraits& /*device*/,
                                      const Problem& problem) const override {
-    if (AccumulatorBytes(problem) > 4) return ConfigOf({16, 16, 4, 2, 2, 1, 32, 0, 2, 4});
-    return ConfigOf({32, 32, 8, 4, 4, 1, 32, 0, 2, 4});
+    return ParseVariant(AccumulatorBytes(problem) > 4
+                            ? "tiled tile_m=16 tile_n=16 tile_k=4 thread_m=2 thread_n=2 unroll=2 "
+                              "vector_bytes=4"
+                            : "tiled tile_m=32 tile_n=32 tile_k=8 thread_m=4 thread_n=4 unroll=2 "
+                              "vector_bytes=4")
+        .config;
   }
 
  private:
   Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
                         const Config& config) const override {
-    const TiledConfig c(config);
+    const auto c = ConfigAs<TiledConfig>(config);
+    const GpuProfile& gpu = ProfileOf(device);
     if (c.tile_m % c.thread_m != 0 || c.tile_n % c.thread_n != 0) {
       return "thread_m and thread_n must divide tile_m and tile_n";
     }
     if (c.tile_k < 2 * c.k_lanes) return "tile_k must be at least twice k_lanes";
     if (c.registers != 0 && device.ptx_architecture == 0) return "only NVIDIA caps registers";
-    if (c.registers * RoundUp(c.Threads(), 128) > 65536) return "the cap on registers is too high";
-    if (TiledRegisters(problem, c) > c.RegisterLimit() + 8) return "it would spill registers";
+    if (c.registers * RoundUp(c.Threads(), gpu.unit.schedulers * gpu.unit.warp_size) >
+        gpu.UnitRegisters())
+      return "the cap on registers is too high";
+    if (TiledRegisters(problem, c) > c.RegisterLimit(gpu) + 8) return "it would spill registers";
     return std::nullopt;
   }
 
   std::vector<Config> KernelSeeds(const DeviceTraits& device,
                                   const Problem& problem) const override {
     if (device.kind == DeviceKind::kCpu) return {};
-    std::vector<Config> seeds = SeedsForLargeGpus(device, problem);
+    std::vector<Config> seeds = TileFamily::KernelSeeds(device, problem);
+    if (device.ptx_architecture == 0) {
+      for (Config& seed : seeds) seed[*FindParameter(Space(), "registers")] = 0;
+    }
     seeds.push_back(*Conservative(device, problem));
     return seeds;
   }
 
-  std::vector<Config> SeedsForLargeGpus(const DeviceTraits& device, const Problem& problem) const {
-    const int two_groups = device.ptx_architecture > 0 ? 128 : 0;
-    if (AccumulatorBytes(problem) == 16) {
-      return {ConfigOf({64, 64, 8, 4, 4}), ConfigOf({64, 32, 8, 4, 4}), ConfigOf({32, 32, 8, 2, 2}),
-              ConfigOf({16, 16, 16, 2, 2, 4})};
-    }
-    if (AccumulatorBytes(problem) == 8) {
-      return {ConfigOf({64, 64, 8, 8, 4}),         ConfigOf({64, 64, 4, 8, 4}),
-              ConfigOf({128, 128, 4, 8, 8}),       ConfigOf({128, 64, 8, 8, 4}),
-              ConfigOf({64, 64, 16, 4, 4}),        ConfigOf({64, 32, 16, 4, 4, 2}),
-              ConfigOf({32, 64, 16, 4, 4, 2}),     ConfigOf({32, 32, 32, 4, 4, 4, 64}),
-              ConfigOf({32, 16, 32, 4, 2, 4, 64}), ConfigOf({16, 32, 32, 2, 4, 4, 64}),
-              ConfigOf({16, 16, 32, 2, 2, 4, 64}), ConfigOf({16, 16, 16, 2, 2}),
-              ConfigOf({16, 8, 64, 2, 2, 4, 128}), ConfigOf({8, 8, 64, 2, 2, 16, 128})};
-    }
-    return {ConfigOf({128, 128, 16, 8, 8, 1, 32, two_groups}),
-            ConfigOf({128, 128, 8, 8, 8, 1, 32, two_groups}),
-            ConfigOf({128, 128, 8, 16, 8}),
-            ConfigOf({256, 128, 8, 8, 16, 1, 64}),
-            ConfigOf({128, 128, 8, 8, 16}),
-            ConfigOf({256, 128, 16, 8, 8, 1, 64}),
-            ConfigOf({192, 192, 8, 12, 12}),
-            ConfigOf({192, 192, 8, 8, 12}),
-            ConfigOf({96, 192, 8, 12, 12}),
-            ConfigOf({128, 64, 16, 8, 8, 1, 32, two_groups}),
-            ConfigOf({128, 64, 8, 8, 8, 1, 32, two_groups}),
-            ConfigOf({64, 128, 8, 8, 8, 1, 32, two_groups}),
-            ConfigOf({64, 64, 8, 8, 8}),
-            ConfigOf({48, 192, 8, 12, 12}),
-            ConfigOf({64, 32, 32, 8, 8, 2, 64}),
-            ConfigOf({32, 16, 128, 4, 4, 8, 64}),
-            ConfigOf({32, 8, 128, 2, 4, 8, 64}),
-            ConfigOf({16, 16, 128, 2, 4, 8, 64}),
-            ConfigOf({128, 256, 8, 8, 16}),
-            ConfigOf({128, 64, 16, 8, 8}),
-            ConfigOf({64, 128, 16, 8, 8}),
-            ConfigOf({128, 64, 32, 8, 8, 2, 64}),
-            ConfigOf({96, 96, 16, 12, 4}),
-            ConfigOf({64, 64, 32, 8, 8, 4}),
-            ConfigOf({64, 64, 16, 8, 4}),
-            ConfigOf({64, 64, 16, 4, 4}),
-            ConfigOf({128, 32, 32, 8, 8, 2, 64}),
-            ConfigOf({32, 128, 32, 8, 8, 2, 64}),
-            ConfigOf({64, 32, 32, 8, 8, 4, 64}),
-            ConfigOf({48, 128, 16, 12, 8}),
-            ConfigOf({48, 64, 32, 12, 4, 4, 64}),
-            ConfigOf({64, 32, 32, 8, 4, 4, 64}),
-            ConfigOf({32, 64, 32, 4, 8, 4, 64}),
-            ConfigOf({64, 16, 64, 4, 4, 4, 64}),
-            ConfigOf({16, 64, 64, 4, 4, 4, 64}),
-            ConfigOf({32, 32, 64, 4, 4, 4, 64}),
-            ConfigOf({32, 32, 16, 4, 4}),
-            ConfigOf({32, 16, 64, 4, 4, 8, 64}),
-            ConfigOf({32, 16, 64, 4, 4, 4, 64}),
-            ConfigOf({16, 32, 64, 4, 4, 8, 64}),
-            ConfigOf({16, 8, 64, 2, 2, 4, 128}),
-            ConfigOf({16, 16, 64, 2, 2, 4, 64}),
-            ConfigOf({16, 16, 16, 2, 2}),
-            ConfigOf({8, 8, 64, 2, 2, 8, 128})};
-  }
-
   Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
                    const Config& config) const override {
-    const TiledConfig c(config);
+    const auto c = ConfigAs<TiledConfig>(config);
+    const GpuProfile& gpu = ProfileOf(device);
+    const FixedCycles& fixed = gpu.latencies.through_local_memory;
     const int bytes = AccumulatorBytes(problem);
     const int buffers = 2 * c.tile_k * ((c.tile_m + c.tile_n) * bytes + 2 * c.padding * 16);
     const bool aligns = StagesForAlignment(device, problem, c);
     const int staged = c.k_lanes > 1 || MayMerge(config) || aligns ? StagedBytes(problem, c) : 0;
 
-    // A work-item's step, in the time of one multiply-add. Local memory is a second limit.
+    // `slots` is the time of a work-item's step, counted in multiply-adds. Reads of local memory
+    // take slots too, and their bandwidth sets a second limit.
     const double depth = static_cast<double>(c.tile_k) / c.k_lanes;
     const double products =
         depth * c.thread_m * c.thread_n * (IsComplex(problem.InputType()) ? 4 : 1);
@@ -213,25 +153,25 @@ class Tiled final : public TileFamily {
           c.LoadsPerThread(problem, side) * (11.0 + (IsKMajor(problem, side) ? 6.0 * width : 0));
       registers += c.LoadsPerThread(problem, side);  // Each has an offset.
     }
-    const double spills = 0.01 * std::max(registers - c.RegisterLimit() - 4, 0);
+    const double spills = 0.01 * std::max(registers - c.RegisterLimit(gpu) - 4, 0);
     const double merging = MayMerge(config) ? 0.03 : 0;  // Also where a tile is not sliced.
     const double slots =
         std::max(1.09 * (products + reads), 11.0 * reads) * (1 + spills + merging) + copies;
-    return {
-        .m = c.tile_m,
-        .n = c.tile_n,
-        .k = c.tile_k,
-        .stages = 2,
-        .threads = c.Threads(),
-        .local_bytes = std::max(buffers, staged),
-        .registers = c.registers != 0 ? c.registers : std::min(registers + 16, c.RegisterLimit()),
-        .step_cycles = slots * static_cast<double>(RoundUp(c.Threads(), 32)) /
-                       MultiplyAddsPerCycle(device, problem.InputType()),
-        .step_latency = 710.0 + 0.974 * slots,
-        .tile_cycles = (310.0 + 16.0 * c.thread_m * c.thread_n) * c.Threads() / 128,
-        .scalar_store_cycles = staged > 0 ? 0.2 : 0.946,
-        .tile_latency = 790.0 + 21.0 * c.thread_m * c.thread_n,
-        .setup_cycles = 660.0};
+    return {.m = c.tile_m,
+            .n = c.tile_n,
+            .k = c.tile_k,
+            .stages = 2,
+            .threads = c.Threads(),
+            .local_bytes = std::max(buffers, staged),
+            .registers =
+                c.registers != 0 ? c.registers : std::min(registers + 16, c.RegisterLimit(gpu)),
+            .step_cycles = slots * static_cast<double>(RoundUp(c.Threads(), gpu.unit.warp_size)) /
+                           MultiplyAddsPerCycle(device, problem.InputType()),
+            .step_latency = fixed.step_latency + 0.974 * slots,
+            .tile_cycles = (fixed.tile + 16.0 * c.thread_m * c.thread_n) * c.Threads() / 128,
+            .scalar_store_cycles = staged > 0 ? 0.2 : 0.946,
+            .tile_latency = fixed.tile_latency + 21.0 * c.thread_m * c.thread_n,
+            .setup_cycles = fixed.setup};
   }
 
   InputForm GetInputForm(const Problem& /*problem*/) const override {
@@ -240,7 +180,7 @@ class Tiled final : public TileFamily {
 
   Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,
                     Plan& /*plan*/) const override {
-    const TiledConfig c(config);
+    const auto c = ConfigAs<TiledConfig>(config);
     const Problem& problem = job.problem;
     const int run = FragmentBytes(problem, c.thread_m) / AccumulatorBytes(problem);
     const int store_width = std::clamp(c.vector_bytes / SizeOf(problem.c.type), 1, run);

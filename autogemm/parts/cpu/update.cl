@@ -1,7 +1,7 @@
 // The epilogue for a vector of sums that lie in one column of C.
 
 #include "parts/cpu/vectors.cl"
-#include "parts/epilogue.cl"
+#include "parts/epilogue/epilogue.cl"
 
 #define OUTPUT_IS_ACC (OUTPUT_SIZE == ACC_SIZE)
 #define HAS_EPILOGUE (BIAS != BIAS_NONE || ACTIVATION != ACTIVATION_NONE)
@@ -12,7 +12,9 @@ typedef struct {
   __global output_t* c;
   long ldc;
   const __global output_t* bias;
-  int is_last;  // Whether the sums complete C, so that bias and activation apply.
+  int is_last;    // Whether the sums complete C, so that bias and activation apply.
+  int bias_kind;  // These two are read only if the kernel leaves them to run time; see IS_CHOSEN.
+  int activation;
 } Update;
 
 typedef union {
@@ -70,18 +72,20 @@ ALWAYS_INLINE void WriteOutput(const acc_vector_t x, __global output_t* target, 
 #endif
 }
 
+ALWAYS_INLINE acc_vector_t BiasOfColumn(const Update* update, const int column) {
+#if IS_COMPLEX
+  return ZERO_VECTOR;
+#else
+  return (acc_vector_t)(OutputToAcc(update->bias[column]));
+#endif
+}
+
 ALWAYS_INLINE acc_vector_t FinishVector(const Update* update, acc_vector_t x, const int row,
                                         const int column, const int count) {
-#if BIAS == BIAS_PER_ROW
-  x += ReadOutput(update->bias + row, count);
-#elif BIAS == BIAS_PER_COLUMN
-  x += OutputToAcc(update->bias[column]);
-#endif
-#if IS_INTEGER && ACTIVATION != ACTIVATION_NONE
-  return JOIN(as_uint, LANES)(max(JOIN(as_int, LANES)(x), (JOIN(int, LANES))(0)));
-#else
-  RETURN_ACTIVATED(acc_vector_t);
-#endif
+  x = PLUS_BIAS(update->bias_kind, x,
+                BIAS_IS(update->bias_kind, PER_ROW) ? ReadOutput(update->bias + row, count)
+                                                    : BiasOfColumn(update, column));
+  RETURN_ACTIVATED(update->activation, LANES);
 }
 
 // Updates up to a vector of elements from (row, column) down, of which `count` exist.
@@ -89,7 +93,7 @@ ALWAYS_INLINE void UpdateVector(const Update* update, const acc_vector_t sum, co
                                 const int column, const int count) {
   __global output_t* target = update->c + row + update->ldc * column;
   acc_vector_t x = ScaleVector(update->alpha, sum);
-  if (!IsZero(update->beta)) x += ScaleVector(update->beta, ReadOutput(target, count));
+  if (READS_C(update->beta)) x = PLUS_OLD(ScaleVector, x, update->beta, ReadOutput(target, count));
   if (HAS_EPILOGUE && update->is_last) x = FinishVector(update, x, row, column, count);
   WriteOutput(x, target, count);
 }

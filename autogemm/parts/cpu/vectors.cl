@@ -1,6 +1,6 @@
 // Vectors for CPUs, LANES real numbers wide. A complex element fills two neighbouring lanes.
 
-#include "parts/types.cl"
+#include "formats/formats.cl"
 
 // Compilers that target the host directly take clang's extensions; those that go through SPIR may
 // not.
@@ -129,7 +129,7 @@ ALWAYS_INLINE acc_vector_t ToAccVector(const vector_t x) {
 
 ALWAYS_INLINE vector_t ReadVector(const __global stored_t* source) { RETURN_LANES(LANES, source); }
 
-#include "parts/cpu/masks.cl"
+#include "isa/x86/masks.cl"
 
 // Reads `count` lanes, fewer than a vector has, and sets the others to zero.
 ALWAYS_INLINE vector_t ReadFirstLanes(const __global stored_t* source, const int count) {

@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "autogemm/formats/format.hpp"
+#include "autogemm/model/problem.hpp"
 #include "clgemm/call.hpp"
 
 namespace clgemm::cblas {

@@ -1,4 +1,4 @@
-#include "autogemm/parts/split_k.hpp"
+#include "autogemm/parts/schedule/split_k.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -8,7 +8,7 @@
 namespace clgemm::autogemm {
 namespace {
 
-constexpr KernelTemplate kReduceKernel{"reduce_partial_sums", "parts/split_k.cl"};
+constexpr KernelTemplate kReduceKernel{"reduce_partial_sums", "parts/schedule/split_k.cl"};
 
 std::int64_t PartialSumLd(const Problem& problem, const Shape& shape) {
   return RoundUp(shape.m, kMaxAlignment / SizeOf(AccumulatorOf(problem.InputType())));

@@ -8,9 +8,6 @@
 
 namespace clgemm::autogemm {
 
-/// The bfloat16 planes whose sum is a float: high, middle, low.
-inline constexpr int kSplitPlanes = 3;
-
 /// What the repacking kernel asks of a device.
 inline constexpr int kRepackThreads = 256;
 inline constexpr int kRepackLocalBytes = 17 * 1024;
@@ -21,7 +18,7 @@ struct Repacking {
     bool k_major = false;  ///< Of the copy.
   };
   std::array<Input, 2> inputs{};
-  bool into_planes = false;  ///< Both inputs are float, and both are copied.
+  bool into_planes = false;  ///< Those of the problem's math mode. Both inputs are copied.
 
   const Input& Of(Side side) const { return inputs.at(static_cast<std::size_t>(side)); }
   Input& Of(Side side) { return inputs.at(static_cast<std::size_t>(side)); }
@@ -31,9 +28,8 @@ struct Repacking {
 /// Scratch that the copies for `shape` take.
 std::int64_t RepackedBytes(const Problem& problem, const Shape& shape, const Repacking& repacking);
 
-/// Adds the launch, and returns the problem with its inputs in scratch. Planes make its input type
-/// bfloat16, and lie Operand::stride apart: an input's item i starts at plane 3 * i. Not for listed
-/// batches.
+/// Adds the launch, and returns the problem with its inputs in scratch. Planes lie Operand::stride
+/// apart, and an item's planes follow each other. Not for listed batches.
 Problem Repack(const Problem& problem, const Repacking& repacking, Plan& plan);
 
 }  // namespace clgemm::autogemm

@@ -12,6 +12,9 @@
 #define TYPE_BFLOAT16 5
 #define TYPE_INT8 6
 #define TYPE_INT32 7
+#if INPUT_TYPE > TYPE_INT32 || OUTPUT_TYPE > TYPE_INT32
+#error "formats.cl has no decoder for this type"
+#endif
 
 #define IS_COMPLEX (INPUT_TYPE == TYPE_COMPLEX_FLOAT || INPUT_TYPE == TYPE_COMPLEX_DOUBLE)
 #define IS_DOUBLE (INPUT_TYPE == TYPE_DOUBLE || INPUT_TYPE == TYPE_COMPLEX_DOUBLE)
@@ -29,6 +32,11 @@
 #define GREATER(x, y) ((x) > (y) ? (x) : (y))
 #define JOIN_EXPANDED(x, y) x##y
 #define JOIN(x, y) JOIN_EXPANDED(x, y)
+
+// A kernel's constant of -1 leaves its choice to a value `given` at run time. With any other the
+// test is a constant expression, so that not even a compiler's front end emits the other cases.
+#define IS_CHOSEN(constant, given, value) \
+  ((constant) < 0 ? (given) == (value) : (constant) == (value))
 
 // Conditions on a kernel's constants are meant, and some drivers print their warnings.
 #ifdef __clang__
@@ -66,7 +74,7 @@ typedef REAL acc_t;
 #endif
 #define ZERO ((acc_t)((real_t)0))
 
-#include "parts/narrow_floats.cl"
+#include "formats/narrow_floats.cl"
 
 #if IS_16_BIT
 typedef ushort input_t;

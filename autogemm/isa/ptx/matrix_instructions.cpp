@@ -1,20 +1,29 @@
-#include "autogemm/parts/ptx/matrix_instructions.hpp"
+#include "autogemm/isa/ptx/matrix_instructions.hpp"
 
 #include <fmt/core.h>
 
-#include <stdexcept>
-
 #include "autogemm/formats/format.hpp"
-#include "autogemm/parts/ptx/architectures.hpp"
 
 namespace clgemm::autogemm {
 namespace {
 
-const MatrixInstruction& InstructionOf(const KernelSpec& spec, MatrixOpcode opcode, int k) {
-  const MatrixInstruction* instruction = FindMatrixInstruction(
-      opcode, static_cast<DataType>(spec.Get("INPUT_TYPE")), spec.Get("ARCHITECTURE"), k);
-  if (instruction == nullptr) throw std::logic_error("the architecture lacks the instruction");
-  return *instruction;
+struct PtxTypes {
+  std::string_view input;
+  std::string_view sum;
+  std::string_view sum_constraint;
+};
+
+// A complex product is made of real ones.
+DataType InputOf(const KernelSpec& spec) {
+  const auto type = static_cast<DataType>(spec.Get("INPUT_TYPE"));
+  return NeedsFp64(type) ? DataType::kDouble : type;
+}
+
+PtxTypes TypesOf(DataType input) {
+  if (input == DataType::kDouble) return {"f64", "f64", "+d"};
+  if (input == DataType::kInt8) return {"s8", "s32", "+r"};
+  if (input == DataType::kFloat) return {"tf32", "f32", "+f"};
+  return {input == DataType::kHalf ? "f16" : "bf16", "f32", "+f"};
 }
 
 // "{%4, %5}".
@@ -33,20 +42,18 @@ std::string Operands(std::string_view constraint, std::string_view array, int co
   return text;
 }
 
-std::string_view SumConstraint(DataType input) {
-  if (input == DataType::kDouble) return "+d";
-  return input == DataType::kInt8 ? "+r" : "+f";
-}
-
 }  // namespace
 
 std::string EmitMma(const KernelSpec& spec) {
-  const MatrixInstruction& mma = InstructionOf(spec, MatrixOpcode::kMma, spec.Get("MMA_K"));
-  const bool is_double = mma.input == DataType::kDouble;
-  const int warp_elements = 32 * (is_double ? 1 : 4 / SizeOf(mma.input));
-  const int sums = mma.m * 8 / 32;
-  const int a_words = mma.m * mma.k / warp_elements;
-  const int b_words = 8 * mma.k / warp_elements;
+  const DataType input = InputOf(spec);
+  const PtxTypes types = TypesOf(input);
+  const int m = spec.Get("MMA_M");
+  const int k = spec.Get("MMA_K");
+  const bool is_double = input == DataType::kDouble;
+  const int warp_elements = 32 * (is_double ? 1 : 4 / SizeOf(input));
+  const int sums = m * 8 / 32;
+  const int a_words = m * k / warp_elements;
+  const int b_words = 8 * k / warp_elements;
   const std::string_view word = is_double ? "d" : "r";
   return fmt::format(
       "ALWAYS_INLINE void Mma(real_t* sums, const word_t* a, const word_t* b) {{\n"
@@ -54,17 +61,19 @@ std::string EmitMma(const KernelSpec& spec) {
       "               : {6}\n"
       "               : {7}, {8});\n"
       "}}\n",
-      mma.m, mma.k, mma.types, Placeholders(0, sums), Placeholders(sums, a_words),
-      Placeholders(sums + a_words, b_words), Operands(SumConstraint(mma.input), "sums", sums),
-      Operands(word, "a", a_words), Operands(word, "b", b_words));
+      m, k, fmt::format("{0}.{1}.{1}.{0}", types.sum, types.input), Placeholders(0, sums),
+      Placeholders(sums, a_words), Placeholders(sums + a_words, b_words),
+      Operands(types.sum_constraint, "sums", sums), Operands(word, "a", a_words),
+      Operands(word, "b", b_words));
 }
 
 std::string EmitWgmma(const KernelSpec& spec) {
-  const MatrixInstruction& wgmma = InstructionOf(spec, MatrixOpcode::kWgmma, 0);
-  const std::string_view constraint = SumConstraint(wgmma.input);
+  const DataType input = InputOf(spec);
+  const PtxTypes types = TypesOf(input);
+  const std::string_view constraint = types.sum_constraint;
   // Floats take a sign for each operand, and only 16-bit ones can be outer-major.
-  std::string modifiers = wgmma.input == DataType::kInt8 ? "" : ", 1, 1";
-  if (SizeOf(wgmma.input) == 2) {
+  std::string modifiers = input == DataType::kInt8 ? "" : ", 1, 1";
+  if (SizeOf(input) == 2) {
     modifiers += fmt::format(", {}, {}", 1 - spec.Get("B_K_MAJOR"), 1 - spec.Get("A_K_MAJOR"));
   }
   const auto product = [&](std::string_view name, int rows) {
@@ -76,8 +85,8 @@ std::string EmitWgmma(const KernelSpec& spec) {
         "      : {9}\n"
         "      : \"l\"(b), \"l\"(a), \"r\"(add));\n"
         "}}\n\n",
-        sums + 2, wgmma.m, rows, wgmma.k, wgmma.types, Placeholders(0, sums), sums, sums + 1,
-        modifiers, Operands(constraint, "sums", sums), name);
+        sums + 2, 64, rows, 32 / SizeOf(input), fmt::format("{0}.{1}.{1}", types.sum, types.input),
+        Placeholders(0, sums), sums, sums + 1, modifiers, Operands(constraint, "sums", sums), name);
   };
   return product("StartTileProduct", spec.Get("PRODUCT_ROWS")) + product("StartStripProduct", 64) +
          fmt::format(

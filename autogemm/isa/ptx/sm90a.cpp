@@ -1,4 +1,4 @@
-#include "autogemm/parts/ptx/sm90a.hpp"
+#include "autogemm/isa/ptx/sm90a.hpp"
 
 #include <stdexcept>
 

@@ -1,7 +1,7 @@
 // Adds the slices of a split k and finishes C. The partial sums are accumulators, passed as A, with
 // columns padded to whole vectors. LANES work-items share the slices of each vector.
 
-#include "parts/epilogue.cl"
+#include "parts/epilogue/epilogue.cl"
 #include "parts/vectors.cl"
 
 #define WIDTH (16 / ACC_SIZE)

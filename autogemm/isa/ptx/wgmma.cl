@@ -1,8 +1,8 @@
 // Products that four warps issue together and that run asynchronously, on boxes as the TMA leaves
 // them. EmitWgmma in matrix_instructions.cpp writes the functions that start them.
 
-#include "parts/ptx/sm90a.cl"
-#include "parts/types.cl"
+#include "formats/formats.cl"
+#include "isa/ptx/sm90a.cl"
 
 #define WARPGROUP_SIZE 128
 

@@ -2,8 +2,8 @@
 // where their rows are 128 bytes long and swizzled. Outside the tensor it reads zeros and writes
 // nothing. Its descriptors ("maps") are made on the device, so no CUDA library is needed.
 
-#include "parts/ptx/sm90a.cl"
-#include "parts/ptx/warp.cl"
+#include "isa/ptx/sm90a.cl"
+#include "isa/ptx/warp.cl"
 
 #define MAP_BYTES 128
 #define BOX_ROW_BYTES 128

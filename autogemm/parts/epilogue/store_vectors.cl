@@ -1,7 +1,7 @@
 // The epilogue for several vectors of C at once. Expects STORE_BATCH, and C_BYTES: the size of a
 // vector, which the host has chosen so that it is aligned and never straddles C's edge.
 
-#include "parts/epilogue.cl"
+#include "parts/epilogue/epilogue.cl"
 #include "parts/vectors.cl"
 
 #define C_WIDTH (C_BYTES / OUTPUT_SIZE)
@@ -16,19 +16,20 @@ typedef struct {
   acc_t beta;
   const __global output_t* bias;
   long bias_offset;
+  int bias_kind;
+  int activation;
 } Output;
 
 // An initialiser, for use after SELECT_ITEM.
 #define OUTPUT_OF_CALL \
-  { c, ldc, (int)m, (int)n, alpha, beta, bias, bias_offset }
+  { c, ldc, (int)m, (int)n, alpha, beta, bias, bias_offset, BIAS, ACTIVATION }
 
 ALWAYS_INLINE acc_t ScaleAndBias(const Output* out, const acc_t sum, const int row,
                                  const int column) {
-  const __global output_t* bias = out->bias;
-  const long bias_offset = out->bias_offset;
-  (void)bias;
-  (void)bias_offset;
-  return ADD_BIAS(ScaleSum(out->alpha, sum), min(row, out->m - 1), min(column, out->n - 1));
+  return PLUS_BIAS(
+      out->bias_kind, ScaleSum(out->alpha, sum),
+      OutputToAcc(out->bias[out->bias_offset + BIAS_INDEX(out->bias_kind, min(row, out->m - 1),
+                                                          min(column, out->n - 1))]));
 }
 
 ALWAYS_INLINE __global BITS(C_BYTES) *
@@ -45,7 +46,7 @@ ALWAYS_INLINE void StoreVectors(const Output* out, acc_t* sums, const int* rows,
   for (int i = 0; i < STORE_BATCH * C_WIDTH; ++i) {
     sums[i] = ScaleAndBias(out, sums[i], rows[i / C_WIDTH] + i % C_WIDTH, columns[i / C_WIDTH]);
   }
-  if (!IsZero(out->beta)) {
+  if (READS_C(out->beta)) {
     OutputVector old[STORE_BATCH];
     UNROLL
     for (int v = 0; v < STORE_BATCH; ++v) {
@@ -56,7 +57,7 @@ ALWAYS_INLINE void StoreVectors(const Output* out, acc_t* sums, const int* rows,
     }
     UNROLL
     for (int i = 0; i < STORE_BATCH * C_WIDTH; ++i) {
-      sums[i] += Scale(out->beta, OutputToAcc(old[i / C_WIDTH].at[i % C_WIDTH]));
+      sums[i] = PLUS_OLD(Scale, sums[i], out->beta, OutputToAcc(old[i / C_WIDTH].at[i % C_WIDTH]));
     }
   }
   UNROLL
@@ -64,7 +65,7 @@ ALWAYS_INLINE void StoreVectors(const Output* out, acc_t* sums, const int* rows,
     OutputVector result;
     UNROLL
     for (int i = 0; i < C_WIDTH; ++i) {
-      const output_t value = AccToOutput(Activate(sums[v * C_WIDTH + i]));
+      const output_t value = AccToOutput(Activate(out->activation, sums[v * C_WIDTH + i]));
       APPEND_OUTPUT(result, i, value);
     }
     if (rows[v] < out->m && columns[v] < out->n) {

@@ -1,5 +1,5 @@
 // Writes the tensor-core instructions as OpenCL C functions, whose lists of operands no macro can
-// spell. Both are a KernelTemplate::generate, and read INPUT_TYPE and ARCHITECTURE.
+// spell. Both are a KernelTemplate::generate, and read INPUT_TYPE.
 #pragma once
 
 #include <string>
@@ -8,7 +8,8 @@
 
 namespace clgemm::autogemm {
 
-/// Mma(sums, a, b): one mma.sync of depth MMA_K, on registers in the instruction's order.
+/// Mma(sums, a, b): one mma.sync of MMA_M rows and depth MMA_K, on registers in the instruction's
+/// order.
 std::string EmitMma(const KernelSpec& spec);
 
 /// StartTileProduct(sums, b, a, accumulate): one wgmma for 64 columns and TILE_M rows of C.

@@ -1,7 +1,7 @@
 // Split-K in one launch: each work-group leaves its staged tile in scratch, and the last one of a
 // tile's slices adds them all, always in the same order. Part of staged_tile.cl.
 
-#include "parts/ptx/ticket.cl"
+#include "isa/ptx/ticket.cl"
 
 #define SUM_WIDTH (16 / ACC_SIZE)
 #define SUM_VECTORS ((TILE_M * TILE_N + SUM_WIDTH - 1) / SUM_WIDTH)
@@ -79,11 +79,11 @@ ALWAYS_INLINE int MergeSlices(const Output* out, __local acc_t* staged, const Wo
   LeaveSlice(out, staged, work, first_slice + work.slice * SUM_VECTORS);
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  // The verdict travels through the padding after the first column.
-  __local acc_t* const verdict = staged + TILE_M;
-  if (leads) *verdict = (acc_t)((real_t)ArrivesLast(ticket, seen, merge.slices));
+  // The other work-items learn the answer through the padding after the first column.
+  __local acc_t* const is_last = staged + TILE_M;
+  if (leads) *is_last = (acc_t)((real_t)ArrivesLast(ticket, seen, merge.slices));
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
-  if (IsZero(*verdict)) return 0;
+  if (IsZero(*is_last)) return 0;
   StageSumOfSlices(out, staged, work, first_slice, merge.slices);
   barrier(CLK_LOCAL_MEM_FENCE);
   return 1;

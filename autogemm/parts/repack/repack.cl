@@ -4,6 +4,7 @@
 #include "parts/vectors.cl"
 
 #if INTO_PLANES
+#include "formats/split.cl"
 #define PLANES 3
 typedef ushort copy_t;
 #define COPY_WIDTH 8
@@ -21,23 +22,16 @@ typedef VECTOR_OF(copy_t, 16) CopyVector;
 ALWAYS_INLINE void StoreCopy(__global copy_t* copy, const long plane_stride,
                              const input_t* values) {
 #if INTO_PLANES
-  CopyVector high, middle, low;
+  CopyVector vectors[PLANES];
   UNROLL
   for (int i = 0; i < COPY_WIDTH; ++i) {
-    const ushort first = FloatToBFloat16(values[i]);
-    const float rest = values[i] - BFloat16ToFloat(first);
-    const ushort second = FloatToBFloat16(rest);
-    const float last = rest - BFloat16ToFloat(second);
-    const ushort third = (ushort)(as_uint(last) >> 16);
-    // What three planes cannot hold exactly (infinities, the ends of the exponent range) becomes a
-    // NaN. It spreads to just the sums that depend on it, and the product kernel redoes those.
-    APPEND_NARROW(high, i, last == BFloat16ToFloat(third) ? first : (ushort)0x7fc0);
-    APPEND_NARROW(middle, i, second);
-    APPEND_NARROW(low, i, third);
+    copy_t planes[PLANES];
+    SplitIntoPlanes(values[i], planes);
+    UNROLL
+    for (int p = 0; p < PLANES; ++p) APPEND_NARROW(vectors[p], i, planes[p]);
   }
-  *(__global uint4*)copy = high.bits;
-  *(__global uint4*)(copy + plane_stride) = middle.bits;
-  *(__global uint4*)(copy + 2 * plane_stride) = low.bits;
+  UNROLL
+  for (int p = 0; p < PLANES; ++p) *(__global uint4*)(copy + p * plane_stride) = vectors[p].bits;
 #else
   CopyVector vector;
   UNROLL
@@ -47,10 +41,10 @@ ALWAYS_INLINE void StoreCopy(__global copy_t* copy, const long plane_stride,
 }
 
 #define SIDE(name) A_##name
-#include "parts/repack.side.cl"
+#include "parts/repack/repack.side.cl"
 #undef SIDE
 #define SIDE(name) B_##name
-#include "parts/repack.side.cl"
+#include "parts/repack/repack.side.cl"
 #undef SIDE
 
 #define UNPACK_COPY(x)                                                                          \

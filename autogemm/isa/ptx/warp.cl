@@ -1,6 +1,6 @@
 // Warps, and the matrices that they move between local memory and registers.
 
-#include "parts/types.cl"
+#include "formats/formats.cl"
 
 #define WARP_SIZE 32
 #define SHARED_ADDRESS(pointer) ((uint)(size_t)(pointer))

@@ -1,8 +1,8 @@
-// Estimates the time of a kernel that computes C in tiles. The figures are those of a large GPU and
-// need only be roughly right: they rank variants, and measured times scale them.
+// Estimates the time of a kernel that computes C in tiles, from the device's profile. An estimate
+// need only be roughly right: it ranks variants, and measured times scale it.
 #pragma once
 
-#include "autogemm/model/device_traits.hpp"
+#include "autogemm/hardware/gpu_profile.hpp"
 #include "autogemm/model/problem.hpp"
 
 namespace clgemm::autogemm {
@@ -30,9 +30,6 @@ struct Tiling {
 
 /// Of all items of the batch.
 std::int64_t TileCount(const Shape& shape, const Tiling& tiling);
-
-/// Work-groups that fit on a compute unit together.
-int ResidentGroups(const DeviceTraits& device, const Tiling& tiling);
 
 /// The tiles of the last wave, if they are done sooner as strips; else 0.
 std::int64_t TilesToCut(std::int64_t tiles, std::int64_t groups, const Tiling& tiling);
@@ -63,6 +60,6 @@ double MergeSeconds(const DeviceTraits& device, const Tiling& tiling, std::int64
                     std::int64_t slices);
 
 /// A whole call, as the host sees it.
-double CallSeconds(double kernel_seconds, int launches);
+double CallSeconds(const DeviceTraits& device, double kernel_seconds, int launches);
 
 }  // namespace clgemm::autogemm

@@ -1,4 +1,4 @@
-#include "autogemm/parts/repack.hpp"
+#include "autogemm/parts/repack/repack.hpp"
 
 #include "autogemm/parts/call.hpp"
 #include "autogemm/parts/vectors.hpp"
@@ -6,7 +6,7 @@
 namespace clgemm::autogemm {
 namespace {
 
-constexpr KernelTemplate kRepackKernel{"repack", "parts/repack.cl"};
+constexpr KernelTemplate kRepackKernel{"repack", "parts/repack/repack.cl"};
 
 struct CopyLayout {
   DataType type;
@@ -19,12 +19,13 @@ struct CopyLayout {
 CopyLayout LayOutCopy(const Problem& problem, const Shape& shape, const Repacking& repacking,
                       Side side) {
   const bool k_major = repacking.Of(side).k_major;
-  const DataType type = repacking.into_planes ? DataType::kBFloat16 : problem.InputType();
+  const MathScheme& scheme = SchemeOf(problem.mode);
+  const DataType type = repacking.into_planes ? *scheme.matrix_type : problem.InputType();
   const std::int64_t ld =
       RoundUp(k_major ? shape.k : shape.Outer(side), kCacheLineBytes / SizeOf(type));
   const std::int64_t stride = ld * (k_major ? shape.Outer(side) : shape.k);
   const std::int64_t items = problem.Input(side).stride == 0 ? 1 : shape.batch;
-  return {type, ld, stride, items, stride * items * (repacking.into_planes ? kSplitPlanes : 1)};
+  return {type, ld, stride, items, stride * items * (repacking.into_planes ? scheme.planes : 1)};
 }
 
 int BlockEdge(DataType type) {

@@ -1,6 +1,6 @@
 // Barriers in local memory, named by their shared addresses, that count arrivals and bytes.
 
-#include "parts/ptx/warp.cl"
+#include "isa/ptx/warp.cl"
 
 #define MBARRIER_BYTES 8
 

@@ -4,7 +4,7 @@
 
 #if INPUT_TYPE == TYPE_HALF || OUTPUT_TYPE == TYPE_HALF
 #if USE_PTX
-#include "parts/ptx/convert.cl"
+#include "isa/ptx/convert.cl"
 #else
 float HalfToFloat(const ushort bits) {
   const uint magnitude = (uint)bits & 0x7fffu;

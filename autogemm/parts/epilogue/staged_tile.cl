@@ -3,13 +3,13 @@
 // Expects THREADS, TILE_M, TILE_N, K_LANES (a power of two) and STAGED_PITCH (more than TILE_M).
 // A kernel that stores from its registers instead sets STAGED to 0, and its own STORE_BATCH.
 
-#include "parts/work.cl"
+#include "parts/schedule/work.cl"
 
 #define TILE_VECTORS (TILE_M * TILE_N / (C_BYTES / OUTPUT_SIZE))
 #if STAGED
 #define STORE_BATCH LESSER(4, (TILE_VECTORS + THREADS - 1) / THREADS)
 #endif
-#include "parts/store_vectors.cl"
+#include "parts/epilogue/store_vectors.cl"
 
 #define STAGED_LANE (STAGED_PITCH * TILE_N)
 #define STAGED_BYTES (STAGED ? K_LANES * STAGED_LANE * ACC_SIZE : 0)
@@ -28,7 +28,7 @@ ALWAYS_INLINE acc_t SumOfLanes(const __local acc_t* staged, const int row, const
 }
 
 #if MERGES
-#include "parts/merge_slices.cl"
+#include "parts/schedule/merge_slices.cl"
 #endif
 
 // Every work-item calls this once it has written its sums to `staged`.

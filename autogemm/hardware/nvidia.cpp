@@ -1,0 +1,206 @@
+// NVIDIA's GPUs. The rates of memory, the latencies and the seeds are fitted to timings of an H100.
+#include <array>
+
+#include "autogemm/hardware/gpu_profile.hpp"
+
+namespace clgemm::autogemm {
+namespace {
+
+using enum DataType;
+using enum MatrixOpcode;
+
+constexpr int kKib = 1024;
+
+// Kernels with mma also use cp.async and ldmatrix, and those with wgmma the TMA, mbarrier and
+// stmatrix. Outside sm_80 and sm_90, FP64 tensor cores are missing or no faster than the FP64
+// units.
+constexpr auto kInstructions = std::to_array<MatrixInstruction>({
+    {kMma, kDouble, 8, 4, 64},  // sm_80 alone.
+    {kMma, kHalf, 16, 16, 1280},
+    {kMma, kBFloat16, 16, 16, 1280},
+    {kMma, kFloat, 16, 8, 640},
+    {kMma, kInt8, 16, 32, 2560},
+    {kMma, kDouble, 16, 8, 128},  // sm_90 and sm_100.
+    {kMma, kDouble, 16, 4, 128},
+    {kWgmma, kHalf, 64, 16, 2048},  // sm_90 alone.
+    {kWgmma, kBFloat16, 64, 16, 2048},
+    {kWgmma, kFloat, 64, 8, 1024},
+    {kWgmma, kInt8, 64, 32, 4096},
+});
+
+// clang-format off
+constexpr std::array kSeeds = {
+    SeedList{"tiled", 4, R"(
+tile_m=128 tile_n=128 tile_k=16 thread_m=8 thread_n=8 registers=128
+tile_m=128 tile_n=128 tile_k=8 thread_m=8 thread_n=8 registers=128
+tile_m=128 tile_n=128 tile_k=8 thread_m=16 thread_n=8
+tile_m=256 tile_n=128 tile_k=8 thread_m=8 thread_n=16 load_span=64
+tile_m=128 tile_n=128 tile_k=8 thread_m=8 thread_n=16
+tile_m=256 tile_n=128 tile_k=16 thread_m=8 thread_n=8 load_span=64
+tile_m=192 tile_n=192 tile_k=8 thread_m=12 thread_n=12
+tile_m=192 tile_n=192 tile_k=8 thread_m=8 thread_n=12
+tile_m=96 tile_n=192 tile_k=8 thread_m=12 thread_n=12
+tile_m=128 tile_n=64 tile_k=16 thread_m=8 thread_n=8 registers=128
+tile_m=128 tile_n=64 tile_k=8 thread_m=8 thread_n=8 registers=128
+tile_m=64 tile_n=128 tile_k=8 thread_m=8 thread_n=8 registers=128
+tile_m=64 tile_n=64 tile_k=8 thread_m=8 thread_n=8
+tile_m=48 tile_n=192 tile_k=8 thread_m=12 thread_n=12
+tile_m=64 tile_n=32 tile_k=32 thread_m=8 thread_n=8 k_lanes=2 load_span=64
+tile_m=32 tile_n=16 tile_k=128 thread_m=4 thread_n=4 k_lanes=8 load_span=64
+tile_m=32 tile_n=8 tile_k=128 thread_m=2 thread_n=4 k_lanes=8 load_span=64
+tile_m=16 tile_n=16 tile_k=128 thread_m=2 thread_n=4 k_lanes=8 load_span=64
+tile_m=128 tile_n=256 tile_k=8 thread_m=8 thread_n=16
+tile_m=128 tile_n=64 tile_k=16 thread_m=8 thread_n=8
+tile_m=64 tile_n=128 tile_k=16 thread_m=8 thread_n=8
+tile_m=128 tile_n=64 tile_k=32 thread_m=8 thread_n=8 k_lanes=2 load_span=64
+tile_m=96 tile_n=96 tile_k=16 thread_m=12 thread_n=4
+tile_m=64 tile_n=64 tile_k=32 thread_m=8 thread_n=8 k_lanes=4
+tile_m=64 tile_n=64 tile_k=16 thread_m=8 thread_n=4
+tile_m=64 tile_n=64 tile_k=16 thread_m=4 thread_n=4
+tile_m=128 tile_n=32 tile_k=32 thread_m=8 thread_n=8 k_lanes=2 load_span=64
+tile_m=32 tile_n=128 tile_k=32 thread_m=8 thread_n=8 k_lanes=2 load_span=64
+tile_m=64 tile_n=32 tile_k=32 thread_m=8 thread_n=8 k_lanes=4 load_span=64
+tile_m=48 tile_n=128 tile_k=16 thread_m=12 thread_n=8
+tile_m=48 tile_n=64 tile_k=32 thread_m=12 thread_n=4 k_lanes=4 load_span=64
+tile_m=64 tile_n=32 tile_k=32 thread_m=8 thread_n=4 k_lanes=4 load_span=64
+tile_m=32 tile_n=64 tile_k=32 thread_m=4 thread_n=8 k_lanes=4 load_span=64
+tile_m=64 tile_n=16 tile_k=64 thread_m=4 thread_n=4 k_lanes=4 load_span=64
+tile_m=16 tile_n=64 tile_k=64 thread_m=4 thread_n=4 k_lanes=4 load_span=64
+tile_m=32 tile_n=32 tile_k=64 thread_m=4 thread_n=4 k_lanes=4 load_span=64
+tile_m=32 tile_n=32 tile_k=16 thread_m=4 thread_n=4
+tile_m=32 tile_n=16 tile_k=64 thread_m=4 thread_n=4 k_lanes=8 load_span=64
+tile_m=32 tile_n=16 tile_k=64 thread_m=4 thread_n=4 k_lanes=4 load_span=64
+tile_m=16 tile_n=32 tile_k=64 thread_m=4 thread_n=4 k_lanes=8 load_span=64
+tile_m=16 tile_n=8 tile_k=64 thread_m=2 thread_n=2 k_lanes=4 load_span=128
+tile_m=16 tile_n=16 tile_k=64 thread_m=2 thread_n=2 k_lanes=4 load_span=64
+tile_m=16 tile_n=16 tile_k=16 thread_m=2 thread_n=2
+tile_m=8 tile_n=8 tile_k=64 thread_m=2 thread_n=2 k_lanes=8 load_span=128)"},
+    SeedList{"tiled", 8, R"(
+tile_m=64 tile_n=64 tile_k=8 thread_m=8 thread_n=4
+tile_m=64 tile_n=64 tile_k=4 thread_m=8 thread_n=4
+tile_m=128 tile_n=128 tile_k=4 thread_m=8 thread_n=8
+tile_m=128 tile_n=64 tile_k=8 thread_m=8 thread_n=4
+tile_m=64 tile_n=64 tile_k=16 thread_m=4 thread_n=4
+tile_m=64 tile_n=32 tile_k=16 thread_m=4 thread_n=4 k_lanes=2
+tile_m=32 tile_n=64 tile_k=16 thread_m=4 thread_n=4 k_lanes=2
+tile_m=32 tile_n=32 tile_k=32 thread_m=4 thread_n=4 k_lanes=4 load_span=64
+tile_m=32 tile_n=16 tile_k=32 thread_m=4 thread_n=2 k_lanes=4 load_span=64
+tile_m=16 tile_n=32 tile_k=32 thread_m=2 thread_n=4 k_lanes=4 load_span=64
+tile_m=16 tile_n=16 tile_k=32 thread_m=2 thread_n=2 k_lanes=4 load_span=64
+tile_m=16 tile_n=16 tile_k=16 thread_m=2 thread_n=2
+tile_m=16 tile_n=8 tile_k=64 thread_m=2 thread_n=2 k_lanes=4 load_span=128
+tile_m=8 tile_n=8 tile_k=64 thread_m=2 thread_n=2 k_lanes=16 load_span=128)"},
+    SeedList{"tiled", 16, R"(
+tile_m=64 tile_n=64 tile_k=8 thread_m=4 thread_n=4
+tile_m=64 tile_n=32 tile_k=8 thread_m=4 thread_n=4
+tile_m=32 tile_n=32 tile_k=8 thread_m=2 thread_n=2
+tile_m=16 tile_n=16 tile_k=16 thread_m=2 thread_n=2 k_lanes=4)"},
+    SeedList{"mma", 4, R"(
+tile_m=128 tile_n=128 tile_k_bytes=64 warp_m=64 warp_n=64 stages=4
+tile_m=256 tile_n=128 tile_k_bytes=128 warp_m=64 warp_n=64 stages=3
+tile_m=128 tile_n=128 tile_k_bytes=128 warp_m=64 warp_n=32 stages=3)"},
+    SeedList{"mma", 8, R"(
+tile_m=128 tile_n=128 tile_k_bytes=128 warp_m=64 warp_n=32 stages=4
+tile_m=128 tile_n=128 tile_k_bytes=128 warp_m=32 warp_n=32 stages=4
+tile_m=128 tile_n=128 tile_k_bytes=256 warp_m=64 warp_n=32 stages=3
+tile_m=128 tile_n=64 tile_k_bytes=128 warp_m=64 warp_n=32 stages=3
+tile_m=64 tile_n=128 tile_k_bytes=128 warp_m=32 warp_n=64 stages=3
+tile_m=128 tile_n=64 tile_k_bytes=128 warp_m=32 warp_n=32 stages=4 double_k=8
+tile_m=64 tile_n=64 tile_k_bytes=128 warp_m=32 warp_n=32 stages=4 double_k=8)"},
+    SeedList{"mma", 4 | 8, R"(
+tile_m=64 tile_n=64 tile_k_bytes=128 warp_m=32 warp_n=32 stages=3
+tile_m=64 tile_n=64 tile_k_bytes=256 warp_m=32 warp_n=32 k_lanes=2 stages=4
+tile_m=128 tile_n=64 tile_k_bytes=128 warp_m=32 warp_n=32 stages=4
+tile_m=64 tile_n=32 tile_k_bytes=256 warp_m=32 warp_n=32 k_lanes=4 stages=4
+tile_m=32 tile_n=64 tile_k_bytes=256 warp_m=32 warp_n=32 k_lanes=4 stages=4
+tile_m=48 tile_n=64 tile_k_bytes=256 warp_m=48 warp_n=16 k_lanes=2 stages=3
+tile_m=32 tile_n=32 tile_k_bytes=256 warp_m=16 warp_n=16 k_lanes=2 stages=4
+tile_m=32 tile_n=32 tile_k_bytes=128 warp_m=16 warp_n=16 stages=2
+tile_m=64 tile_n=16 tile_k_bytes=256 warp_m=16 warp_n=16 k_lanes=2 stages=4
+tile_m=16 tile_n=64 tile_k_bytes=256 warp_m=16 warp_n=16 k_lanes=2 stages=4
+tile_m=32 tile_n=16 tile_k_bytes=512 warp_m=16 warp_n=16 k_lanes=4 stages=4
+tile_m=16 tile_n=32 tile_k_bytes=512 warp_m=16 warp_n=16 k_lanes=4 stages=4
+tile_m=16 tile_n=16 tile_k_bytes=512 warp_m=16 warp_n=16 k_lanes=8 stages=4
+tile_m=16 tile_n=16 tile_k_bytes=256 warp_m=16 warp_n=16 k_lanes=8 stages=2
+tile_m=16 tile_n=16 tile_k_bytes=128 warp_m=16 warp_n=8 k_lanes=2 stages=2
+tile_m=32 tile_n=8 tile_k_bytes=512 warp_m=16 warp_n=8 k_lanes=4 stages=4
+tile_m=64 tile_n=64 tile_k_bytes=64 warp_m=32 warp_n=32 stages=4
+tile_m=32 tile_n=32 tile_k_bytes=128 warp_m=16 warp_n=16 k_lanes=2 stages=2
+tile_m=64 tile_n=64 tile_k_bytes=64 warp_m=32 warp_n=16 stages=2)"},
+    SeedList{"mma", 16, R"(
+tile_m=64 tile_n=64 tile_k_bytes=256 warp_m=32 warp_n=16 stages=4
+tile_m=64 tile_n=128 tile_k_bytes=256 warp_m=16 warp_n=64 stages=3 double_k=8
+tile_m=128 tile_n=64 tile_k_bytes=256 warp_m=32 warp_n=32 stages=3
+tile_m=64 tile_n=64 tile_k_bytes=128 warp_m=32 warp_n=32 stages=4 double_k=8
+tile_m=64 tile_n=64 tile_k_bytes=256 warp_m=16 warp_n=32 stages=3 double_k=8
+tile_m=64 tile_n=32 tile_k_bytes=256 warp_m=32 warp_n=16 stages=3
+tile_m=32 tile_n=32 tile_k_bytes=256 warp_m=16 warp_n=16 stages=4
+tile_m=32 tile_n=16 tile_k_bytes=512 warp_m=16 warp_n=16 k_lanes=4 stages=3
+tile_m=16 tile_n=32 tile_k_bytes=512 warp_m=16 warp_n=16 k_lanes=4 stages=3
+tile_m=16 tile_n=8 tile_k_bytes=512 warp_m=16 warp_n=8 k_lanes=4 stages=4)"},
+    SeedList{"hopper", 4, R"(
+tile_m=256 tile_n=128 stages=4 slots=2
+tile_m=256 tile_n=128 stages=3 slots=4
+tile_m=128 tile_n=128 stages=6 slots=2
+tile_m=192 tile_n=128 stages=4 slots=4
+tile_m=192 tile_n=192 stages=4 slots=1
+tile_m=128 tile_n=128 stages=3 slots=1 groups=2
+tile_m=128 tile_n=192 stages=4 slots=2
+tile_m=128 tile_n=64 stages=8 slots=2
+tile_m=64 tile_n=128 stages=8 slots=1
+tile_m=128 tile_n=64 stages=4 slots=2 groups=2
+tile_m=64 tile_n=64 stages=12 slots=1
+tile_m=64 tile_n=64 stages=6 slots=1 groups=2
+tile_m=128 tile_n=64 stages=2 slots=2 groups=3
+tile_m=256 tile_n=192 stages=3 slots=2)"},
+    SeedList{"hopper", 4, R"(
+tile_m=128 tile_n=128 stages=2 slots=1
+tile_m=64 tile_n=128 stages=3 slots=1
+tile_m=128 tile_n=64 stages=3 slots=1
+tile_m=64 tile_n=64 stages=4 slots=1)", 3},
+};
+// clang-format on
+
+// The driver reports 48 KiB of local memory, but builds static arrays of nearly `local_kib`.
+constexpr GpuProfile Profile(std::string_view architectures, int local_kib,
+                             std::span<const MatrixInstruction> instructions) {
+  return {.architectures = architectures,
+          .unit = {.warp_size = 32,
+                   .schedulers = 4,
+                   .registers_per_lane = 512,
+                   .register_granule = 8,
+                   .max_registers = 255,
+                   .max_work_items = 2048,
+                   .max_groups = 32,
+                   .local_bytes = local_kib * kKib},
+          .rates = {.float_multiply_adds = 128,
+                    .double_multiply_adds = 64,
+                    .integer_multiply_adds = 64,
+                    .memory_bytes = 10,
+                    .copy_bytes = 11,
+                    .cache_bytes = 98,
+                    .store_bytes = 24,
+                    .cycles_per_cache_line = 1.26},
+          .latencies = {.call_seconds = 13.3e-6,
+                        .further_launch_seconds = 3.27e-6,
+                        .enqueue_seconds = 8.12e-6,
+                        .through_local_memory = {710, 310, 790, 660},
+                        .through_registers = {2600, 110, 400, 270},
+                        .loss_alone = 0.019,
+                        .loss_with_four_warps = 0.15},
+          .group_local_bytes = (local_kib - 1) * kKib,
+          .instructions = instructions,
+          .seeds = kSeeds};
+}
+
+constexpr std::span<const MatrixInstruction> kAll = kInstructions;
+constexpr std::array kProfiles = {
+    Profile("sm_90", 226, kAll.subspan(1)),       Profile("sm_100", 226, kAll.subspan(1, 6)),
+    Profile("sm_80", 162, kAll.first(5)),         Profile("sm_87", 162, kAll.subspan(1, 4)),
+    Profile("sm_8 sm_1", 98, kAll.subspan(1, 4)), Profile("sm_", 49, {})};
+
+}  // namespace
+
+std::span<const GpuProfile> NvidiaProfiles() { return kProfiles; }
+
+}  // namespace clgemm::autogemm
