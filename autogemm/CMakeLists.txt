@@ -5,7 +5,7 @@ clgemm_add_layer(clgemm_model
   SOURCES formats/codecs.cpp formats/format.cpp
           model/kernel_spec.cpp model/parameter_space.cpp model/problem.cpp)
 
-clgemm_add_layer(clgemm_emit SOURCES emit/source.cpp DEPENDS clgemm_model clgemm_fmt)
+clgemm_add_layer(clgemm_emit SOURCES emit/description.cpp emit/source.cpp DEPENDS clgemm_model clgemm_fmt)
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl)
 clgemm_embed(clgemm_emit EmbeddedKernelFiles "${CMAKE_CURRENT_SOURCE_DIR}" ${kernel_files})
 

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <new>
 
-#include "library/runtime/calls.hpp"
-#include "library/runtime/registry.hpp"
+#include "library/runtime/gemm.hpp"
+#include "library/runtime/session.hpp"
 #include "library/runtime/support/log.hpp"
 #include "library/runtime/support/recorder.hpp"
 #include "library/runtime/support/settings.hpp"
@@ -58,10 +58,10 @@ void SetStrict(bool strict) { runtime::OverrideStrict(strict); }
 
 void SetProveKernels(bool prove) { runtime::OverrideProve(prove); }
 
-void ReleaseContext(cl_context context) { runtime::ReleaseTargets(context); }
+void ReleaseContext(cl_context context) { runtime::ReleaseSessions(context); }
 
 void ReleaseAll() {
-  runtime::ReleaseAllTargets();
+  runtime::ReleaseAllSessions();
   runtime::FlushRecord();
   runtime::ForgetEnvironment();
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "autogemm/families/registry.hpp"
 #include "clgemm/clgemm.hpp"
 #include "library/testbed/describe.hpp"
 #include "library/testbed/device_operands.hpp"
@@ -108,16 +107,10 @@ std::string Describe(const Trial& trial) {
   return fmt::format("{}\n  {}", testbed::Describe(trial.product), plan);
 }
 
-/// A CPU's compiler takes seconds for a fast kernel. So each family runs float, and neighbours in
-/// the registry take opposite halves of the other types; the seed swaps the halves. The reference
-/// family runs every type.
+/// A CPU's compiler takes seconds for a fast kernel, so a quick run leaves out the library's own
+/// choice where it would repeat what its family's case has shown.
 bool IsInQuickRun(const Subject& subject) {
-  if (subject.index == 0) return true;
-  if (subject.family == nullptr) return subject.mode == MathMode::kSplit;
-  if (subject.family->GetTier() == autogemm::Tier::kReference) return true;
-  const auto families = autogemm::Families();
-  const auto place = std::ranges::find(families, subject.family) - families.begin();
-  return (subject.index + static_cast<std::size_t>(place) + GetSettings().seed) % 2 == 0;
+  return subject.family != nullptr || subject.index == 0 || subject.mode == MathMode::kSplit;
 }
 
 using Random = SubjectTest;

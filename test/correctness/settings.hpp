@@ -12,7 +12,7 @@ struct Settings {
   /// CLGEMM_TEST_CASES: configurations for each family and type. Each costs a compilation, and
   /// solves about ten problems.
   std::uint64_t cases = 1;
-  /// Without a GPU and without CLGEMM_TEST_CASES, the fast families share the types among them.
+  /// Without a GPU and without CLGEMM_TEST_CASES, cases that mostly repeat others are left out.
   bool quick = false;
   /// CLGEMM_TEST_MAX_WORK: multiply-adds in the largest random problem. Lower it for a simulator.
   double max_work = 0;

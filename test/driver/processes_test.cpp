@@ -28,17 +28,17 @@ class Processes : public DriverTest {
   }
 
   // Starts caller.cpp on the library that this program has loaded.
-  static Child Start(std::vector<std::string> wishes = {}, Variables variables = {}) {
+  static Child Start(std::vector<std::string> steps = {}, Variables variables = {}) {
     Dl_info library{};
     dladdr(Version(), &library);
     const std::string folder = platform::ParentFolder(platform::ExecutablePath());
-    wishes.insert(wishes.begin(),
-                  {platform::JoinPath(folder, CLGEMM_CALLER_FILE), library.dli_fname});
+    steps.insert(steps.begin(),
+                 {platform::JoinPath(folder, CLGEMM_CALLER_FILE), library.dli_fname});
     // What an unloaded library kept for the life of the process counts as a leak.
     variables.emplace_back("LSAN_OPTIONS", "detect_leaks=0");
     return std::make_unique<platform::ChildProcess>(
-        wishes, platform::ChildOptions{std::move(variables),
-                                       platform::ChildOptions::Errors::kMergeWithOutput});
+        steps, platform::ChildOptions{std::move(variables),
+                                      platform::ChildOptions::Errors::kMergeWithOutput});
   }
 
   // All that it prints, on either stream.
@@ -88,6 +88,11 @@ TEST_F(Processes, ExitIsCleanAfterTheLibraryIsUnloaded) {
   EXPECT_EQ(Finish(Start({"unload"}, {{"CLGEMM_RECORD", folder.Path("shapes")}})),
             RightAnd("built from source\nunloaded\n"));
   EXPECT_EQ(tuner::ReadShapeList(folder.Path("shapes")).size(), 1U);
+}
+
+TEST_F(Processes, AHandlerRegisteredBeforeTheFirstCallCanMultiplyAtExit) {
+  EXPECT_EQ(Finish(Start({"at-exit"}, {{"CLGEMM_VARIANT", kSplitVariant}})),
+            RightAnd("built from source\n") + kRight);
 }
 
 TEST_F(Processes, AForkedChildDoesNotRecordItsParentsCallsAgain) {

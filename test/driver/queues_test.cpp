@@ -94,19 +94,26 @@ TEST_F(Queues, AFailureBeforeTheCallSurfacesThroughItsEvent) {
   EXPECT_TRUE(staged.IsUntouched());
 }
 
-TEST_F(Queues, AFailureBeforeTwoLongCallsSurfacesThroughTheFirstsEvent) {
-  const Staged staged(Queue(), DenseProduct(DataType::kFloat, 400, 400, 400));
-  Prepare(Queue(), staged.call);
-  const opencl::Queue queue = NewQueue();
-  Gate gate(Context());
-  cl_event first = nullptr;
-  cl_event second = nullptr;
-  Gemm(queue.get(), staged.call, {.wait_list = {gate.Event()}, .event = &first});
-  Gemm(queue.get(), staged.call, {.event = &second});
-  const opencl::Event owners[] = {opencl::Event(first), opencl::Event(second)};
-  gate.Open(CL_OUT_OF_RESOURCES);
-  clWaitForEvents(1, &second);
-  EXPECT_LT(opencl::Info<cl_int>(first, CL_EVENT_COMMAND_EXECUTION_STATUS), 0);
+// Long calls start with a launch that spreads PoCL's threads, and split ones have two of their own.
+TEST_F(Queues, AFailureBeforeTwoCallsOfSeveralLaunchesSurfacesThroughTheirEvents) {
+  for (const auto& product : {DenseProduct(DataType::kFloat, 400, 400, 400), DeepProduct()}) {
+    const Staged staged(Queue(), product);
+    Prepare(Queue(), staged.call);
+    const opencl::Queue queue = NewQueue();
+    Gate gate(Context());
+    cl_event first = nullptr;
+    cl_event second = nullptr;
+    Gemm(queue.get(), staged.call, {.wait_list = {gate.Event()}, .event = &first});
+    Gemm(queue.get(), staged.call, {.event = &second});
+    const opencl::Event owners[] = {opencl::Event(first), opencl::Event(second)};
+    gate.Open(CL_OUT_OF_RESOURCES);
+    clWaitForEvents(1, &second);
+    EXPECT_LT(opencl::Info<cl_int>(first, CL_EVENT_COMMAND_EXECUTION_STATUS), 0);
+    // Other drivers may carry on with the queue after a command has failed.
+    if (Device().traits.platform == "Portable Computing Language") {
+      EXPECT_LT(opencl::Info<cl_int>(second, CL_EVENT_COMMAND_EXECUTION_STATUS), 0);
+    }
+  }
 }
 
 TEST_F(Queues, ADeepQueueReusesOneBlockWithoutEvents) {

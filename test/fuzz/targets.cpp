@@ -40,7 +40,7 @@ void SelectFrom(const database::DeviceEntries& measured) {
       if (autogemm::NeedsFp64(entry.key.type) && !device.has_fp64) continue;
       entry.key.shape.m += entry.key.shape.n % 2;  // Exact for some, and near for others.
       const autogemm::Problem problem = database::ProblemOf(entry.key);
-      const autogemm::Variant variant = select::FirstRung(device, problem, tunings).variant;
+      const autogemm::Variant variant = select::BestVariant(device, problem, tunings).variant;
       Require(!variant.Refuses(device, problem), "selection gives what can run");
       Require(!variant.MakePlan(device, problem).launches.empty(), "what can run has a plan");
     }

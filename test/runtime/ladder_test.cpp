@@ -1,6 +1,6 @@
 // The ladder under a family whose plans are bent on purpose, for faults that no real family has on
 // every device: refused options, two-stage builds, a generator that throws, and blocks.
-#include "library/runtime/prepare/ladder.hpp"
+#include "library/runtime/prepare/descent.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,8 +9,8 @@
 
 #include "autogemm/families/registry.hpp"
 #include "library/opencl/traits.hpp"
+#include "library/runtime/session.hpp"
 #include "library/runtime/support/log.hpp"
-#include "library/runtime/validate/buffers.hpp"
 #include "library/testbed/device_operands.hpp"
 #include "test/support/device.hpp"
 #include "test/support/scoped.hpp"
@@ -80,18 +80,23 @@ class BentLadder : public testing::Test {
 
   // As a new process would: nothing is remembered but the disk cache. Says whether C is right.
   bool Run(std::int64_t scratch_limit = 1 << 20) {
-    Target target(std::make_shared<ContextState>(device_.context.get()), device_.id,
-                  opencl::QueryApiVersion(device_.id),
-                  std::make_shared<DeviceState>(Traits(), Disk()));
+    Session session(std::make_shared<ContextResources>(device_.context.get(), Traits()), device_.id,
+                    opencl::QueryApiVersion(device_.id),
+                    std::make_shared<KnownDevice>(Traits(), Disk()));
     const testbed::Operands operands = testbed::RandomOperands(product_, 1);
     const testbed::DeviceOperands buffers(device_.queue.get(), operands);
     const Options options;
     Request request = MakeRequest(buffers.CallFor(product_), options, MathMode::kFp32);
     request.problem.scratch_limit = scratch_limit;
-    Dispatch dispatch(target, device_.queue.get(), request, options, scratch_limit);
-    std::vector<Attempt> attempts;
-    LadderWalk({{&family_, {}}}, false)
-        .Run(target, request.problem, settings_, &dispatch, attempts);
+    select::Rung top{{&family_, {}}};
+    PlanRung(Traits(), request.problem, top);
+    const select::Demands demands;
+    Descent descent(session.ladders, request.problem, demands, settings_,
+                    std::make_shared<Ladder>(top));
+    Submission submission(session.resources, device_.queue.get(), options, scratch_limit);
+    submission.Bind(request);
+    while (const auto refusal = submission.TryEnqueue(descent.Prepare()))
+      descent.StepDown(*refusal);
     return testbed::CheckAll(product_, operands, buffers.ReadC()).Passed();
   }
 

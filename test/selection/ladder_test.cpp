@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "autogemm/families/registry.hpp"
-#include "library/select/selection.hpp"
+#include "library/select/ladder.hpp"
 #include "test/autogemm/samples.hpp"
 
 namespace clgemm::select {
@@ -14,6 +14,14 @@ using autogemm::DeviceTraits;
 using autogemm::Problem;
 using autogemm::Tier;
 
+std::vector<Rung> Ladder(const DeviceTraits& device, const Problem& problem,
+                         const database::Tunings& tunings) {
+  const Rung top = TopRung(device, problem, {}, tunings);
+  std::vector<Rung> rungs = LowerRungs(device, problem, top);
+  rungs.insert(rungs.begin(), top);
+  return rungs;
+}
+
 void ExpectSound(const std::vector<Rung>& ladder, const DeviceTraits& device,
                  const Problem& problem) {
   EXPECT_EQ(ladder.back().variant, autogemm::ReferenceVariant());
@@ -21,10 +29,18 @@ void ExpectSound(const std::vector<Rung>& ladder, const DeviceTraits& device,
   for (const Rung& rung : ladder) {
     SCOPED_TRACE(ToString(rung.variant));
     EXPECT_EQ(rung.variant.Refuses(device, problem), std::nullopt);
-    EXPECT_EQ(std::ranges::count(ladder, rung.variant, &Rung::variant), 1);
-    EXPECT_LE(rung.variant.family->GetTier(), above);
+    const auto is_same = [&](const Rung& other) {
+      return other.variant == rung.variant && other.GetTier() == rung.GetTier();
+    };
+    EXPECT_EQ(std::ranges::count_if(ladder, is_same), 1);
+    EXPECT_LE(rung.GetTier(), above);
+    EXPECT_FALSE(rung.plans.empty());
+    // Below the top, a portable family holds none of the vendor's instructions.
+    if (&rung != &ladder.front()) {
+      EXPECT_EQ(rung.GetTier(), rung.variant.family->GetTier());
+    }
     EXPECT_NE(rung.reason, "");
-    above = rung.variant.family->GetTier();
+    above = rung.GetTier();
   }
 }
 

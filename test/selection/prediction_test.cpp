@@ -71,16 +71,16 @@ database::Tunings Tables(const std::vector<std::vector<Entry>>& tables) {
 // The size of the entry that decides; 0 if none does.
 std::int64_t Chosen(const Problem& problem, const std::vector<std::vector<Entry>>& tables) {
   const database::Tunings tunings = Tables(tables);
-  const Rung rung = FirstRung({}, problem, tunings);
-  return rung.entry == nullptr ? 0 : rung.entry->key.shape.m;
+  const Choice choice = BestVariant({}, problem, tunings);
+  return choice.entry == nullptr ? 0 : choice.entry->key.shape.m;
 }
 
 TEST(Selection, TakesTheExactEntryOfTheMostTrustedTable) {
   const database::Tunings tunings =
       Tables({{Tuned(128, 128, 0.1)}, {Tuned(256, 16, 9), Tuned(384, 128)}, {Tuned(256, 32)}});
-  const Rung rung = FirstRung({}, Cube(256), tunings);
-  EXPECT_EQ(ToString(rung.variant), "square tile=16 aligned=0");
-  EXPECT_EQ(rung.reason, "tuned for float fp32 NN 256x256x256 in file 2");
+  const Choice choice = BestVariant({}, Cube(256), tunings);
+  EXPECT_EQ(ToString(choice.variant), "square tile=16 aligned=0");
+  EXPECT_EQ(choice.reason, "tuned for float fp32 NN 256x256x256 in file 2");
 }
 
 TEST(Selection, SaysWhenAnEntryIsBorrowedFromAnotherDevice) {
@@ -88,7 +88,7 @@ TEST(Selection, SaysWhenAnEntryIsBorrowedFromAnotherDevice) {
   h200.name = "H200";
   h200.architecture = "sm_90";
   const database::Tunings tunings{.tables = {{"file", {{"H100", "sm_90"}, {Tuned(256, 32)}}}}};
-  EXPECT_TRUE(test::Mentions(FirstRung(h200, Cube(256), tunings).reason, "on H100 (also sm_90)"));
+  EXPECT_TRUE(test::Mentions(BestVariant(h200, Cube(256), tunings).reason, "on H100 (also sm_90)"));
 }
 
 TEST(Selection, CorrectsTheNearestEntryForTileWaste) {
@@ -104,7 +104,7 @@ TEST(Selection, TakesADefaultWhereEveryNeighboursTilesFitBadly) {
                     1e-4};
   const database::Tunings tunings = Tables({{entry}});
   const auto rung_for = [&](std::int64_t m) {
-    return FirstRung(device, database::ProblemOf({.shape = {m, 6000, 3000}}), tunings);
+    return BestVariant(device, database::ProblemOf({.shape = {m, 6000, 3000}}), tunings);
   };
   EXPECT_EQ(rung_for(124).variant, entry.variant);
   EXPECT_TRUE(test::Mentions(rung_for(44).reason, "tuned variants fit badly"));
@@ -113,7 +113,7 @@ TEST(Selection, TakesADefaultWhereEveryNeighboursTilesFitBadly) {
 TEST(Selection, OnACpuTakesOnlyNearEntriesOfTheSameTransposes) {
   const database::Tunings tunings = Tables({{Tuned(256, 32)}});
   const auto uses_entry = [&](const DeviceTraits& device, const Problem& problem) {
-    return FirstRung(device, problem, tunings).entry != nullptr;
+    return BestVariant(device, problem, tunings).entry != nullptr;
   };
   const Problem turned = test::Dense(DataType::kFloat, "NT", {288, 288, 288});
   EXPECT_TRUE(uses_entry(test::Cpu(16), Cube(288)));

@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "clgemm/error.hpp"
-#include "library/opencl/events.hpp"
 
 namespace clgemm::runtime {
 namespace {
@@ -41,7 +40,7 @@ ScratchPool::Lease ScratchPool::Acquire(const Need& need) {
   if (block == nullptr) return {};
   if (block->queue.get() != need.queue) block->queue = opencl::Retain(need.queue);
   block->api_version = need.api_version;
-  block->last_use.reset();
+  events_.Hold(std::move(block->last_use));
   block->leased = true;
   return {*this, *block};
 }

@@ -5,7 +5,7 @@
 #include <list>
 #include <mutex>
 
-#include "library/opencl/handles.hpp"
+#include "library/runtime/launch/pending_events.hpp"
 
 namespace clgemm::runtime {
 
@@ -51,7 +51,7 @@ class ScratchPool {
     Block* block_ = nullptr;
   };
 
-  explicit ScratchPool(cl_context context) : context_(context) {}
+  ScratchPool(cl_context context, PendingEvents& events) : context_(context), events_(events) {}
 
   /// False if the cap leaves no room. Throws clgemm::Error if the driver refuses the allocation.
   Lease Acquire(const Need& need);
@@ -67,6 +67,7 @@ class ScratchPool {
   static bool IsIdle(Block& block);
 
   cl_context context_;
+  PendingEvents& events_;
   std::mutex mutex_;
   std::list<Block> blocks_;
 };

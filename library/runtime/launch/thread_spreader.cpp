@@ -4,7 +4,6 @@
 #include <chrono>
 #include <thread>
 
-#include "library/opencl/events.hpp"
 #include "library/opencl/info.hpp"
 #include "library/platform/system.hpp"
 
@@ -39,21 +38,19 @@ bool RunsNativeKernels(cl_device_id device) {
 }  // namespace
 
 ThreadSpreader::ThreadSpreader(cl_device_id device, const autogemm::DeviceTraits& traits)
-    : helps_(traits.platform == "Portable Computing Language" &&
-             platform::GetEnv("POCL_AFFINITY") != "1" && RunsNativeKernels(device)) {}
+    : helps_(IsPocl(traits) && platform::GetEnv("POCL_AFFINITY") != "1" &&
+             RunsNativeKernels(device)) {}
 
 void ThreadSpreader::BeforeLaunchOnEveryCore(cl_command_queue queue) {
   if (!helps_ || Clock::now() < rest_until.load()) return;
   // The queue may hold the function for longer than the program holds this library.
   static std::once_flag pinned;
   std::call_once(pinned, platform::StayLoaded);
-  const std::scoped_lock lock(mutex_);
-  while (!pending_.empty() && opencl::HasEnded(pending_.front().get())) pending_.pop_front();
-  if (pending_.size() == kMostPending) return;
+  if (pending_.Count() >= kMostPending) return;
   cl_event event = nullptr;
   if (clEnqueueNativeKernel(queue, YieldCore, nullptr, 0, 0, nullptr, nullptr, 0, nullptr,
                             &event) == CL_SUCCESS) {
-    pending_.emplace_back(event);
+    pending_.Hold(opencl::Event(event));
   }
 }
 

@@ -6,13 +6,14 @@
 // sleeps again; the launch then wakes it on the core that the caller has left meanwhile.
 #pragma once
 
-#include <deque>
-#include <mutex>
-
 #include "autogemm/model/device_traits.hpp"
-#include "library/opencl/handles.hpp"
+#include "library/runtime/launch/pending_events.hpp"
 
 namespace clgemm::runtime {
+
+inline bool IsPocl(const autogemm::DeviceTraits& device) {
+  return device.platform == "Portable Computing Language";
+}
 
 /// Thread-safe.
 class ThreadSpreader {
@@ -25,9 +26,7 @@ class ThreadSpreader {
 
  private:
   const bool helps_;
-  std::mutex mutex_;
-  /// PoCL 3 aborts if an earlier command's failure reaches one whose event nobody holds.
-  std::deque<opencl::Event> pending_;
+  PendingEvents pending_{true};
 };
 
 }  // namespace clgemm::runtime

@@ -14,27 +14,32 @@ using Clock = std::chrono::steady_clock;
 constexpr std::size_t kBinariesInMemory = 128;
 constexpr std::size_t kVerdictsInMemory = 4096;
 
-// Returns the binary to cache; empty if the driver gives none.
-std::string BuildInOneStage(const opencl::Place& place, const autogemm::KernelSpec& spec,
-                            const std::string& text, CompiledKernel& compiled) {
-  compiled.program = opencl::BuildSource(place, text, spec.options);
-  // Some drivers compile only now, so a binary read any earlier would save no time.
-  compiled.kernel = opencl::CreateKernel(compiled.program.get(), spec.source->entry);
-  try {
-    return opencl::ReadBinary(compiled.program.get(), place.device);
-  } catch (const Error&) {
-    return {};
-  }
+std::shared_ptr<CompiledKernel> KernelOf(opencl::Program program,
+                                         const autogemm::KernelSpec& spec) {
+  opencl::Kernel kernel = opencl::CreateKernel(program.get(), spec.source->entry);
+  return std::make_shared<CompiledKernel>(std::move(program), std::move(kernel));
 }
 
-// The first stage computes garbage, so no kernel is made of it and it does not leave this function.
-std::string BuildInTwoStages(const opencl::Place& place, const autogemm::KernelSpec& spec,
-                             const std::string& text, CompiledKernel& compiled) {
-  std::string binary = spec.source->edit_binary(
-      opencl::ReadBinary(opencl::BuildSource(place, text, spec.options).get(), place.device));
-  compiled.program = opencl::BuildBinary(place, binary, spec.options);
-  compiled.kernel = opencl::CreateKernel(compiled.program.get(), spec.source->entry);
-  return binary;
+// `binary` gets what to cache, and is empty if the driver gives none.
+std::shared_ptr<CompiledKernel> Build(const opencl::Place& place, const autogemm::KernelSpec& spec,
+                                      const std::string& text, std::string& binary) {
+  opencl::Program program = opencl::BuildSource(place, text, spec.options);
+  cl_program handle = program.get();
+  if (spec.source->edit_binary != nullptr) {
+    // This first stage computes garbage, so no kernel is made of it.
+    std::string edited = spec.source->edit_binary(opencl::ReadBinary(handle, place.device));
+    auto kernel = KernelOf(opencl::BuildBinary(place, edited, spec.options), spec);
+    binary = std::move(edited);
+    return kernel;
+  }
+  // Some drivers compile only now, so a binary read any earlier would save no time.
+  auto kernel = KernelOf(std::move(program), spec);
+  try {
+    binary = opencl::ReadBinary(handle, place.device);
+  } catch (const Error&) {
+    binary.clear();
+  }
+  return kernel;
 }
 
 }  // namespace
@@ -45,36 +50,39 @@ Compiler::Compiler(autogemm::DeviceTraits device, cache::DiskCache disk)
       memories_(kBinariesInMemory),
       verdicts_(kVerdictsInMemory) {}
 
-CompiledKernel Compiler::Compile(const opencl::Place& place, const autogemm::KernelSpec& spec,
-                                 PastFailures past) {
+std::shared_ptr<CompiledKernel> Compiler::Compile(const opencl::Place& place,
+                                                  const autogemm::KernelSpec& spec,
+                                                  PastFailures past) {
   const Clock::time_point start = Clock::now();
   Source source{spec, autogemm::EmitSource(spec), {}};
   source.key = cache::MakeKey(source.text, spec.options, device_);
   const std::shared_ptr<Memory> memory = MemoryOf(source.key);
   const std::scoped_lock lock(memory->building);
 
-  CompiledKernel compiled;
-  const bool loaded = LoadBinary(place, source, *memory, compiled);
+  std::string complaint;
+  std::shared_ptr<CompiledKernel> compiled = LoadBinary(place, source, *memory, complaint);
+  const bool loaded = compiled != nullptr;
   if (!loaded) {
     if (past == PastFailures::kBelieve) ThrowIfRefusedBefore(source, *memory);
-    BuildAndStore(place, source, *memory, compiled);
+    compiled = BuildAndStore(place, source, *memory);
   }
-  compiled.key = source.key;
-  compiled.binary_key = cache::MakeKey(memory->binary, source.key.digest, device_);
-  compiled.origin = fmt::format("{} {} from {} in {:.3f} s", loaded ? "loaded" : "built",
-                                spec.source->entry, loaded ? "the cache" : "source",
-                                std::chrono::duration<double>(Clock::now() - start).count());
+  compiled->complaint = complaint;
+  compiled->key = source.key;
+  compiled->binary_key = cache::MakeKey(memory->binary, source.key.digest, device_);
+  compiled->origin = fmt::format("{} {} from {} in {:.3f} s", loaded ? "loaded" : "built",
+                                 spec.source->entry, loaded ? "the cache" : "source",
+                                 std::chrono::duration<double>(Clock::now() - start).count());
   return compiled;
 }
 
-CompiledKernel Compiler::Load(const opencl::Place& place, const autogemm::KernelSpec& spec,
-                              const cache::Key& key) {
+std::shared_ptr<CompiledKernel> Compiler::Load(const opencl::Place& place,
+                                               const autogemm::KernelSpec& spec,
+                                               const cache::Key& key) {
   const std::shared_ptr<Memory> memory = MemoryOf(key);
   const std::scoped_lock lock(memory->building);
-  CompiledKernel compiled;
-  if (LoadBinary(place, {spec, "", key}, *memory, compiled)) return compiled;
-  throw Error(CL_INVALID_BINARY,
-              compiled.complaint.empty() ? "the driver gave no binary" : compiled.complaint);
+  std::string complaint = "the driver gave no binary";
+  if (auto compiled = LoadBinary(place, {spec, "", key}, *memory, complaint)) return compiled;
+  throw Error(CL_INVALID_BINARY, complaint);
 }
 
 void Compiler::Forget(const cache::Key& key) {
@@ -103,19 +111,19 @@ std::shared_ptr<Compiler::Memory> Compiler::MemoryOf(const cache::Key& key) {
   return memories_.Insert(key.digest, std::make_shared<Memory>());
 }
 
-bool Compiler::LoadBinary(const opencl::Place& place, const Source& source, Memory& memory,
-                          CompiledKernel& compiled) const {
-  if (memory.binary.empty())
+std::shared_ptr<CompiledKernel> Compiler::LoadBinary(const opencl::Place& place,
+                                                     const Source& source, Memory& memory,
+                                                     std::string& complaint) const {
+  if (memory.binary.empty()) {
     memory.binary = disk_.Load(source.key).value_or(cache::Program{}).binary;
-  if (memory.binary.empty()) return false;
+  }
+  if (memory.binary.empty()) return nullptr;
   try {
-    compiled.program = opencl::BuildBinary(place, memory.binary, source.spec.options);
-    compiled.kernel = opencl::CreateKernel(compiled.program.get(), source.spec.source->entry);
-    return true;
+    return KernelOf(opencl::BuildBinary(place, memory.binary, source.spec.options), source.spec);
   } catch (const Error& error) {
-    compiled.complaint = fmt::format("the cached binary of {} was refused: {}",
-                                     source.spec.source->entry, error.what());
-    return false;
+    complaint = fmt::format("the cached binary of {} was refused: {}", source.spec.source->entry,
+                            error.what());
+    return nullptr;
   }
 }
 
@@ -133,12 +141,13 @@ void Compiler::ThrowIfRefusedBefore(const Source& source, const Memory& memory) 
                 .source_path = disk_.SaveSource(source.key, source.text)});
 }
 
-void Compiler::BuildAndStore(const opencl::Place& place, const Source& source, Memory& memory,
-                             CompiledKernel& compiled) const {
+std::shared_ptr<CompiledKernel> Compiler::BuildAndStore(const opencl::Place& place,
+                                                        const Source& source,
+                                                        Memory& memory) const {
   const autogemm::KernelSpec& spec = source.spec;
+  std::shared_ptr<CompiledKernel> compiled;
   try {
-    const auto build = spec.source->edit_binary != nullptr ? BuildInTwoStages : BuildInOneStage;
-    memory.binary = build(place, spec, source.text, compiled);
+    compiled = Build(place, spec, source.text, memory.binary);
   } catch (const std::exception&) {
     Attempt attempt = CurrentFailure();
     attempt.options = spec.options;
@@ -157,6 +166,7 @@ void Compiler::BuildAndStore(const opencl::Place& place, const Source& source, M
   if (!memory.binary.empty()) {
     disk_.Store(source.key, {.binary = memory.binary, .label = LabelOf(spec)});
   }
+  return compiled;
 }
 
 std::string Compiler::LabelOf(const autogemm::KernelSpec& spec) const {

@@ -13,13 +13,14 @@
 #include "clgemm/error.hpp"
 #include "library/cache/disk_cache.hpp"
 #include "library/opencl/programs.hpp"
+#include "library/runtime/launch/executable.hpp"
 #include "library/runtime/support/bounded_cache.hpp"
 
 namespace clgemm::runtime {
 
-struct CompiledKernel {
-  opencl::Program program;
-  opencl::Kernel kernel;
+struct CompiledKernel : SharedKernel {
+  using SharedKernel::SharedKernel;
+
   cache::Key key;         ///< Of its source, options, device and driver.
   cache::Key binary_key;  ///< Also changes with its binary, to which a verdict belongs.
   std::string origin;     ///< For the log: where it came from, and how long that took.
@@ -34,20 +35,24 @@ class Compiler {
  public:
   Compiler(autogemm::DeviceTraits device, cache::DiskCache disk);
 
+  const autogemm::DeviceTraits& Device() const { return device_; }
+
   /// Throws what CurrentFailure turns into an Attempt with the log and the saved source.
-  CompiledKernel Compile(const opencl::Place& place, const autogemm::KernelSpec& spec,
-                         PastFailures past);
+  std::shared_ptr<CompiledKernel> Compile(const opencl::Place& place,
+                                          const autogemm::KernelSpec& spec, PastFailures past);
 
   /// The kernel that Compile gave for `key`, in another context. Throws clgemm::Error if there is
   /// no binary of it, or the driver refuses that.
-  CompiledKernel Load(const opencl::Place& place, const autogemm::KernelSpec& spec,
-                      const cache::Key& key);
+  std::shared_ptr<CompiledKernel> Load(const opencl::Place& place, const autogemm::KernelSpec& spec,
+                                       const cache::Key& key);
 
   /// Drops a binary, so that the next Compile starts from source.
   void Forget(const cache::Key& key);
 
   cache::Verdict VerdictOf(const cache::Key& key);
   void StoreVerdict(const cache::Key& key, cache::Verdict verdict, const std::string& label);
+
+  std::mutex proving;  ///< Held during a proof, so that threads do not repeat it.
 
  private:
   struct Source {
@@ -65,11 +70,12 @@ class Compiler {
   };
 
   std::shared_ptr<Memory> MemoryOf(const cache::Key& key);
-  bool LoadBinary(const opencl::Place& place, const Source& source, Memory& memory,
-                  CompiledKernel& compiled) const;
+  /// Null if there is no binary, or the driver refuses it, which `complaint` then tells.
+  std::shared_ptr<CompiledKernel> LoadBinary(const opencl::Place& place, const Source& source,
+                                             Memory& memory, std::string& complaint) const;
   void ThrowIfRefusedBefore(const Source& source, const Memory& memory) const;
-  void BuildAndStore(const opencl::Place& place, const Source& source, Memory& memory,
-                     CompiledKernel& compiled) const;
+  std::shared_ptr<CompiledKernel> BuildAndStore(const opencl::Place& place, const Source& source,
+                                                Memory& memory) const;
   std::string LabelOf(const autogemm::KernelSpec& spec) const;
 
   const autogemm::DeviceTraits device_;

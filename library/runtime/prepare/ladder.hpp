@@ -1,64 +1,88 @@
-// Walks down the variants of one problem until the driver takes one, and remembers how that went.
+// The ladders of the problems that one device of one context has met, and how each rung has fared.
 #pragma once
 
 #include <chrono>
 #include <list>
+#include <memory>
 #include <mutex>
 #include <optional>
-#include <string>
-#include <vector>
 
-#include "clgemm/clgemm.hpp"
-#include "library/runtime/launch/dispatch.hpp"
-#include "library/select/selection.hpp"
+#include "library/runtime/prepare/kernels.hpp"
+#include "library/select/ladder.hpp"
 
 namespace clgemm::runtime {
 
-using select::Rung;
-
-/// Thread-safe.
-class LadderWalk {
+/// Shared by every context on devices with these traits. It holds no OpenCL object.
+class KnownDevice {
  public:
-  /// With `pinned`, `first` is all there is.
-  LadderWalk(Rung first, bool pinned);
+  KnownDevice(const autogemm::DeviceTraits& traits, cache::DiskCache disk)
+      : compiler(traits, std::move(disk)) {}
 
-  /// Enqueues the problem or, without a dispatch, only builds and proves its kernels. Returns
-  /// false, with C untouched, if the library's scratch could not be had. `attempts` holds what has
-  /// failed for this call elsewhere, and then gains what failed here. Throws clgemm::Error.
-  bool Run(Target& target, const autogemm::Problem& problem, const Settings& settings,
-           Dispatch* dispatch, std::vector<Attempt>& attempts);
+  /// Read at first use, which a program that names its variants never pays for.
+  const database::Tunings& Tunings();
 
-  Explanation Explain(const Target& target, const autogemm::Problem& problem);
+  Compiler compiler;
 
  private:
+  std::mutex mutex_;
+  std::optional<database::Tunings> tunings_;
+};
+
+/// A rung and its history. The ladder's mutex guards all but the rung, which never changes.
+struct Step {
   using Clock = std::chrono::steady_clock;
 
-  struct Step {
-    explicit Step(Rung its_rung, bool without_options = false);
-    bool IsHeldBack() const { return failure && Clock::now() < retry_at; }
+  bool IsHeldBack() const { return failure && Clock::now() < retry_at; }
 
-    Rung rung;
-    bool plain;           ///< Built without the options that its family asks for.
-    std::string options;  ///< Those that it was built with.
-    bool proved = false;
-    std::optional<Attempt> failure;
-    int shortages = 0;  ///< In a row.
-    Clock::time_point retry_at;
-    std::optional<Executable> executable;
+  const select::Rung rung;
+  std::shared_ptr<const Executable> executable{};
+  bool proved = false;
+  std::optional<Attempt> failure{};
+  int shortages = 0;  ///< In a row.
+  Clock::time_point retry_at{};
+};
+
+struct Ladder {
+  explicit Ladder(select::Rung top, std::string_view variant = {}) : named_variant(variant) {
+    steps.push_back({std::move(top)});
+  }
+
+  const std::string named_variant;  ///< What the key in the table points to.
+  std::mutex mutex;
+  std::list<Step> steps;
+  bool complete = false;  ///< The rungs below the top are listed only once they are needed.
+};
+
+/// Thread-safe.
+class Ladders {
+ public:
+  Ladders(const opencl::Place& place, std::shared_ptr<KnownDevice> known_device);
+
+  const autogemm::DeviceTraits& Traits() const { return device->compiler.Device(); }
+
+  /// A hit allocates nothing. Throws as select::TopRung does.
+  std::shared_ptr<Ladder> For(const autogemm::Problem& problem, const select::Demands& demands,
+                              bool strict);
+
+  const std::shared_ptr<KnownDevice> device;
+  Kernels kernels;
+
+ private:
+  struct Key {
+    autogemm::Problem problem;
+    select::Demands demands;
+
+    bool operator==(const Key&) const = default;
   };
-  using StepIterator = std::list<Step>::iterator;
 
-  static const Executable* Prepare(Target& target, Step& step, const autogemm::Problem& problem,
-                                   bool prove, PastFailures past);
-  static void NoteFailure(Step& step, bool was_prepared);
-  void AddStepsBelow(StepIterator step, const Target& target, const autogemm::Problem& problem);
-  void AddLowerRungs(const Target& target, const autogemm::Problem& problem);
-  void CollectFailures(StepIterator last, std::vector<Attempt>& attempts);
+  struct KeyHash {
+    std::size_t operator()(const Key& key) const;
+  };
+
+  select::Rung Select(const Key& key, bool strict) const;
 
   std::mutex mutex_;
-  const bool pinned_;
-  bool complete_;  ///< The rungs below the first are listed only once they are needed.
-  std::list<Step> steps_;
+  BoundedCache<Key, std::shared_ptr<Ladder>, KeyHash> ladders_;
 };
 
 }  // namespace clgemm::runtime

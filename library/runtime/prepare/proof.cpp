@@ -6,138 +6,121 @@
 
 #include "library/opencl/info.hpp"
 #include "library/runtime/prepare/known_answer.hpp"
-#include "library/runtime/support/failure.hpp"
 #include "library/runtime/support/log.hpp"
 
 namespace clgemm::runtime {
 namespace {
 
+using autogemm::Plan;
+using autogemm::Problem;
 using autogemm::Slot;
 
-cache::Key VerdictKey(const Target& target, const std::string& variant,
-                      const Executable& executable) {
-  // Parameters that only shape the launches leave no trace in the binaries.
-  std::vector<cache::Key> keys = {cache::MakeKey(variant, "", target.Traits())};
-  for (const auto& kernel : executable.kernels) keys.push_back(kernel->Compiled().binary_key);
-  return cache::CombineKeys(keys);
-}
-
-// Where a proof runs, with the kernels loaded there.
-struct Stage {
-  opencl::Context own_context;
-  cl_context context = nullptr;
-  opencl::Queue queue;
-  Executable executable;
-
-  Stage() = default;
-  Stage(const Stage&) = delete;
-  Stage& operator=(const Stage&) = delete;
-  ~Stage() {
-    if (queue != nullptr) clFinish(queue.get());  // A plan may have been refused midway.
+// A queue, and a plan's kernels in its context.
+class ProvingGround {
+ public:
+  ProvingGround(Kernels& source, const Plan& plan, const KernelList& kernels) : plan_(plan) {
+    cl_device_id device = source.Place().device;
+    try {
+      // The binaries that were just built are loaded again; nothing is compiled twice.
+      context_ = opencl::CreateContext(device);
+      std::map<const CompiledKernel*, std::shared_ptr<CompiledKernel>> copies;
+      for (std::size_t index = 0; index < kernels.size(); ++index) {
+        auto& copy = copies[kernels[index].get()];
+        if (copy == nullptr) {
+          copy = source.GetCompiler().Load({context_.get(), device}, plan.launches[index].kernel,
+                                           kernels[index]->key);
+        }
+        kernels_.push_back(copy);
+      }
+      queue_ = opencl::CreateQueue(context_.get(), device);
+    } catch (const Error& error) {
+      Log(LogLevel::kInfo,
+          fmt::format("a proof runs in the caller's context, for want of another: {}",
+                      error.what()));
+      kernels_ = kernels;
+      context_ = opencl::Retain(source.Place().context);
+      queue_ = opencl::CreateQueue(context_.get(), device);
+    }
   }
+  ProvingGround(const ProvingGround&) = delete;
+  ProvingGround& operator=(const ProvingGround&) = delete;
+  ~ProvingGround() { clFinish(queue_.get()); }  // A plan may have been refused midway.
+
+  std::optional<std::string> FindFault(const Problem& problem, bool reads_c) const {
+    const KnownAnswer answer(problem, reads_c);
+    const DataType accumulator = autogemm::AccumulatorOf(problem.InputType());
+    Bindings bindings{.accumulator = accumulator,
+                      .alpha = EncodeScalar(accumulator, answer.Alpha()),
+                      .beta = EncodeScalar(accumulator, answer.Beta())};
+    const std::vector garbage(static_cast<std::size_t>(plan_.scratch_bytes), std::byte{0xff});
+    std::array<opencl::Buffer, autogemm::kSlotCount> buffers;
+    for (std::size_t index = 0; index < buffers.size(); ++index) {
+      const auto slot = static_cast<Slot>(index);
+      const auto contents = slot == Slot::kScratch ? std::span(garbage) : answer.Contents(slot);
+      if (contents.empty()) continue;
+      buffers[index] = opencl::CreateBuffer(context_.get(), contents.size(), contents.data());
+      bindings.buffers[index] = buffers[index].get();
+    }
+    for (std::size_t index = 0; index < kernels_.size(); ++index) {
+      kernels_[index]->Enqueue(queue_.get(), plan_.launches[index], bindings, {}, nullptr);
+    }
+    std::vector<std::byte> result(answer.Contents(Slot::kC).size());
+    opencl::Check(clEnqueueReadBuffer(queue_.get(), bindings.Buffer(Slot::kC), CL_TRUE, 0,
+                                      result.size(), result.data(), 0, nullptr, nullptr),
+                  "clEnqueueReadBuffer");
+    return answer.FindFault(result);
+  }
+
+ private:
+  const Plan& plan_;
+  opencl::Context context_;
+  opencl::Queue queue_;
+  KernelList kernels_;
 };
 
-// The binaries that were just built are loaded again; nothing is compiled twice.
-bool SetUpPrivately(Target& target, Stage& stage) {
+std::optional<std::string> FindFault(Kernels& source, const Problem& problem, const Plan& plan,
+                                     const KernelList& kernels) {
   try {
-    stage.own_context = opencl::CreateContext(target.Place().device);
-    const opencl::Place place{stage.own_context.get(), target.Place().device};
-    std::map<std::string, std::shared_ptr<SharedKernel>> loaded;
-    auto kernel = stage.executable.kernels.begin();
-    for (const autogemm::Plan& plan : stage.executable.plans) {
-      for (const autogemm::Launch& launch : plan.launches) {
-        std::shared_ptr<SharedKernel>& copy = loaded[(*kernel)->Compiled().key.digest];
-        if (copy == nullptr) {
-          copy = std::make_shared<SharedKernel>(
-              target.Device().compiler.Load(place, launch.kernel, (*kernel)->Compiled().key));
-        }
-        *kernel++ = copy;
-      }
-    }
-    stage.queue = opencl::CreateQueue(place.context, place.device);
-    stage.context = place.context;
-    return true;
-  } catch (const Error& error) {
-    Log(LogLevel::kInfo,
-        fmt::format("a proof runs in the caller's context, for want of another: {}", error.what()));
-    return false;
-  }
-}
-
-void SetUp(Target& target, const Executable& executable, Stage& stage) {
-  stage.executable = executable;
-  if (SetUpPrivately(target, stage)) return;
-  stage.executable = executable;
-  stage.own_context.reset();
-  stage.context = target.Place().context;
-  stage.queue = opencl::CreateQueue(stage.context, target.Place().device);
-}
-
-std::optional<std::string> FindFault(const Stage& stage, const autogemm::Problem& problem,
-                                     bool reads_c) {
-  const KnownAnswer answer(problem, reads_c);
-  const DataType accumulator = autogemm::AccumulatorOf(problem.InputType());
-  Bindings bindings{.accumulator = accumulator,
-                    .alpha = EncodeScalar(accumulator, answer.Alpha()),
-                    .beta = EncodeScalar(accumulator, answer.Beta())};
-  std::vector<opencl::Buffer> buffers;
-  const auto bind = [&](Slot slot, std::span<const std::byte> contents) {
-    if (contents.empty()) return;
-    buffers.push_back(opencl::CreateBuffer(stage.context, contents.size(), contents.data()));
-    bindings.Buffer(slot) = buffers.back().get();
-  };
-  for (const Slot slot : autogemm::kOperandSlots) bind(slot, answer.Contents(slot));
-  bind(Slot::kItems, answer.Contents(Slot::kItems));
-  bind(Slot::kScratch,
-       std::vector<std::byte>(static_cast<std::size_t>(stage.executable.scratch_bytes),
-                              std::byte{0xff}));
-
-  Submission(stage.queue.get(), {}, false).Enqueue(stage.executable, bindings);
-  std::vector<std::byte> result(answer.Contents(Slot::kC).size());
-  opencl::Check(clEnqueueReadBuffer(stage.queue.get(), bindings.Buffer(Slot::kC), CL_TRUE, 0,
-                                    result.size(), result.data(), 0, nullptr, nullptr),
-                "clEnqueueReadBuffer");
-  return answer.FindFault(result);
-}
-
-std::optional<std::string> Run(Target& target, const autogemm::Problem& problem,
-                               const Executable& executable) {
-  try {
-    Stage stage;
-    SetUp(target, executable, stage);
-    std::optional<std::string> fault = FindFault(stage, problem, true);
-    return fault ? fault : FindFault(stage, problem, false);
+    const ProvingGround ground(source, plan, kernels);
+    std::optional<std::string> fault = ground.FindFault(problem, true);
+    return fault ? fault : ground.FindFault(problem, false);
   } catch (const Error& error) {
     throw Error(error.code(), fmt::format("in its proof, {}", error.what()));
   }
 }
 
-}  // namespace
-
-void Prove(Target& target, const autogemm::Variant& variant, const autogemm::Problem& problem,
-           const Executable& executable, PastFailures past) {
-  Compiler& compiler = target.Device().compiler;
-  const std::string name = ToString(variant);
-  const cache::Key key = VerdictKey(target, name, executable);
+void ProvePlan(Kernels& source, const std::string& variant, const Problem& problem,
+               const Plan& plan, PastFailures past) {
+  Compiler& compiler = source.GetCompiler();
+  const KernelList kernels = source.For({&plan, 1}, past);
+  // Parameters that only shape the launches leave no trace in the binaries.
+  std::vector<cache::Key> keys = {cache::MakeKey(variant, "", compiler.Device())};
+  for (const auto& kernel : kernels) keys.push_back(kernel->binary_key);
+  const cache::Key key = cache::CombineKeys(keys);
   if (compiler.VerdictOf(key) == cache::Verdict::kRight) return;
 
-  const std::scoped_lock lock(target.Device().proving);
+  const std::scoped_lock lock(compiler.proving);
   const cache::Verdict known = compiler.VerdictOf(key);
   if (known == cache::Verdict::kRight) return;
   if (known == cache::Verdict::kWrong && past == PastFailures::kBelieve) {
     throw Error(kWrongResult, "it has failed its proof on this driver before");
   }
-  const std::optional<std::string> fault = Run(target, problem, executable);
-  const std::string subject = fmt::format("{} for {}", name, Describe(problem));
+  const std::optional<std::string> fault = FindFault(source, problem, plan, kernels);
+  const std::string subject = fmt::format("{} for {}", variant, Describe(problem));
   compiler.StoreVerdict(key, fault ? cache::Verdict::kWrong : cache::Verdict::kRight,
                         "proof of " + subject);
-  if (!fault) {
-    Log(LogLevel::kInfo, "proved " + subject);
-    return;
-  }
-  if (past == PastFailures::kRetry) target.Forget(executable);
+  if (!fault) return Log(LogLevel::kInfo, "proved " + subject);
+  if (past == PastFailures::kRetry) source.Forget(plan, kernels);
   throw Error(kWrongResult,
               fmt::format("it failed its proof on {}: {}", Describe(problem), *fault));
+}
+
+}  // namespace
+
+void Prove(Kernels& kernels, const select::Rung& rung, PastFailures past) {
+  for (const auto& [problem, plan] : ProofPlans(kernels.GetCompiler().Device(), rung)) {
+    ProvePlan(kernels, ToString(rung.variant), problem, plan, past);
+  }
 }
 
 }  // namespace clgemm::runtime

@@ -78,22 +78,6 @@ bool BlamesTheCall(const Attempt& attempt) {
   }
 }
 
-std::string Describe(const autogemm::Problem& problem) {
-  const autogemm::Shape& shape = problem.shape;
-  std::string text(autogemm::NameOf(problem.InputType()));
-  if (problem.c.type != autogemm::DefaultOutputOf(problem.InputType())) {
-    text += fmt::format(" to {}", autogemm::NameOf(problem.c.type));
-  }
-  if (problem.mode != MathMode::kFp32) text += fmt::format(" {}", autogemm::NameOf(problem.mode));
-  text += fmt::format(" {}{} {}x{}x{}", autogemm::LetterOf(problem.a.transpose),
-                      autogemm::LetterOf(problem.b.transpose), shape.m, shape.n, shape.k);
-  if (shape.batch > 1) text += fmt::format(" batch {}", shape.batch);
-  if (problem.epilogue.bias != Bias::kNone || problem.epilogue.activation != Activation::kNone) {
-    text += " with an epilogue";
-  }
-  return text;
-}
-
 std::string Describe(const Attempt& attempt) {
   std::string text = fmt::format("{}\n     {}\n     options: {}", attempt.variant, attempt.reason,
                                  attempt.options.empty() ? "none" : attempt.options);

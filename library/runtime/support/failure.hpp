@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "autogemm/emit/description.hpp"
 #include "autogemm/model/device_traits.hpp"
-#include "autogemm/model/problem.hpp"
 #include "clgemm/error.hpp"
 
 namespace clgemm::runtime {
@@ -25,9 +25,6 @@ bool IsAllocationFailure(const Attempt& attempt);
 /// Whether the fault lies with the queue, the buffers or the wait list: no other variant would
 /// help.
 bool BlamesTheCall(const Attempt& attempt);
-
-/// "float NT 128x64x32", with whatever else decides the kernels.
-std::string Describe(const autogemm::Problem& problem);
 
 /// The variant and its reason, then its options, source and log on lines of their own.
 std::string Describe(const Attempt& attempt);

@@ -1,5 +1,6 @@
 #include "library/runtime/support/settings.hpp"
 
+#include <algorithm>
 #include <atomic>
 #include <mutex>
 #include <set>
@@ -116,8 +117,14 @@ Settings CurrentSettings() {
   if (const std::int64_t limit = state.scratch_limit; limit != kNoLimitSet) {
     settings.scratch_limit = limit;
   }
-  settings.variant = state.variant;
+  if (const std::string* variant = state.variant) settings.variant = *variant;
   return settings;
+}
+
+std::int64_t ScratchCap(const autogemm::DeviceTraits& device, const Settings& settings) {
+  constexpr std::int64_t kLargestDefault = std::int64_t{1} << 30;
+  return settings.scratch_limit.value_or(
+      std::min({kLargestDefault, device.global_memory_bytes / 4, device.max_allocation_bytes}));
 }
 
 void OverrideStrict(bool strict) { Override(&State::strict_override, strict); }

@@ -3,8 +3,9 @@
 
 #include <cstdint>
 #include <optional>
-#include <string>
+#include <string_view>
 
+#include "autogemm/model/device_traits.hpp"
 #include "clgemm/types.hpp"
 
 namespace clgemm::runtime {
@@ -15,13 +16,16 @@ struct Settings {
   bool record = false;
   MathMode math_mode = MathMode::kFp32;
   std::optional<std::int64_t> scratch_limit{};  ///< Empty leaves it to the device's size.
-  /// CLGEMM_VARIANT, which stands in for an empty Options::variant. Null, or valid for ever.
-  const std::string* variant = nullptr;
+  /// CLGEMM_VARIANT, which stands in for an empty Options::variant. Valid for ever.
+  std::string_view variant{};
 };
 
 /// Takes no lock once the environment has been read. Throws clgemm::Error, naming the variable, if
 /// one holds what it cannot mean.
 Settings CurrentSettings();
+
+/// The most scratch that a context's pool may hold.
+std::int64_t ScratchCap(const autogemm::DeviceTraits& device, const Settings& settings);
 
 void OverrideStrict(bool strict);
 void OverrideProve(bool prove);

@@ -32,11 +32,11 @@ int ExplainProblem(const Arguments& arguments) {
   const opencl::Device device = opencl::ChooseDevice(arguments.device);
   const Explanation explanation = AskLibrary(device, problem);
   const database::Tunings tunings = database::LoadTunings(device.traits);
-  const select::Rung rung = select::FirstRung(device.traits, problem, tunings);
-  const bool has_entry = rung.entry != nullptr && ToString(rung.variant) == explanation.variant;
-  const Cell entry = has_entry ? Cell(ToString(rung.entry->key)) : Cell();
-  const Cell file = has_entry ? Cell(rung.table->File()) : Cell();
-  const Cell gflops = Measured(has_entry ? Gflops(rung.entry->key, rung.entry->seconds) : 0);
+  const select::Choice choice = select::BestVariant(device.traits, problem, tunings);
+  const bool has_entry = choice.entry != nullptr && ToString(choice.variant) == explanation.variant;
+  const Cell entry = has_entry ? Cell(ToString(choice.entry->key)) : Cell();
+  const Cell file = has_entry ? Cell(choice.table->File()) : Cell();
+  const Cell gflops = Measured(has_entry ? Gflops(choice.entry->key, choice.entry->seconds) : 0);
   const std::string name = ToString(database::KeyOf(problem));
   if (arguments.json) {
     Print(ToJson({{"device", device.traits.name},

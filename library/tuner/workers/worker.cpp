@@ -12,7 +12,7 @@
 #include "library/opencl/devices.hpp"
 #include "library/opencl/status.hpp"
 #include "library/platform/child_process.hpp"
-#include "library/runtime/target.hpp"
+#include "library/runtime/support/settings.hpp"
 #include "library/tuner/search/board.hpp"
 #include "library/tuner/workers/arena.hpp"
 #include "library/tuner/workers/host_delay.hpp"

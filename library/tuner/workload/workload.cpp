@@ -44,7 +44,7 @@ std::optional<std::string> WhyNotOnDevice(const autogemm::DeviceTraits& device, 
 
 double UntunedSeconds(const Space& space, const EntryKey& key) {
   const autogemm::Problem problem = space.ProblemOf(key);
-  return select::FirstRung(space.Device(), problem, {})
+  return select::BestVariant(space.Device(), problem, {})
       .variant.EstimateSeconds(space.Device(), problem);
 }
 
@@ -171,8 +171,8 @@ std::vector<autogemm::Variant> Hints(const Space& space, const database::Tunings
 
 void AddStartingPoints(const Space& space, const database::Tunings& tunings, Target& target) {
   const autogemm::Problem problem = space.ProblemOf(target.key);
-  target.untuned = select::FirstRung(space.Device(), problem, {}).variant;
-  target.current = select::FirstRung(space.Device(), problem, tunings).variant;
+  target.untuned = select::BestVariant(space.Device(), problem, {}).variant;
+  target.current = select::BestVariant(space.Device(), problem, tunings).variant;
   target.seeds = autogemm::RankedSeeds(space.Device(), problem);
   target.hints = Hints(space, tunings, target.key);
 }

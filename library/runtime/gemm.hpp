@@ -1,4 +1,4 @@
-// How a call flows: validate and canonicalise, find the ladder, walk it.
+// How a call flows: validate it, look up its executable, launch that.
 #pragma once
 
 #include "clgemm/clgemm.hpp"

@@ -1,4 +1,4 @@
-// The one executor: enqueues the launches of any family's plans. It allocates nothing.
+// Plans whose kernels have been built, and how one launch of them gets its arguments.
 #pragma once
 
 #include <array>
@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "autogemm/model/plan.hpp"
-#include "library/runtime/prepare/compiler.hpp"
+#include "library/opencl/handles.hpp"
 #include "library/runtime/validate/scalar.hpp"
 
 namespace clgemm::runtime {
@@ -34,9 +34,8 @@ struct Bindings {
 /// and used under one lock, and those that have not changed are not set again.
 class SharedKernel {
  public:
-  explicit SharedKernel(CompiledKernel compiled) : compiled_(std::move(compiled)) {}
-
-  const CompiledKernel& Compiled() const { return compiled_; }
+  SharedKernel(opencl::Program program, opencl::Kernel kernel)
+      : program_(std::move(program)), kernel_(std::move(kernel)) {}
 
   /// `event` may be null. Throws clgemm::Error.
   void Enqueue(cl_command_queue queue, const autogemm::Launch& launch, const Bindings& bindings,
@@ -45,47 +44,20 @@ class SharedKernel {
  private:
   void SetArguments(std::span<const autogemm::Argument> arguments, const Bindings& bindings);
 
-  const CompiledKernel compiled_;
+  const opencl::Program program_;
+  const opencl::Kernel kernel_;
   std::mutex mutex_;
   /// Room for the values that the kernel object holds; no Argument's is larger than a scalar.
   std::vector<ScalarBytes> held_;
   bool holds_all_ = false;
 };
 
-/// The plans of one problem, whose kernels have all been built.
+/// The plans of one problem with their kernels. It never changes, so one thread may put a better
+/// one in its place while others launch it.
 struct Executable {
   std::vector<autogemm::Plan> plans;
   std::vector<std::shared_ptr<SharedKernel>> kernels;  ///< One for each launch, in order.
   std::int64_t scratch_bytes = 0;
-};
-
-/// Keeps the launches of one call in order, also those of a plan that is given up midway.
-class Submission {
- public:
-  /// With `chained`, each launch waits for the event of the one before; without, the queue is
-  /// trusted to run them in order, and no event is made.
-  Submission(cl_command_queue queue, std::span<const cl_event> wait_list, bool chained)
-      : queue_(queue), wait_list_(wait_list), chained_(chained) {}
-
-  /// Lasts for the rest of the call.
-  void Chain() { chained_ = true; }
-
-  /// Throws clgemm::Error; what was enqueued until then stays so.
-  void Enqueue(const Executable& executable, const Bindings& bindings);
-
-  bool OutputModified() const { return output_modified_; }
-
-  /// The event of the last launch; null unless it was chained.
-  opencl::Event& LastEvent() { return last_event_; }
-
- private:
-  void Enqueue(SharedKernel& kernel, const autogemm::Launch& launch, const Bindings& bindings);
-
-  cl_command_queue queue_;
-  std::span<const cl_event> wait_list_;
-  bool chained_;
-  bool output_modified_ = false;
-  opencl::Event last_event_;
 };
 
 }  // namespace clgemm::runtime

@@ -1,4 +1,4 @@
-#include "library/runtime/launch/executor.hpp"
+#include "library/runtime/launch/executable.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -57,7 +57,7 @@ class ArgumentSetter {
 void SharedKernel::SetArguments(std::span<const Argument> arguments, const Bindings& bindings) {
   held_.resize(arguments.size());
   // If the driver refuses one, the next call sets them all.
-  ArgumentSetter setter(compiled_.kernel.get(), held_.data(), std::exchange(holds_all_, false));
+  ArgumentSetter setter(kernel_.get(), held_.data(), std::exchange(holds_all_, false));
   const auto scalar_size = static_cast<std::size_t>(autogemm::SizeOf(bindings.accumulator));
   const auto to_long = [&](const Argument& number) -> cl_long {
     return number.value + bindings.origins[static_cast<std::size_t>(number.origin)];
@@ -101,30 +101,12 @@ void SharedKernel::Enqueue(cl_command_queue queue, const autogemm::Launch& launc
   const std::scoped_lock lock(mutex_);
   SetArguments(launch.arguments, bindings);
   const cl_int status = clEnqueueNDRangeKernel(
-      queue, compiled_.kernel.get(), 1, nullptr, &work_items,
-      group_size > 0 ? &group_size : nullptr, static_cast<cl_uint>(wait_list.size()),
-      wait_list.empty() ? nullptr : wait_list.data(), event);
+      queue, kernel_.get(), 1, nullptr, &work_items, group_size > 0 ? &group_size : nullptr,
+      static_cast<cl_uint>(wait_list.size()), wait_list.empty() ? nullptr : wait_list.data(),
+      event);
   if (status != CL_SUCCESS) {
     opencl::Throw(status, "clEnqueueNDRangeKernel of " + std::string(launch.kernel.source->entry));
   }
-}
-
-void Submission::Enqueue(const Executable& executable, const Bindings& bindings) {
-  auto kernel = executable.kernels.begin();
-  for (const autogemm::Plan& plan : executable.plans) {
-    for (const autogemm::Launch& launch : plan.launches) Enqueue(**kernel++, launch, bindings);
-    output_modified_ = true;
-  }
-}
-
-void Submission::Enqueue(SharedKernel& kernel, const autogemm::Launch& launch,
-                         const Bindings& bindings) {
-  cl_event before = last_event_.get();
-  cl_event event = nullptr;
-  kernel.Enqueue(queue_, launch, bindings, before != nullptr ? std::span(&before, 1) : wait_list_,
-                 chained_ ? &event : nullptr);
-  wait_list_ = {};
-  last_event_.reset(event);
 }
 
 }  // namespace clgemm::runtime

@@ -1,0 +1,62 @@
+#include "library/runtime/gemm.hpp"
+
+#include "library/runtime/prepare/descent.hpp"
+#include "library/runtime/session.hpp"
+#include "library/runtime/support/recorder.hpp"
+#include "library/runtime/validate/validate.hpp"
+
+namespace clgemm::runtime {
+namespace {
+
+// A call that has passed validation, with all that it needs to go on.
+struct ValidCall {
+  ValidCall(cl_command_queue queue, const Call& call, const Options& options, Purpose purpose)
+      : settings(CurrentSettings()),
+        session(SessionOf(queue)),
+        request(
+            Validate(session->place.context, session->Traits(), call, options, settings, purpose)),
+        demands{options.variant.empty() ? settings.variant : options.variant} {}
+
+  bool HasWork() const { return !request.empty && request.changes_c; }
+  Descent Descend() const { return {session->ladders, request.problem, demands, settings}; }
+
+  const Settings settings;
+  const std::shared_ptr<Session> session;
+  Request request;
+  select::Demands demands;
+};
+
+}  // namespace
+
+void Gemm(cl_command_queue queue, const Call& call, const Options& options) {
+  ValidCall valid(queue, call, options, Purpose::kEnqueue);
+  Submission submission(valid.session->resources, queue, options,
+                        ScratchCap(valid.session->Traits(), valid.settings));
+  if (valid.HasWork()) {
+    Descent descent = valid.Descend();
+    submission.Bind(valid.request);
+    while (const auto refusal = submission.TryEnqueue(descent.Prepare()))
+      descent.StepDown(*refusal);
+    if (valid.settings.record) Record(valid.request.problem);
+  }
+  submission.Finish();
+}
+
+void Prepare(cl_command_queue queue, const Call& call, const Options& options) {
+  const ValidCall valid(queue, call, options, Purpose::kPlan);
+  if (valid.HasWork()) valid.Descend().Prepare();
+}
+
+Explanation Explain(cl_command_queue queue, const Call& call, const Options& options) {
+  const ValidCall valid(queue, call, options, Purpose::kPlan);
+  return valid.HasWork() ? valid.Descend().Explain()
+                         : Explanation{"", "the call leaves C as it is", {}};
+}
+
+std::size_t WorkspaceSize(cl_command_queue queue, const Call& call, const Options& options) {
+  ValidCall valid(queue, call, options, Purpose::kPlan);
+  valid.request.problem.scratch_limit = valid.session->Traits().max_allocation_bytes;
+  return valid.HasWork() ? valid.Descend().Explain().workspace_bytes : 0;
+}
+
+}  // namespace clgemm::runtime

@@ -1,0 +1,49 @@
+// One call's way down its ladder, to the highest rung that the driver takes.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "clgemm/clgemm.hpp"
+#include "library/runtime/launch/submission.hpp"
+#include "library/runtime/prepare/ladder.hpp"
+#include "library/runtime/support/settings.hpp"
+
+namespace clgemm::runtime {
+
+/// The ladder remembers what fails, so later calls go straight to the rung that works.
+class Descent {
+ public:
+  /// The arguments outlive it. `ladder` is for tests; by default the problem's own is looked up.
+  Descent(Ladders& ladders, const autogemm::Problem& problem, const select::Demands& demands,
+          const Settings& settings, std::shared_ptr<Ladder> ladder = nullptr);
+
+  /// Builds and proves rungs until one passes. Throws clgemm::Error if none is left or allowed.
+  const Executable& Prepare();
+
+  /// Gives up the executable that Prepare returned. Throws clgemm::Error if no other may follow.
+  void StepDown(const LaunchRefusal& refusal);
+
+  /// Builds nothing.
+  Explanation Explain();
+
+ private:
+  // All but Build are called with the ladder's mutex held.
+  bool IsLastChance() const;
+  std::shared_ptr<const Executable> Build() const;
+  void GiveUp(Attempt failure, bool at_launch, bool output_modified);
+  void CollectFailures();
+  void ListLowerRungs();
+
+  Ladders& ladders_;
+  const autogemm::Problem* problem_;
+  const select::Demands& demands_;
+  const Settings& settings_;
+  std::shared_ptr<Ladder> ladder_;
+  std::list<Step>::iterator step_;
+  std::shared_ptr<const Executable> executable_;
+  std::vector<Attempt> attempts_;  ///< Those of a ladder that was left for want of scratch.
+  std::unique_ptr<autogemm::Problem> without_scratch_;
+};
+
+}  // namespace clgemm::runtime
