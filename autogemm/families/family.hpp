@@ -3,6 +3,7 @@
 
 #include <cstring>
 #include <initializer_list>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,8 @@ namespace clgemm::autogemm {
 /// Why something cannot run; empty if it can.
 using Refusal = std::optional<std::string>;
 
+class GeneralFamily;
+
 /// Families are never destroyed, because a program may still multiply while it exits.
 class Family {
  public:
@@ -27,6 +30,8 @@ class Family {
   /// That of its product kernel at the least; see TierOf.
   virtual Tier GetTier() const = 0;
   virtual const ParameterSpace& Space() const = 0;
+  /// Null unless one of its kernels takes every problem of a pair of types.
+  virtual const GeneralFamily* AsGeneral() const { return nullptr; }
 
   /// `config` holds values of Space(). The functions below take only what this has accepted.
   virtual Refusal Refuses(const DeviceTraits& device, const Problem& problem,
@@ -46,6 +51,19 @@ class Family {
   /// It ranks seeds, and carries a measured time from one shape to another.
   virtual double EstimateSeconds(const DeviceTraits& device, const Problem& problem,
                                  const Config& config) const = 0;
+
+  /// A design is a configuration whose schedule is left open. This puts the parameters that only
+  /// schedule the work back to their defaults.
+  virtual Config DesignOf(Config config) const { return config; }
+
+  /// Gives a design the schedule that suits the problem, among those that need few further kernels.
+  /// Returns its estimate, or infinity if the family refuses it. Unless `thorough`, it tries just
+  /// enough schedules to tell the promising designs from the rest.
+  virtual double FitSchedule(const DeviceTraits& device, const Problem& problem, Config& design,
+                             bool /*thorough*/) const {
+    return Refuses(device, problem, design) ? std::numeric_limits<double>::infinity()
+                                            : EstimateSeconds(device, problem, design);
+  }
 
   /// The m and n of one tile, and the k after which every buffer of its pipeline has been used.
   virtual Shape Footprint(const Problem& problem, const Config& config) const = 0;

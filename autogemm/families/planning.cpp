@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "autogemm/families/general/general.hpp"
+
 namespace clgemm::autogemm {
 namespace {
 
@@ -101,6 +103,12 @@ Problem ProofProblem(const Problem& problem, const Variant& variant) {
   ShrinkOperand(proof.c, proof.shape.m, proof.shape.n, batched);
   proof.bias.offset = problem.bias.offset % kMaxAlignment;
   return proof;
+}
+
+std::vector<Problem> ProofProblems(const Problem& problem, const Variant& variant) {
+  const GeneralFamily* general = variant.family->AsGeneral();
+  if (general != nullptr) return general->ProofProblems(problem, variant.config);
+  return {ProofProblem(problem, variant)};
 }
 
 }  // namespace clgemm::autogemm

@@ -3,11 +3,15 @@
 #include <array>
 #include <map>
 
+#include "autogemm/families/general/general.hpp"
 #include "autogemm/families/reference/reference.hpp"
 
 namespace clgemm::autogemm {
 
 // Each is defined in the folder of its name.
+const Family& GeneralCpuFamily();
+const Family& GeneralGpuFamily();
+const Family& GeneralMmaFamily();
 const Family& HopperFamily();
 const Family& MmaFamily();
 const Family& PackedFamily();
@@ -17,8 +21,9 @@ const Family& TiledFamily();
 
 std::span<const Family* const> Families() {
   static const std::array families = {
-      &HopperFamily(), &MmaFamily(),      &TiledFamily(),     &SkinnyFamily(),
-      &PackedFamily(), &StreamedFamily(), &ReferenceFamily(),
+      &HopperFamily(),     &MmaFamily(),       &GeneralMmaFamily(), &TiledFamily(),
+      &SkinnyFamily(),     &PackedFamily(),    &StreamedFamily(),   &GeneralGpuFamily(),
+      &GeneralCpuFamily(), &ReferenceFamily(),
   };
   return families;
 }
@@ -31,6 +36,17 @@ const Family* FindFamily(std::string_view name) {
 }
 
 Variant ReferenceVariant() { return {&ReferenceFamily(), {}}; }
+
+std::optional<Variant> GeneralVariant(const DeviceTraits& device, const Problem& problem) {
+  for (const Family* family : Families()) {
+    if (family->AsGeneral() == nullptr) continue;
+    for (Config& config : family->AsGeneral()->Choices(device, problem)) {
+      Variant variant{family, std::move(config)};
+      if (!variant.Refuses(device, problem)) return variant;
+    }
+  }
+  return std::nullopt;
+}
 
 std::vector<Variant> RankedSeeds(const DeviceTraits& device, const Problem& problem) {
   std::multimap<double, Variant> by_estimate;

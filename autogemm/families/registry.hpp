@@ -1,6 +1,7 @@
 // The list of kernel families.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,10 @@ const Family* FindFamily(std::string_view name);
 
 /// The last rung: runs every problem whose types the device has.
 Variant ReferenceVariant();
+
+/// The variant whose one kernel serves every problem of these types, with or without scratch. Empty
+/// if the device or the problem's size rules them all out.
+std::optional<Variant> GeneralVariant(const DeviceTraits& device, const Problem& problem);
 
 /// Every family's seeds that can run the problem, the lowest estimate first.
 std::vector<Variant> RankedSeeds(const DeviceTraits& device, const Problem& problem);

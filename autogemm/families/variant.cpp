@@ -62,7 +62,7 @@ Refusal Variant::Refuses(const DeviceTraits& device, const Problem& problem) con
   if (NeedsFp64(problem.InputType()) && !device.has_fp64) return "the device has no FP64";
   if (family->GetTier() != Tier::kReference) {
     const Shape& shape = problem.shape;
-    if (shape.k == 0) return "there is no product to compute";
+    if (shape.k == 0 && family->AsGeneral() == nullptr) return "there is no product to compute";
     if (std::max({shape.m, shape.n, shape.k, shape.batch}) > kMaxExtent) {
       return fmt::format("an extent is past {}", kMaxExtent);
     }

@@ -14,7 +14,8 @@ struct Variant {
   const Family* family = nullptr;
   Config config;
 
-  /// Also refuses what no family but the reference takes: k of 0, and extents past kMaxExtent.
+  /// Also refuses extents past kMaxExtent, which only the reference takes, and k of 0, which only
+  /// it and the general families take.
   Refusal Refuses(const DeviceTraits& device, const Problem& problem) const;
   double EstimateSeconds(const DeviceTraits& device, const Problem& problem) const {
     return family->EstimateSeconds(device, problem, config);

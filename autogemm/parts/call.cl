@@ -26,8 +26,7 @@
 
 // SELECT_ITEM(item) moves a, b and c to one item of the batch, and takes its scalars if it has any.
 // SELECT_ITEMS lets the inputs and the output differ in theirs, as the slices of a split k do.
-#if LISTED
-#define SELECT_ITEMS(input_item, output_item)                    \
+#define SELECT_LISTED_ITEM(input_item)                           \
   do {                                                           \
     const __global long* entry = items + 8 * (long)(input_item); \
     a += a_offset + entry[0];                                    \
@@ -36,13 +35,16 @@
     alpha = *(const __global acc_t*)(entry + 4);                 \
     beta = *(const __global acc_t*)(entry + 6);                  \
   } while (0)
-#else
-#define SELECT_ITEMS(input_item, output_item)       \
-  do {                                              \
-    a += a_offset + a_stride * (long)(input_item);  \
-    b += b_offset + b_stride * (long)(input_item);  \
-    c += c_offset + c_stride * (long)(output_item); \
+#define SELECT_STRIDED_ITEMS(input_item, output_item) \
+  do {                                                \
+    a += a_offset + a_stride * (long)(input_item);    \
+    b += b_offset + b_stride * (long)(input_item);    \
+    c += c_offset + c_stride * (long)(output_item);   \
   } while (0)
+#if LISTED
+#define SELECT_ITEMS(input_item, output_item) SELECT_LISTED_ITEM(input_item)
+#else
+#define SELECT_ITEMS SELECT_STRIDED_ITEMS
 #endif
 #define SELECT_ITEM(item) SELECT_ITEMS(item, item)
 

@@ -122,6 +122,7 @@ TEST(Plans, CannotDropASeventeenthNumber) {
 
 TEST(Proofs, RunTheKernelsOfTheProblemThatTheyStandFor) {
   ForSamples([](const DeviceTraits& device, const Problem& problem, const Variant& variant) {
+    if (variant.family->AsGeneral() != nullptr) return;
     const Problem proof = ProofProblem(problem, variant);
     ASSERT_EQ(variant.Refuses(device, proof), std::nullopt);
     EXPECT_TRUE(KernelsOf(variant.MakePlan(device, proof)) ==

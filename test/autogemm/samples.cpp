@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "autogemm/families/general/general.hpp"
+
 namespace clgemm::test {
 
 using autogemm::DeviceTraits;
@@ -60,6 +62,13 @@ autogemm::Problem Dense(DataType type, const char* transposes, const autogemm::S
                                 *autogemm::ParseTranspose(transposes[1]), shape);
 }
 
+std::vector<autogemm::Config> StartingPoints(const autogemm::Family& family,
+                                             const DeviceTraits& device,
+                                             const autogemm::Problem& problem) {
+  const autogemm::GeneralFamily* general = family.AsGeneral();
+  return general != nullptr ? general->Choices(device, problem) : family.Seeds(device, problem);
+}
+
 std::int64_t Sampler::Extent() {
   const std::int64_t extent = 1 + Below(std::size_t{2} << Below(13));
   return Below(2) == 0 ? extent : autogemm::RoundUp(extent, 16);
@@ -93,7 +102,7 @@ autogemm::Problem Sampler::Problem(const DeviceTraits& device) {
 std::optional<autogemm::Variant> Sampler::Variant(const autogemm::Family& family,
                                                   const DeviceTraits& device,
                                                   const autogemm::Problem& problem) {
-  const std::vector<autogemm::Config> seeds = family.Seeds(device, problem);
+  const std::vector<autogemm::Config> seeds = StartingPoints(family, device, problem);
   const autogemm::ParameterSpace& space = family.Space();
   for (int attempt = 0; attempt < 50 && !seeds.empty(); ++attempt) {
     autogemm::Variant variant{&family, seeds[Below(seeds.size())]};

@@ -21,6 +21,11 @@ std::vector<autogemm::DeviceTraits> AllDevices();
 autogemm::Problem Dense(DataType type, const char* transposes, const autogemm::Shape& shape,
                         MathMode mode = MathMode::kFp32);
 
+/// The family's seeds, or what a general family has in their place.
+std::vector<autogemm::Config> StartingPoints(const autogemm::Family& family,
+                                             const autogemm::DeviceTraits& device,
+                                             const autogemm::Problem& problem);
+
 class Sampler {
  public:
   explicit Sampler(unsigned seed) : random_(seed) {}

@@ -2,7 +2,7 @@
 clgemm_add_test(correctness_test
   SOURCES large_matrix_test.cpp many_launches_test.cpp random_test.cpp round.cpp settings.cpp
           special_values_test.cpp style.cpp subject.cpp
-  DEPENDS clgemm_test_gemm clgemm_autogemm
+  DEPENDS clgemm_test_gemm clgemm_test_samples
   LABELS device
   SHARDS 2
   TIMEOUT 1200)

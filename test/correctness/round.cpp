@@ -62,6 +62,11 @@ class RoundBuilder {
     using enum Size;
     for (const Size size :
          {kEdges, kEdges, kEdges, kEdges, kSeveralTiles, kThin, kThin, kDeep, kLarge}) {
+      // A general kernel takes any other style without another build.
+      if (forced_ && forced_->family->AsGeneral() != nullptr) {
+        Dealer dealer(random_.Bits(), 0);
+        style_ = DealStyle(subject_, dealer, random_);
+      }
       AddTrialOfSize(size);
     }
     if (!forced_ || forced_->family->GetTier() == autogemm::Tier::kReference) AddScalingTrials();

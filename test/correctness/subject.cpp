@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "autogemm/families/registry.hpp"
+#include "test/autogemm/samples.hpp"
 #include "test/support/device.hpp"
 
 namespace clgemm::test {
@@ -33,11 +34,11 @@ Problem Subject::DenseProblem(Transpose transpose_a, Transpose transpose_b,
 
 std::vector<Variant> Subject::Seeds(const Problem& problem) const {
   const autogemm::DeviceTraits& device = SharedDevice().traits;
-  std::vector<autogemm::Config> configs = family->Seeds(device, problem);
+  std::vector<autogemm::Config> configs = StartingPoints(*family, device, problem);
   if (configs.empty()) {
     autogemm::DeviceTraits as_gpu = device;
     as_gpu.kind = autogemm::DeviceKind::kGpu;
-    configs = family->Seeds(as_gpu, problem);
+    configs = StartingPoints(*family, as_gpu, problem);
   }
   if (const auto config = family->Conservative(device, problem)) configs.push_back(*config);
   if (family->Space().empty()) configs = {{}};
