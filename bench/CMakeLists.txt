@@ -8,13 +8,13 @@ endif()
 
 # What needs neither a device nor the library.
 clgemm_add_layer(clgemm_bench_logic
-  SOURCES json.cpp result.cpp table.cpp targets.cpp timing.cpp workload.cpp
+  SOURCES json.cpp result.cpp table.cpp targets.cpp timing.cpp workload.cpp programs/streams.cpp
   DEPENDS clgemm_fmt clgemm_shape_list clgemm_testbed nlohmann_json::nlohmann_json)
 file(GLOB data CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" shapes/*.txt peers/*.txt)
 clgemm_embed(clgemm_bench_logic EmbeddedBenchFiles "${CMAKE_CURRENT_SOURCE_DIR}" ${data})
 
 clgemm_add_layer(clgemm_bench_engines
-  SOURCES arena.cpp first_call.cpp session.cpp
+  SOURCES arena.cpp kernel_builds.cpp session.cpp programs/fresh_process.cpp programs/player.cpp
           engines/clblast.cpp engines/clgemm.cpp engines/empty_kernel.cpp engines/openblas.cpp
   DEPENDS clgemm_bench_logic clgemm Threads::Threads)
 

@@ -95,9 +95,10 @@ testbed::ReadOutput Arena::Reader() const {
   };
 }
 
-Offsets Arena::NextSet() {
+Offsets Arena::NextSet(const Offsets& first) {
   next_set_ = next_set_ + 1 < sets_ ? next_set_ + 1 : 0;
-  return {next_set_ * steps_.a, next_set_ * steps_.b, next_set_ * steps_.c};
+  return {first.a + next_set_ * steps_.a, first.b + next_set_ * steps_.b,
+          first.c + next_set_ * steps_.c};
 }
 
 void Arena::Fill(Region& region, const testbed::Array& array) {

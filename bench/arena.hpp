@@ -35,6 +35,8 @@ struct Offsets {
   std::size_t c = 0;
 };
 
+inline Offsets OffsetsOf(const Call& call) { return {call.a.offset, call.b.offset, call.c.offset}; }
+
 class Arena {
  public:
   explicit Arena(Allocate allocate) : allocate_(std::move(allocate)) {}
@@ -47,8 +49,8 @@ class Arena {
   void ResetC(const testbed::Operands& operands);
   testbed::ReadOutput Reader() const;
 
-  /// Each set in turn, whichever engine asks.
-  Offsets NextSet();
+  /// Each set in turn, whichever engine asks. `first` is where the operands lie in the first set.
+  Offsets NextSet(const Offsets& first);
 
   void* a() const { return a_.buffer->Handle(); }
   void* b() const { return b_.buffer->Handle(); }

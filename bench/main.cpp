@@ -7,7 +7,8 @@
 #include <random>
 #include <sstream>
 
-#include "bench/first_call.hpp"
+#include "bench/kernel_builds.hpp"
+#include "bench/programs/fresh_process.hpp"
 #include "bench/runner.hpp"
 #include "bench/session.hpp"
 #include "clgemm/clgemm.hpp"
@@ -26,7 +27,7 @@ struct Flags {
   std::vector<std::string> modes;
   std::vector<std::string> only;
   std::vector<std::string> variant_files;
-  std::string first_call_of;
+  std::vector<std::string> played_files;
   RunSettings run{.seed = std::random_device()()};
 };
 
@@ -34,10 +35,12 @@ void DeclareFlags(CLI::App& app, Flags& flags) {
   const auto list = [&](const char* name, std::vector<std::string>& values, const char* help) {
     return app.add_option(name, values, help)->allow_extra_args(false);
   };
-  app.add_option("what", flags.sources,
-                 "Sets (gpu, cpu, random, untuned, batched, fused, accumulate, launch, first-call, "
-                 "accuracy), shape "
-                 "files, or shapes such as \"512x256x64 NT\"; gpu or cpu by default");
+  app.add_option(
+      "what", flags.sources,
+      fmt::format(
+          "Sets ({}), shape files, or shapes such as \"512x256x64 NT\"; gpu or cpu by default",
+          kSetNames));
+  list("--play", flags.played_files, "Play this record or shape file as a program (repeatable)");
   app.add_option("-d,--device", flags.device, "A device's index, or part of its name");
   list("-t,--type,--types", flags.types,
        "float (the default), double, complex-float, complex-double, half, half:float, bfloat16, "
@@ -50,16 +53,33 @@ void DeclareFlags(CLI::App& app, Flags& flags) {
       ->delimiter(',')
       ->check(CLI::IsMember({"cublas", "openblas", "clblast", "none"}));
   app.add_option("-s,--seconds", flags.run.seconds,
-                 "Time for each shape and engine; 0.05 on a GPU and 0.3 elsewhere by default")
+                 "Time for each shape and engine; by default 0.05 on a GPU, 0.3 elsewhere, and 1 "
+                 "for a program's steady state")
       ->check(CLI::Range(1e-6, 3600.0).description("SECONDS"));
+  app.add_option("--keep-running", flags.run.keep_running_seconds,
+                 "The most time that a program gets to reach its steady state from empty caches; "
+                 "60 by default")
+      ->check(CLI::Range(0.0, 3600.0).description("SECONDS"));
+  app.add_option(
+         "--timeout", flags.run.timeout_seconds,
+         "End a fresh process that needs longer than this, beyond --keep-running; 300 by default")
+      ->check(CLI::Range(1e-3, 86400.0).description("SECONDS"));
   list("--only", flags.only, "Keep the shapes whose name or section holds this text (repeatable)");
   list("--variant", flags.run.variants,
        "Also time this variant, or \"default\" for the untuned choice (repeatable)");
   list("--variant-file", flags.variant_files, "Also time the variant on each line of this file");
-  app.add_option("--seed", flags.run.seed, "Of the data and the random set; fresh by default");
+  app.add_option("--seed", flags.run.seed, "Of the data and of random shapes; fresh by default");
   app.add_option("--json", flags.run.json_path, "Write the results to this file");
   app.add_flag("-q,--quiet", flags.run.quiet, "Show no progress");
-  app.add_option(kFirstCallFlag, flags.first_call_of)->group("");
+  const auto hidden = [&](const char* name, auto& value) {
+    app.add_option(name, value)->group("");
+  };
+  hidden(kSeedFlag, flags.run.seed);
+  hidden(kEngineFlag, flags.run.child.engine);
+  hidden(kWorkloadFlag, flags.run.child.workload);
+  hidden(kSteadyFlag, flags.run.child.steady_seconds);
+  hidden(kShareFlag, flags.run.child.share);
+  hidden(kSharesFlag, flags.run.child.shares);
   app.set_version_flag("--version", Version());
   app.footer(
       "Google Benchmark's flags, such as --benchmark_list_tests and --benchmark_out=FILE, work "
@@ -85,7 +105,9 @@ std::vector<Workload> SelectWorkloads(const Flags& flags, const autogemm::Device
   Selection selection{.sources = flags.sources,
                       .types = {},
                       .seed = flags.run.seed,
-                      .on_gpu = device.kind == autogemm::DeviceKind::kGpu};
+                      .on_gpu = device.kind == autogemm::DeviceKind::kGpu,
+                      .has_fp64 = device.has_fp64,
+                      .played_files = flags.played_files};
   for (const std::string& type : flags.types) {
     if (type != "all") selection.types.push_back(ParseTypePair(type));
     for (const DataType input : autogemm::kInputTypes) {
@@ -110,7 +132,7 @@ std::vector<Workload> SelectWorkloads(const Flags& flags, const autogemm::Device
 
 void RequireOwnJsonFile(const Flags& flags) {
   if (flags.run.json_path.empty()) return;
-  for (const auto* inputs : {&flags.sources, &flags.variant_files}) {
+  for (const auto* inputs : {&flags.sources, &flags.variant_files, &flags.played_files}) {
     for (const std::string& input : *inputs) {
       if (!platform::Exists(input) || !platform::IsSameFile(flags.run.json_path, input)) continue;
       throw std::invalid_argument("--json needs a file of its own, not " + input);
@@ -122,16 +144,18 @@ int Execute(const Flags& flags) {
   RequireOwnJsonFile(flags);
   const opencl::Device device = opencl::ChooseDevice(flags.device);
   const std::vector<Workload> workloads = SelectWorkloads(flags, device.traits);
-  if (!flags.first_call_of.empty()) {
-    ReportFirstCall(device, flags.first_call_of, workloads.front());
+  const ChildTask& task = flags.run.child;
+  if (!task.engine.empty()) {
+    PlayForParent(device, workloads.at(task.workload), flags.run);
+    return kSuccess;
+  }
+  if (task.shares > 0) {
+    BuildShare(Site(device).Get(), workloads, task);
     return kSuccess;
   }
   RunSettings settings = flags.run;
   settings.whole_sets = flags.only.empty();
   if (settings.peers.empty()) settings.peers = DefaultPeers(device.traits);
-  if (settings.seconds == 0) {
-    settings.seconds = device.traits.kind == autogemm::DeviceKind::kGpu ? 0.05 : 0.3;
-  }
   for (const std::string& path : flags.variant_files) {
     for (const std::string& variant : ReadVariants(path)) settings.variants.push_back(variant);
   }
@@ -161,6 +185,7 @@ int Main(std::vector<std::string> arguments) {
   for (std::string& argument : std::span(arguments).subspan(1)) {
     (argument.starts_with("--benchmark_") ? googles : ours).push_back(argument.data());
   }
+  flags.run.arguments.assign(ours.begin() + 1, ours.end());
   int count = static_cast<int>(googles.size());
   benchmark::Initialize(&count, googles.data());
   if (benchmark::ReportUnrecognizedArguments(count, googles.data())) return kBadUsage;

@@ -18,6 +18,11 @@ std::optional<double> Result::Ratio(std::string_view peer, std::string_view engi
   return theirs->timing.seconds / ours->timing.seconds;
 }
 
+std::optional<double> Result::Tflops(const Measurement& measurement) const {
+  if (measurement.engine == kEmptyKernel || workload.set == kNewShapesSet) return std::nullopt;
+  return workload.Flops() / measurement.timing.seconds / 1e12;
+}
+
 std::optional<double> GeometricMean(const std::vector<double>& values) {
   if (values.empty()) return std::nullopt;
   double logarithms = 0;

@@ -24,6 +24,15 @@ inline bool IsForcedVariant(std::string_view engine) { return engine.starts_with
 
 /// Starts Measurement::fault for a result outside the error bound.
 inline constexpr std::string_view kWrongResultFault = "WRONG RESULT";
+inline constexpr std::string_view kTooLargeFault = "a matrix is larger than any buffer";
+
+/// A call that holds the host for longer than this is a stall.
+inline constexpr double kStallSeconds = 0.05;
+
+struct Stalls {
+  std::size_t count = 0;
+  double longest_call_seconds = 0;
+};
 
 struct Measurement {
   std::string engine{};
@@ -31,6 +40,8 @@ struct Measurement {
   Timing timing{};
   double error = 0;     ///< Against the reference, in the Frobenius norm over the checked elements.
   std::string fault{};  ///< Why there is no timing: a refusal or a wrong result.
+  std::optional<Stalls> stalls{};      ///< Only for a program.
+  std::optional<Settling> settling{};  ///< Only for a process that kept running from empty caches.
 };
 
 struct Result {
@@ -42,6 +53,8 @@ struct Result {
   const Measurement* Find(std::string_view engine) const;
   /// The peer's time over the engine's, so that more than 1 is a win; empty unless both were timed.
   std::optional<double> Ratio(std::string_view peer, std::string_view engine = kClgemm) const;
+  /// Empty for a time that is no rate of multiplying.
+  std::optional<double> Tflops(const Measurement& measurement) const;
 };
 
 struct EngineInfo {

@@ -6,35 +6,31 @@
 #include <algorithm>
 #include <map>
 
-#include "bench/first_call.hpp"
 #include "bench/json.hpp"
+#include "bench/kernel_builds.hpp"
+#include "bench/programs/fresh_process.hpp"
+#include "bench/programs/player.hpp"
 #include "bench/session.hpp"
 #include "bench/table.hpp"
+#include "clgemm/clgemm.hpp"
 #include "library/platform/files.hpp"
 
 namespace clgemm::bench {
 namespace {
 
-/// A short line for each case, since the closing table has the rest.
-class ProgressReporter final : public benchmark::BenchmarkReporter {
+/// Google Benchmark shows nothing, since the runner prints each result as it comes.
+class SilentReporter final : public benchmark::BenchmarkReporter {
  public:
-  explicit ProgressReporter(bool quiet) : quiet_(quiet) {}
-
   bool ReportContext(const Context& /*context*/) override { return true; }
-
-  void ReportRuns(const std::vector<Run>& runs) override {
-    if (quiet_) return;
-    for (const Run& run : runs) {
-      if (run.run_type != Run::RT_Iteration) continue;
-      const double seconds = run.real_accumulated_time;
-      fmt::print(stderr, "{}  {}\n", run.run_name.function_name,
-                 seconds > 0 ? FormatSeconds(seconds) : "failed");
-    }
-  }
-
- private:
-  bool quiet_;
+  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
 };
+
+/// A GPU lowers its clock under a lasting load. A program's steady state is timed for long enough
+/// to meet that too, or a process that keeps running could never reach it.
+double DefaultSeconds(const Workload& workload, const autogemm::DeviceTraits& device) {
+  if (workload.calls) return 1;
+  return device.kind == autogemm::DeviceKind::kGpu ? 0.05 : 0.3;
+}
 
 bool HasSet(const std::vector<Workload>& workloads, std::string_view set) {
   return std::ranges::count(workloads, set, &Workload::set) > 0;
@@ -42,6 +38,9 @@ bool HasSet(const std::vector<Workload>& workloads, std::string_view set) {
 
 Engines MakeEngines(const OpenClSite& site, const RunSettings& settings, bool with_empty_kernel,
                     Report& report) {
+  // A step down the ladder must not be timed under the first variant's name, nor a general kernel
+  // under the tuned one's. Fresh processes keep the default settings.
+  SetStrict(true);
   Engines engines;
   engines.push_back(MakeClgemm(site, std::string(kClgemm), ""));
   if (with_empty_kernel) engines.push_back(MakeEmptyKernel(site));
@@ -61,7 +60,7 @@ void Publish(const Result& result, const std::string& device, benchmark::State& 
   if (ours == nullptr) return state.SkipWithError(result.measurements.front().fault.c_str());
   state.SetIterationTime(ours->timing.seconds);
   state.SetLabel(device + ": " + ours->variant);
-  state.counters["tflops"] = result.workload.Flops() / ours->timing.seconds / 1e12;
+  if (const auto tflops = result.Tflops(*ours)) state.counters["tflops"] = *tflops;
   for (const Measurement& other : result.measurements) {
     const auto ratio = result.Ratio(other.engine);
     if (ratio && &other != ours) state.counters["against " + other.engine] = *ratio;
@@ -87,8 +86,7 @@ class Runner {
         session_(device.traits,
                  MakeEngines(site_.Get(), settings, HasSet(workloads, kLaunchSet), report_),
                  workloads, settings.seed),
-        first_calls_(device.index,
-                     std::ranges::count(report_.engines, kClblast, &EngineInfo::name) > 0) {}
+        fresh_processes_(settings) {}
 
   bool Run() {
     Save();  // A path that cannot be written is better found now.
@@ -100,8 +98,8 @@ class Runner {
           ->UseManualTime()
           ->Unit(benchmark::kMicrosecond);
     }
-    ProgressReporter progress(settings_.quiet);
-    benchmark::RunSpecifiedBenchmarks(&progress);
+    SilentReporter reporter;
+    benchmark::RunSpecifiedBenchmarks(&reporter);
     benchmark::ClearRegisteredBenchmarks();
     if (!results_.empty()) fmt::print("{}", FormatReport(report_));
     std::fflush(stdout);
@@ -112,17 +110,43 @@ class Runner {
   void Measure(std::size_t index, benchmark::State& state) {
     if (results_.empty()) {
       const double start = Now();
-      session_.PrepareKernels();
+      BuildKernels(session_.engines(), workloads_, report_.device, settings_);
       if (!settings_.quiet)
         fmt::print(stderr, "kernels ready in {}\n", FormatSeconds(Now() - start));
     }
     const Workload& workload = workloads_[index];
+    const double seconds =
+        settings_.seconds > 0 ? settings_.seconds : DefaultSeconds(workload, report_.device);
     while (state.KeepRunning()) {
-      results_[index] = workload.set == kFirstCallSet ? first_calls_.Measure(workload)
-                                                      : session_.Measure(index, settings_.seconds);
+      results_[index] = workload.NeedsFreshProcess()
+                            ? fresh_processes_.Measure(workload, index, FreshEngines(workload),
+                                                       SteadySeconds(workload))
+                            : session_.Measure(index, seconds);
       Publish(results_[index], report_.device.name, state);
     }
+    if (!settings_.quiet) fmt::print(stderr, "{}\n", FormatProgress(results_[index]));
     Save();  // After every workload, so that a crash or a time limit loses only the rest.
+  }
+
+  std::vector<std::string> FreshEngines(const Workload& workload) const {
+    if (workload.set == kNewShapesSet) return {std::string(kClgemm)};
+    std::vector<std::string> names;
+    for (const auto& engine : session_.engines()) {
+      const std::string& name = engine->info().name;
+      if (!IsForcedVariant(name) && CanPlay(*engine, session_.engines(), *workload.calls)) {
+        names.push_back(name);
+      }
+    }
+    return names;
+  }
+
+  /// clgemm's steady state in the same program, if that was measured.
+  std::optional<double> SteadySeconds(const Workload& workload) const {
+    for (const auto& [index, result] : results_) {
+      if (result.workload.calls != workload.calls || result.workload.NeedsFreshProcess()) continue;
+      if (const Measurement* const ours = result.Find(kClgemm)) return ours->timing.seconds;
+    }
+    return std::nullopt;
   }
 
   void Save() {
@@ -140,7 +164,7 @@ class Runner {
   std::map<std::size_t, Result> results_;
   Site site_;
   Session session_;
-  FirstCallTimer first_calls_;
+  FreshProcesses fresh_processes_;
 };
 
 }  // namespace

@@ -3,40 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
 #include <set>
-#include <thread>
 
+#include "bench/parallel.hpp"
+#include "bench/programs/player.hpp"
 #include "library/testbed/describe.hpp"
 
 namespace clgemm::bench {
-namespace {
-
-void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& task) {
-  std::atomic<std::size_t> next = 0;
-  std::vector<std::future<void>> workers;
-  const std::size_t cores = std::max(std::thread::hardware_concurrency(), 1U);
-  while (workers.size() < std::min(count, cores)) {
-    workers.push_back(std::async(std::launch::async, [&] {
-      for (std::size_t index = next++; index < count; index = next++) task(index);
-    }));
-  }
-  for (std::future<void>& worker : workers) worker.get();
-}
-
-/// In floating point, which no shape can overflow.
-bool FitsDevice(const Call& call, const autogemm::DeviceTraits& device) {
-  return std::ranges::all_of(testbed::kRoles, [&](testbed::Role role) {
-    const testbed::Storage storage = StorageOf(call, role);
-    const int size = autogemm::SizeOf(role == testbed::Role::kC ? call.output : call.input);
-    return static_cast<double>(storage.lines) * static_cast<double>(storage.line_length) *
-               static_cast<double>(call.batch_count) * size <=
-           static_cast<double>(device.max_allocation_bytes);
-  });
-}
-
-}  // namespace
 
 Site::Site(const opencl::Device& device)
     : context_(opencl::CreateContext(device.id)),
@@ -72,6 +45,7 @@ Session::Session(autogemm::DeviceTraits device, Engines engines, std::vector<Wor
     : device_(std::move(device)),
       engines_(std::move(engines)),
       workloads_(std::move(workloads)),
+      seed_(seed),
       checks_(workloads_.size()) {
   for (const Workload& workload : workloads_) pools_[{workload.product.call.input, workload.data}];
   ParallelFor(pools_.size(), [&](std::size_t index) {
@@ -80,24 +54,8 @@ Session::Session(autogemm::DeviceTraits device, Engines engines, std::vector<Wor
   });
   ParallelFor(workloads_.size(), [&](std::size_t index) {
     const testbed::Product& product = workloads_[index].product;
-    if (!FitsDevice(product.call, device_)) return;
+    if (workloads_[index].calls || !FitsBuffers(product.call, MostBufferBytes(device_))) return;
     checks_[index].emplace(product, PoolFor(workloads_[index]).For(product), seed);
-  });
-}
-
-void Session::PrepareKernels() const {
-  // Threads that want the same kernel wait for each other, so tasks are spread out at random.
-  std::vector<std::pair<const Engine*, const Workload*>> tasks;
-  for (std::size_t index = 0; index < workloads_.size(); ++index) {
-    if (!checks_[index] || workloads_[index].set == kFirstCallSet) continue;
-    for (const auto& engine : engines_) tasks.emplace_back(engine.get(), &workloads_[index]);
-  }
-  testbed::Random(1).Shuffle(tasks);
-  ParallelFor(tasks.size(), [&](std::size_t index) {
-    try {
-      tasks[index].first->Prepare(tasks[index].second->product);
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): Measure meets it again.
-    }
   });
 }
 
@@ -109,9 +67,7 @@ Result Session::Verify(std::size_t index, Verified& verified) {
   const Workload& workload = workloads_[index];
   const testbed::Product& product = workload.product;
   if (!checks_[index]) {
-    return {workload,
-            1,
-            {{.engine = std::string(kClgemm), .fault = "a matrix is larger than any buffer"}}};
+    return {workload, 1, {{.engine = std::string(kClgemm), .fault = std::string(kTooLargeFault)}}};
   }
   Result result{workload, RotationCount(product, device_.cache_bytes)};
   const testbed::Operands operands = PoolFor(workload).For(product);
@@ -128,10 +84,10 @@ Result Session::Verify(std::size_t index, Verified& verified) {
         arena.Load(PoolFor(workload), operands, result.operand_sets);
         loaded.insert(&arena);
       }
-      const double start = Now();
       const Invoke invoke = engine->Bind(product);
-      invoke({});
-      const double seconds = Now() - start;
+      const Offsets first = OffsetsOf(product.call);
+      invoke(first);
+      engine->Finish();
       measurement.variant = engine->Variant(product);
       if (measurement.engine != kEmptyKernel) {
         const testbed::Verdict verdict =
@@ -141,9 +97,10 @@ Result Session::Verify(std::size_t index, Verified& verified) {
         }
         measurement.error = verdict.RelativeError();
       }
-      measurement.timing = Summarise({seconds});
-      verified.emplace_back(result.measurements.size() - 1,
-                            [invoke, &arena] { invoke(arena.NextSet()); });
+      verified.emplace_back(result.measurements.size() - 1, [invoke, first, &arena, &engine] {
+        invoke(arena.NextSet(first));
+        engine->Finish();
+      });
     } catch (const std::exception& error) {
       measurement.fault = error.what();
     }
@@ -152,8 +109,38 @@ Result Session::Verify(std::size_t index, Verified& verified) {
 }
 
 Result Session::Measure(std::size_t workload, double seconds) {
+  if (workloads_[workload].calls) return MeasureProgram(workloads_[workload], seconds);
   Verified verified;
   Result result = Verify(workload, verified);
+  Time(verified, seconds, result);
+  return result;
+}
+
+Result Session::MeasureProgram(const Workload& workload, double seconds) const {
+  Result result{workload};
+  std::optional<StagedProgram> program;
+  Verified verified;
+  for (const auto& engine : engines_) {
+    if (!CanPlay(*engine, engines_, *workload.calls)) continue;
+    const std::size_t place = result.measurements.size();
+    result.measurements.push_back({.engine = engine->info().name});
+    try {
+      if (!program)
+        program.emplace(*workload.calls, PoolFor(workload), MostBufferBytes(device_), seed_);
+      const Player player(*program, *engine, engines_);
+      result.measurements[place].error = player.PlayAndCheck().error;
+      verified.emplace_back(place, [player, place, &result] {
+        result.measurements[place].stalls = player.Play().FindStalls();
+      });
+    } catch (const std::exception& error) {
+      result.measurements[place].fault = error.what();
+    }
+  }
+  Time(verified, seconds, result);
+  return result;
+}
+
+void Session::Time(const Verified& verified, double seconds, Result& result) const {
   std::vector<std::function<void()>> contenders;
   for (const auto& [place, call] : verified) contenders.push_back(call);
   TimingRules rules{seconds};
@@ -164,12 +151,6 @@ Result Session::Measure(std::size_t workload, double seconds) {
     result.measurements[verified[i].first].timing = timings[i];
     result.measurements[verified[i].first].fault = timings[i].fault;
   }
-  return result;
-}
-
-Result Session::MeasureOneCall(std::size_t workload) {
-  Verified verified;
-  return Verify(workload, verified);
 }
 
 }  // namespace clgemm::bench

@@ -37,14 +37,10 @@ class Session {
   Session(autogemm::DeviceTraits device, Engines engines, std::vector<Workload> workloads,
           std::uint64_t seed);
 
-  /// Compiles every kernel, on all cores.
-  void PrepareKernels() const;
+  const Engines& engines() const { return engines_; }
 
   /// Spends about `seconds` on each engine. What goes wrong is recorded, not thrown.
   Result Measure(std::size_t workload, double seconds);
-
-  /// Times only the call whose result is checked.
-  Result MeasureOneCall(std::size_t workload);
 
  private:
   /// Engines that gave a right result, with their places among the result's measurements.
@@ -52,12 +48,15 @@ class Session {
 
   const testbed::OperandPool& PoolFor(const Workload& workload) const;
   Result Verify(std::size_t workload, Verified& verified);
+  Result MeasureProgram(const Workload& workload, double seconds) const;
+  void Time(const Verified& verified, double seconds, Result& result) const;
 
   autogemm::DeviceTraits device_;
   Engines engines_;
   std::vector<Workload> workloads_;
+  std::uint64_t seed_;
   std::map<std::pair<DataType, testbed::Distribution>, std::optional<testbed::OperandPool>> pools_;
-  std::vector<std::optional<testbed::SampledCheck>> checks_;  ///< Empty if it is too large.
+  std::vector<std::optional<testbed::SampledCheck>> checks_;  ///< Of products that fit.
 };
 
 }  // namespace clgemm::bench

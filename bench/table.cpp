@@ -41,6 +41,12 @@ std::string RatioText(std::optional<double> ratio) {
   return ratio ? fmt::format("{:.2f}", *ratio) : "-";
 }
 
+std::string SettlingText(const Settling& settling) {
+  return fmt::format("{} after {}, at {:.2f} times its steady time",
+                     settling.over_steady <= kSettledRatio ? "settled" : "had NOT settled",
+                     FormatSeconds(settling.seconds), settling.over_steady);
+}
+
 /// The index of `item`, which is added if it is new.
 std::size_t Enlist(std::vector<std::string>& list, const std::string& item) {
   const auto index = static_cast<std::size_t>(std::ranges::find(list, item) - list.begin());
@@ -66,7 +72,7 @@ class Table {
     const Workload& first = results_.front().workload;
     std::vector<Row> rows = {Header(fmt::format("{}, {}", first.set, first.TypeText()))};
     for (const Result& result : results_) rows.push_back(ShapeRow(result));
-    if (results_.size() > 1 && first.set != kFirstCallSet && peers_.size() + forced_.size() > 0) {
+    if (results_.size() > 1 && !first.calls && peers_.size() + forced_.size() > 0) {
       for (const std::string& section : sections_) {
         if (sections_.size() > 1 && (section == "large" || first.set == "random")) {
           rows.push_back(MeanRow(section));
@@ -81,11 +87,15 @@ class Table {
   /// Forced variants are compared with the first peer, or else with clgemm's own choice.
   std::string_view Yardstick() const { return peers_.empty() ? kClgemm : peers_.front(); }
   bool ShowsErrors() const { return results_.front().workload.set == kAccuracySet; }
+  bool ShowsPrograms() const { return results_.front().workload.calls != nullptr; }
+  const char* Detail() const {
+    return ShowsErrors() ? "error" : ShowsPrograms() ? "stalls" : "TFLOP/s";
+  }
 
   Row Header(const std::string& title) const {
-    Row row = {title, std::string(kClgemm), ShowsErrors() ? "error" : "TFLOP/s", "variant"};
+    Row row = {title, std::string(kClgemm), Detail(), ShowsPrograms() ? "longest call" : "variant"};
     for (const std::string& peer : peers_) {
-      row.insert(row.end(), {peer, ShowsErrors() ? "error" : "TFLOP/s", "ratio"});
+      row.insert(row.end(), {peer, Detail(), "ratio"});
     }
     row.insert(row.end(), forced_.begin(), forced_.end());
     return row;
@@ -94,12 +104,14 @@ class Table {
   void AddTiming(const Result& result, std::string_view engine, Row& row) const {
     const Measurement* const measurement = result.Find(engine);
     row.push_back(measurement != nullptr ? FormatSeconds(measurement->timing.seconds) : "-");
-    if (measurement == nullptr || engine == kEmptyKernel || result.workload.set == kFirstCallSet) {
+    if (measurement == nullptr || engine == kEmptyKernel) {
       row.emplace_back("-");
+    } else if (ShowsPrograms()) {
+      row.push_back(std::to_string(measurement->stalls->count));
     } else if (ShowsErrors()) {
       row.push_back(fmt::format("{:.2e}", measurement->error));
     } else {
-      row.push_back(ThreeDigits(result.workload.Flops() / measurement->timing.seconds / 1e12));
+      row.push_back(ThreeDigits(*result.Tflops(*measurement)));
     }
   }
 
@@ -107,8 +119,9 @@ class Table {
     Row row = {result.workload.ShapeText()};
     AddTiming(result, kClgemm, row);
     const Measurement* const ours = result.Find(kClgemm);
-    row.push_back(ours == nullptr ? "FAILED"
-                                  : fmt::format("v{}", Enlist(variants_, ours->variant) + 1));
+    row.push_back(ours == nullptr   ? "FAILED"
+                  : ShowsPrograms() ? FormatSeconds(ours->stalls->longest_call_seconds)
+                                    : fmt::format("v{}", Enlist(variants_, ours->variant) + 1));
     for (const std::string& peer : peers_) {
       AddTiming(result, peer, row);
       row.push_back(RatioText(result.Ratio(peer)));
@@ -138,7 +151,7 @@ class Table {
     return row;
   }
 
-  /// The variants, and each engine's first fault.
+  /// The variants, how programs settled, and each engine's first fault.
   std::string Footnotes() const {
     std::string text;
     for (std::size_t i = 0; i < variants_.size(); ++i) {
@@ -147,6 +160,10 @@ class Table {
     std::map<std::string, std::vector<std::string>> faults;
     for (const Result& result : results_) {
       for (const Measurement& measurement : result.measurements) {
+        if (measurement.settling) {
+          text += fmt::format("  {} {}\n", result.workload.program,
+                              SettlingText(*measurement.settling));
+        }
         if (measurement.fault.empty()) continue;
         faults[measurement.engine].push_back(
             fmt::format("{}: {:.300}", result.workload.ShapeText(), measurement.fault));
@@ -181,7 +198,8 @@ std::string TargetTable(const std::vector<Outcome>& outcomes) {
   std::vector<Row> rows = {{"target", "shapes", "goal", "got", ""}};
   for (const Outcome& outcome : outcomes) {
     rows.push_back({(outcome.stretch ? "stretch: " : "") + outcome.target,
-                    std::to_string(outcome.shapes), fmt::format("{:.3f}", outcome.goal),
+                    std::to_string(outcome.shapes),
+                    fmt::format("{}{:.3f}", outcome.at_most ? "<= " : "", outcome.goal),
                     fmt::format("{:.3f}", outcome.value), outcome.Met() ? "met" : "MISSED"});
   }
   return Align(rows);
@@ -201,6 +219,21 @@ std::string FormatReport(const Report& report) {
   }
   const std::vector<Outcome> outcomes = JudgeTargets(report);
   return outcomes.empty() ? text : text + "\n" + TargetTable(outcomes);
+}
+
+std::string FormatProgress(const Result& result) {
+  std::string text = result.workload.Name();
+  for (const Measurement& each : result.measurements) {
+    if (each.timing.calls == 0) {
+      text += fmt::format("  {} failed ({:.120})", each.engine, each.fault);
+      continue;
+    }
+    text += fmt::format("  {} {}", each.engine, FormatSeconds(each.timing.seconds));
+    if (each.stalls && each.stalls->count > 0)
+      text += fmt::format(" (stalls: {})", each.stalls->count);
+    if (each.settling) text += fmt::format(" ({})", SettlingText(*each.settling));
+  }
+  return text;
 }
 
 std::string FormatSeconds(double seconds) {

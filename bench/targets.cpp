@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 
 namespace clgemm::bench {
@@ -105,10 +106,41 @@ std::optional<Outcome> Judge(const Target& target, std::string_view type, const 
                  target.stretch};
 }
 
+/// Each of a program's targets rests on one result, so a part of the set can be judged too.
+void JudgeProgram(const Result& result, bool on_gpu, std::vector<Outcome>& outcomes) {
+  constexpr double kNever = std::numeric_limits<double>::infinity();
+  const Workload& workload = result.workload;
+  const Measurement* const ours = result.Find(kClgemm);
+  const auto add = [&](std::string_view what, double value, double goal, bool at_most) {
+    outcomes.push_back({workload.set, workload.TypeText(),
+                        fmt::format("{}, {}: {}", workload.ShapeText(), workload.TypeText(), what),
+                        value, goal, workload.calls->size(), false, at_most});
+  };
+  const auto against = [&](std::string_view peer, double goal) {
+    if (result.Find(peer) == nullptr) return;
+    add(fmt::format("against {}", peer), result.Ratio(peer).value_or(0), goal, false);
+  };
+  if (workload.set == kNewShapesSet) {
+    add("microseconds", ours != nullptr ? ours->timing.seconds * 1e6 : kNever, 50, true);
+  }
+  if (workload.set != kProgramsSet) return;
+  if (workload.section != kEmptyCaches) return against(kCublas, 1);
+  against(kClblast, on_gpu ? 1 : 3);
+  if (workload.product.call.input == DataType::kHalf) against(kCublas, 1.0 / 3);
+  if (!on_gpu) return;
+  add("stalls", ours != nullptr ? static_cast<double>(ours->stalls->count) : kNever, 2, true);
+  if (ours != nullptr && ours->settling) {
+    add("at last over steady state", ours->settling->over_steady, kSettledRatio, true);
+  }
+}
+
 }  // namespace
 
 std::vector<Outcome> JudgeTargets(const Report& report) {
   std::vector<Outcome> outcomes;
+  for (const Result& result : report.results) {
+    JudgeProgram(result, report.device.kind == autogemm::DeviceKind::kGpu, outcomes);
+  }
   if (!report.whole_sets) return outcomes;
   for (const Target& target : Targets()) {
     for (const std::string_view type : target.types) {

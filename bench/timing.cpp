@@ -5,6 +5,7 @@
 #include <ctime>
 #include <optional>
 #include <thread>
+#include <utility>
 
 namespace clgemm::bench {
 namespace {
@@ -95,6 +96,23 @@ std::vector<Timing> TimeInTurn(const std::vector<std::function<void()>>& contend
   std::vector<Timing> timings;
   for (const Contender& contender : field) timings.push_back(contender.Result());
   return timings;
+}
+
+Settling RunUntilSettled(const std::function<void()>& pass, double steady_seconds, double start,
+                         double most_seconds, const std::function<double()>& clock) {
+  constexpr double kWindowSeconds = 0.25;  // One lucky pass among short ones must not count.
+  Settling settling;
+  do {
+    std::vector<double> window;
+    double now = clock();
+    for (const double end = now + kWindowSeconds; now < end;) {
+      pass();
+      const double before = std::exchange(now, clock());
+      window.push_back(now - before);
+    }
+    settling = {now - start, Summarise(window).seconds / steady_seconds};
+  } while (settling.over_steady > kSettledRatio && settling.seconds < most_seconds);
+  return settling;
 }
 
 }  // namespace clgemm::bench

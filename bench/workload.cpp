@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <span>
 #include <stdexcept>
 
@@ -56,9 +57,8 @@ Source ReadSource(const std::string& source, const Selection& selection) {
   if (source == "random") return {source, RandomShapes(selection)};
   if (source == kLaunchSet) return {source, {Cube(64)}};
   if (source == kAccuracySet) return {source, {Cube(selection.on_gpu ? 4096 : 1024)}};
-  if (source == kFirstCallSet) {
-    return {source, {Cube(1024, "empty caches"), Cube(1024, "filled caches")}};
-  }
+  if (source == kFirstCallSet) return {source, {Cube(1024)}};
+  if (source == kProgramsSet || source == kNewShapesSet) return {source, {}};
   if (const std::string_view file = BuiltInFile("shapes/" + source + ".txt"); !file.empty()) {
     return {source, tuner::ParseShapeList(file)};
   }
@@ -70,10 +70,9 @@ Source ReadSource(const std::string& source, const Selection& selection) {
   } catch (const std::invalid_argument& error) {
     reason = fmt::format(" ({})", error.what());
   }
-  throw std::invalid_argument(fmt::format(
-      "\"{}\" is no file, no shape such as \"512x256x64 NT\"{} and none of the sets "
-      "gpu, cpu, random, untuned, batched, fused, accumulate, launch, first-call and accuracy",
-      source, reason));
+  throw std::invalid_argument(
+      fmt::format("\"{}\" is no file, no shape such as \"512x256x64 NT\"{} and none of the sets {}",
+                  source, reason, kSetNames));
 }
 
 Epilogue EpilogueNamedBy(std::string_view title) {
@@ -97,6 +96,7 @@ void AddRow(const std::string& set, const ListedShape& row, TypePair types, Math
       autogemm::DenseProblem(types.input, mode, row.transpose_a, row.transpose_b, row.shape);
   problem.SetOutputType(types.output);
   Workload workload{set, row.section, testbed::ProductOf(problem)};
+  workload.count = row.count.value_or(1);
   if (set == "accumulate") workload.product.call.beta = 1;
   if (set == "fused") {
     workload.product.epilogue = EpilogueNamedBy(row.section);
@@ -135,6 +135,57 @@ void AddSource(const Source& source, const Selection& selection, std::vector<Wor
   }
 }
 
+void AddProgram(std::string_view set, Program program,
+                const std::vector<std::string_view>& sections, std::vector<Workload>& workloads) {
+  const auto calls = std::make_shared<const Stream>(std::move(program.calls));
+  for (const std::string_view section : sections) {
+    workloads.push_back({.set = std::string(set),
+                         .section = std::string(section),
+                         .product = calls->front(),
+                         .program = program.name,
+                         .calls = calls});
+  }
+}
+
+void AddPlayed(Program program, std::vector<Workload>& workloads) {
+  AddProgram(kProgramsSet, std::move(program), {kSteadyState, kEmptyCaches, kFilledCaches},
+             workloads);
+}
+
+/// An engine's buffers hold one type, so each type of the file is a program of its own.
+void AddPlayedFile(const std::string& path, const Selection& selection,
+                   std::vector<Workload>& workloads) {
+  std::vector<Workload> rows;
+  AddSource({std::string(kProgramsSet), tuner::ReadShapeList(path)}, selection, rows);
+  std::map<std::string, std::vector<CountedCall>> by_type;
+  for (const Workload& row : rows) by_type[row.TypeText()].push_back({row.product, row.count});
+  for (const auto& [type, calls] : by_type) AddPlayed({path, Interleave(calls)}, workloads);
+}
+
+void AddSet(const Source& source, const Selection& selection, std::vector<Workload>& workloads) {
+  if (source.set == kProgramsSet) {
+    for (Program& program : BuiltInPrograms(selection.on_gpu, selection.seed)) {
+      if (!selection.has_fp64 && program.calls.front().call.input == DataType::kDouble) continue;
+      AddPlayed(std::move(program), workloads);
+    }
+  } else if (source.set == kNewShapesSet) {
+    constexpr std::size_t kOthers = 100000;
+    AddProgram(source.set, {"a new shape", NewShapes(kTimedNewShapes, selection.seed)},
+               {"among the first 1000"}, workloads);
+    AddProgram(source.set, {"a new shape", NewShapes(kOthers + kTimedNewShapes, selection.seed)},
+               {"after 100000 others"}, workloads);
+  } else if (source.set == kFirstCallSet) {
+    std::vector<Workload> products;
+    AddSource(source, selection, products);
+    for (const Workload& one : products) {
+      AddProgram(source.set, {one.ShapeText(), one.Calls()}, {kEmptyCaches, kFilledCaches},
+                 workloads);
+    }
+  } else {
+    AddSource(source, selection, workloads);
+  }
+}
+
 }  // namespace
 
 std::string Workload::TypeText() const {
@@ -161,23 +212,28 @@ std::string Workload::EpilogueText() const {
 }
 
 std::string Workload::ShapeText() const {
+  if (calls) return fmt::format("{} {}", program, section);
   const Call& call = product.call;
   std::string text = call.batch_count > 1 ? fmt::format("{}*", call.batch_count) : "";
   text += fmt::format("{}x{}x{} {}", call.m, call.n, call.k, TransposeText());
   if (set == kAccuracySet) return fmt::format("{} {}", text, testbed::NameOf(data));
-  const std::string suffix = set == kFirstCallSet ? section : EpilogueText();
+  const std::string suffix = EpilogueText();
   return suffix.empty() ? text : fmt::format("{} {}", text, suffix);
 }
 
 std::string Workload::Name() const { return fmt::format("{}/{}/{}", set, TypeText(), ShapeText()); }
 
 double Workload::Flops() const {
-  const Call& call = product.call;
-  double flops = autogemm::IsComplex(call.input) ? 8 : 2;
-  for (const std::size_t extent : {call.m, call.n, call.k, call.batch_count}) {
-    flops *= static_cast<double>(extent);
+  double sum = 0;
+  for (const testbed::Product& each : Calls()) {
+    double flops = autogemm::IsComplex(each.call.input) ? 8 : 2;
+    for (const std::size_t extent :
+         {each.call.m, each.call.n, each.call.k, each.call.batch_count}) {
+      flops *= static_cast<double>(extent);
+    }
+    sum += flops;
   }
-  return flops;
+  return sum;
 }
 
 TypePair ParseTypePair(std::string_view text) {
@@ -196,7 +252,7 @@ TypePair ParseTypePair(std::string_view text) {
 
 std::vector<Workload> MakeWorkloads(const Selection& selection) {
   std::vector<std::string> names = selection.sources;
-  if (names.empty()) names = {selection.on_gpu ? "gpu" : "cpu"};
+  if (names.empty() && selection.played_files.empty()) names = {selection.on_gpu ? "gpu" : "cpu"};
   // Shapes from the command line form one set.
   std::vector<Source> sources;
   for (const std::string& name : names) {
@@ -209,7 +265,8 @@ std::vector<Workload> MakeWorkloads(const Selection& selection) {
     }
   }
   std::vector<Workload> workloads;
-  for (const Source& source : sources) AddSource(source, selection, workloads);
+  for (const Source& source : sources) AddSet(source, selection, workloads);
+  for (const std::string& path : selection.played_files) AddPlayedFile(path, selection, workloads);
   const auto is_float = [](const Workload& each) {
     return each.product.call.input == DataType::kFloat;
   };
@@ -218,6 +275,17 @@ std::vector<Workload> MakeWorkloads(const Selection& selection) {
     throw std::invalid_argument("--mode applies to float only, and no shape is of that type");
   }
   return workloads;
+}
+
+bool FitsBuffers(const Call& call, std::size_t most_buffer_bytes) {
+  return std::ranges::all_of(testbed::kRoles, [&](testbed::Role role) {
+    const Matrix<void>& matrix = MatrixOf(call, role);
+    // In floating point, which no shape can overflow.
+    const double elements = static_cast<double>(StorageOf(call, role).lines) *
+                            static_cast<double>(matrix.ld) * static_cast<double>(call.batch_count);
+    const int size = autogemm::SizeOf(role == testbed::Role::kC ? call.output : call.input);
+    return elements * size <= static_cast<double>(most_buffer_bytes);
+  });
 }
 
 std::string_view BuiltInFile(std::string_view path) {

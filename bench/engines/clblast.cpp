@@ -6,7 +6,6 @@
 
 #include "bench/engines/engine.hpp"
 #include "bench/engines/peer_library.hpp"
-#include "library/opencl/status.hpp"
 
 namespace clgemm::bench {
 namespace {
@@ -50,12 +49,10 @@ void OverrideParameters(const PeerLibrary& library, cl_device_id device, std::st
   }
 }
 
-class Clblast final : public Engine {
+class Clblast final : public OpenClEngine {
  public:
   Clblast(const OpenClSite& site, PeerLibrary library, const std::string& description)
-      : Engine({std::string(kClblast), description}, site.arena),
-        library_(std::move(library)),
-        queue_(site.queue) {}
+      : OpenClEngine({std::string(kClblast), description}, site), library_(std::move(library)) {}
 
   bool Takes(const Workload& workload) const override {
     return IsPlainBlas(workload) && workload.product.mode == MathMode::kFp32;
@@ -80,21 +77,20 @@ class Clblast final : public Engine {
     auto* const c = static_cast<cl_mem>(arena().c());
     const int transpose_a = CblasTranspose(call.transpose_a);
     const int transpose_b = CblasTranspose(call.transpose_b);
+    const Scalar alpha = call.alpha == 0.0 ? Scalar{} : one;
     const Scalar beta = call.beta == 0.0 ? Scalar{} : one;
-    return [=, queue = queue_](const Offsets& at) mutable {
+    return [=, queue = queue()](const Offsets& at) mutable {
       Check(
           call.batch_count == 1
-              ? gemm(kCblasColumnMajor, transpose_a, transpose_b, call.m, call.n, call.k, one, a,
+              ? gemm(kCblasColumnMajor, transpose_a, transpose_b, call.m, call.n, call.k, alpha, a,
                      at.a, call.a.ld, b, at.b, call.b.ld, beta, c, at.c, call.c.ld, &queue, nullptr)
-              : batched(kCblasColumnMajor, transpose_a, transpose_b, call.m, call.n, call.k, one, a,
-                        at.a, call.a.ld, call.a.stride, b, at.b, call.b.ld, call.b.stride, beta, c,
-                        at.c, call.c.ld, call.c.stride, call.batch_count, &queue, nullptr));
-      opencl::Check(clFinish(queue), "clFinish");
+              : batched(kCblasColumnMajor, transpose_a, transpose_b, call.m, call.n, call.k, alpha,
+                        a, at.a, call.a.ld, call.a.stride, b, at.b, call.b.ld, call.b.stride, beta,
+                        c, at.c, call.c.ld, call.c.stride, call.batch_count, &queue, nullptr));
     };
   }
 
   PeerLibrary library_;
-  cl_command_queue queue_;
 };
 
 }  // namespace

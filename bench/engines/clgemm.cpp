@@ -2,22 +2,19 @@
 #include "clgemm/clgemm.hpp"
 
 #include "bench/engines/engine.hpp"
-#include "library/opencl/status.hpp"
 
 namespace clgemm::bench {
 namespace {
 
-class Clgemm final : public Engine {
+class Clgemm final : public OpenClEngine {
  public:
   Clgemm(const OpenClSite& site, const std::string& name, const std::string& variant)
-      : Engine({name, variant.empty() ? Version() : variant}, site.arena),
-        queue_(site.queue),
-        variant_(variant) {}
+      : OpenClEngine({name, variant.empty() ? Version() : variant}, site), variant_(variant) {}
 
   bool Takes(const Workload& /*workload*/) const override { return true; }
 
   void Prepare(const testbed::Product& product) const override {
-    clgemm::Prepare(queue_, product.ToCall(), OptionsFor(product));
+    clgemm::Prepare(queue(), product.ToCall(), OptionsFor(product));
   }
 
   Invoke Bind(const testbed::Product& product) const override {
@@ -29,17 +26,16 @@ class Clgemm final : public Engine {
     if (options.epilogue.bias != Bias::kNone) {
       options.epilogue.bias_buffer = static_cast<cl_mem>(arena().bias());
     }
-    return [queue = queue_, call, options](const Offsets& offsets) mutable {
+    return [queue = queue(), call, options](const Offsets& offsets) mutable {
       call.a.offset = offsets.a;
       call.b.offset = offsets.b;
       call.c.offset = offsets.c;
       Gemm(queue, call, options);
-      opencl::Check(clFinish(queue), "clFinish");
     };
   }
 
   std::string Variant(const testbed::Product& product) const override {
-    return Explain(queue_, product.ToCall(), OptionsFor(product)).variant;
+    return Explain(queue(), product.ToCall(), OptionsFor(product)).variant;
   }
 
  private:
@@ -49,7 +45,6 @@ class Clgemm final : public Engine {
     return options;
   }
 
-  cl_command_queue queue_;
   std::string variant_;
 };
 
@@ -57,7 +52,6 @@ class Clgemm final : public Engine {
 
 std::unique_ptr<Engine> MakeClgemm(const OpenClSite& site, const std::string& name,
                                    const std::string& variant) {
-  SetStrict(true);  // A step down the ladder must not be timed under the first variant's name.
   return std::make_unique<Clgemm>(site, name, variant);
 }
 

@@ -58,9 +58,10 @@ class Cublas final : public Engine {
             b = arena().b(), c = arena().c()](const Offsets& at) {
       Enqueue(call, terms, Advance(a, at.a, terms.input_size), Advance(b, at.b, terms.input_size),
               Advance(c, at.c, terms.output_size));
-      FinishCuda();
     };
   }
+
+  void Finish() const override { FinishCuda(); }
 
   double Slack(const testbed::Product& product) const override { return CublasSlack(product); }
 

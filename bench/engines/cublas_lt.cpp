@@ -73,9 +73,10 @@ class CublasLt final : public Engine {
                               output, matmul.c.get(), output, matmul.c.get(), &algorithm,
                               workspace_->Handle(), kWorkspaceBytes, nullptr),
           "cublasLtMatmul");
-      FinishCuda();
     };
   }
+
+  void Finish() const override { FinishCuda(); }
 
   double Slack(const testbed::Product& product) const override { return CublasSlack(product); }
 

@@ -6,11 +6,10 @@
 namespace clgemm::bench {
 namespace {
 
-class EmptyKernel final : public Engine {
+class EmptyKernel final : public OpenClEngine {
  public:
   explicit EmptyKernel(const OpenClSite& site)
-      : Engine({std::string(kEmptyKernel), "one work-item, no arguments"}, site.arena),
-        queue_(site.queue) {}
+      : OpenClEngine({std::string(kEmptyKernel), "one work-item, no arguments"}, site) {}
 
   bool Takes(const Workload& workload) const override { return workload.set == kLaunchSet; }
 
@@ -18,23 +17,19 @@ class EmptyKernel final : public Engine {
     const char* source = "__kernel void empty(void) {}";
     cl_int status = CL_SUCCESS;
     const opencl::Program program(clCreateProgramWithSource(
-        opencl::Info<cl_context>(queue_, CL_QUEUE_CONTEXT), 1, &source, nullptr, &status));
+        opencl::Info<cl_context>(queue(), CL_QUEUE_CONTEXT), 1, &source, nullptr, &status));
     opencl::Check(status, "clCreateProgramWithSource");
     opencl::Check(clBuildProgram(program.get(), 0, nullptr, "", nullptr, nullptr),
                   "clBuildProgram");
     const std::shared_ptr kernel = opencl::Kernel(clCreateKernel(program.get(), "empty", &status));
     opencl::Check(status, "clCreateKernel");
-    return [queue = queue_, kernel](const Offsets& /*offsets*/) {
+    return [queue = queue(), kernel](const Offsets& /*offsets*/) {
       const std::size_t one = 1;
       opencl::Check(
           clEnqueueNDRangeKernel(queue, kernel.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr),
           "clEnqueueNDRangeKernel");
-      opencl::Check(clFinish(queue), "clFinish");
     };
   }
-
- private:
-  cl_command_queue queue_;
 };
 
 }  // namespace

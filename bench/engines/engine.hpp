@@ -10,6 +10,7 @@
 #include "bench/arena.hpp"
 #include "bench/result.hpp"
 #include "library/opencl/devices.hpp"
+#include "library/opencl/status.hpp"
 
 namespace clgemm::bench {
 
@@ -20,7 +21,7 @@ struct OpenClSite {
   std::shared_ptr<Arena> arena;
 };
 
-/// Makes one call on the set of operands at these offsets, and returns when it is complete.
+/// Starts one call on the operands at these offsets. Engine::Finish waits for it.
 using Invoke = std::function<void(const Offsets&)>;
 
 /// Failures are thrown as any std::exception.
@@ -42,6 +43,9 @@ class Engine {
   /// Called after the arena is loaded. Whatever a program would do only once is done here.
   virtual Invoke Bind(const testbed::Product& product) const = 0;
 
+  /// Returns when all calls that were started are complete.
+  virtual void Finish() const {}
+
   virtual std::string Variant(const testbed::Product& /*product*/) const { return {}; }
 
   /// What the engine's documented shortcuts may add to the error of an element.
@@ -53,6 +57,21 @@ class Engine {
 };
 
 using Engines = std::vector<std::unique_ptr<Engine>>;
+
+/// An engine that works on the site's queue and operands.
+class OpenClEngine : public Engine {
+ public:
+  OpenClEngine(EngineInfo info, const OpenClSite& site)
+      : Engine(std::move(info), site.arena), queue_(site.queue) {}
+
+  void Finish() const override { opencl::Check(clFinish(queue_), "clFinish"); }
+
+ protected:
+  cl_command_queue queue() const { return queue_; }
+
+ private:
+  cl_command_queue queue_;
+};
 
 /// `variant` is as Options::variant.
 std::unique_ptr<Engine> MakeClgemm(const OpenClSite& site, const std::string& name,

@@ -41,11 +41,12 @@ class OpenBlas final : public Engine {
   Invoke BindAs(const Call& call, const std::string& name, Scalar one, Scalar zero) const {
     auto* const gemm = library_.Get<CblasGemm<Scalar>>(name);
     const auto size = static_cast<std::size_t>(autogemm::SizeOf(call.input));
+    const Scalar alpha = call.alpha == 0.0 ? zero : one;
     const Scalar beta = call.beta == 0.0 ? zero : one;
     return [=, a = arena().a(), b = arena().b(), c = arena().c()](const Offsets& at) {
       for (std::size_t item = 0; item < call.batch_count; ++item) {
         gemm(kCblasColumnMajor, CblasTranspose(call.transpose_a), CblasTranspose(call.transpose_b),
-             static_cast<int>(call.m), static_cast<int>(call.n), static_cast<int>(call.k), one,
+             static_cast<int>(call.m), static_cast<int>(call.n), static_cast<int>(call.k), alpha,
              Advance(a, at.a + item * call.a.stride, size), static_cast<int>(call.a.ld),
              Advance(b, at.b + item * call.b.stride, size), static_cast<int>(call.b.ld), beta,
              Advance(c, at.c + item * call.c.stride, size), static_cast<int>(call.c.ld));

@@ -48,6 +48,24 @@ TEST(Program, SkipsARefusedVariantAndKeepsTheResultsOfOtherShapes) {
   EXPECT_NE(platform::ReadFile(json, 1 << 20).value_or("").find("\"tflops\""), std::string::npos);
 }
 
+TEST(Program, PlaysARecordInFreshProcessesAndEndsOnesThatTakeTooLong) {
+  const test::ScopedFolder folder;
+  const std::string record = folder.Path("my record.txt");
+  platform::WriteFileAtomically(record, "m n k count\n64 64 64 3\n64 64 128 2\n");
+  std::vector<std::string> arguments = {"--play",    record, "--peers",        "none",
+                                        "--seconds", "0.01", "--keep-running", "0.01"};
+  const Ran ran = RunBench(arguments);
+  EXPECT_EQ(ran.exit_code, 0) << ran.output;
+  for (const char* part : {"steady state  clgemm ", "empty caches  clgemm ",
+                           "filled caches  clgemm ", "settled after"}) {
+    EXPECT_TRUE(ran.Says(part)) << part << " in\n" << ran.output;
+  }
+  arguments.insert(arguments.end(), {"--only", "empty caches", "--timeout", "0.001"});
+  const Ran stopped = RunBench(arguments);
+  EXPECT_EQ(stopped.exit_code, 1);
+  EXPECT_TRUE(stopped.Says("ran past --timeout")) << stopped.output;
+}
+
 TEST(Program, KeepsItsResultsOutOfItsShapeFile) {
   const test::ScopedFolder folder;
   const std::string shapes = folder.Path("shapes.txt");

@@ -85,6 +85,25 @@ TEST(Targets, RandomShapesAreJudgedApart) {
   EXPECT_TRUE(OutcomeOf(report, "random, multiples of 8, float: mean against cuBLAS").Met());
 }
 
+TEST(Targets, AProgramIsJudgedOnItsStallsItsPeersAndItsSettling) {
+  Report report = EvenReport("programs", "float");
+  report.device.kind = autogemm::DeviceKind::kGpu;
+  for (Result& result : report.results) {
+    for (Measurement& measurement : result.measurements) measurement.stalls = Stalls{2, 0.5};
+  }
+  // By way of the line that a fresh process sends.
+  Measurement& cold = report.results[1].measurements[0];
+  cold = ParseMeasurement(ToJsonLine(
+      {.timing = {3.1e-3, 0, 1}, .stalls = Stalls{3, 0.5}, .settling = Settling{60, 1.06}}));
+  cold.engine = kClgemm;
+  for (const char* what : {"against cuBLAS", "stalls", "at last over steady state"}) {
+    EXPECT_FALSE(OutcomeOf(report, std::string("transformer empty caches, half: ") + what).Met());
+  }
+  EXPECT_TRUE(OutcomeOf(report, "decoding empty caches, half: stalls").Met());
+  EXPECT_TRUE(OutcomeOf(report, "lu filled caches, double: against cuBLAS").Met());
+  EXPECT_TRUE(Has(FormatReport(report), "transformer had NOT settled after 60.0s, at 1.06"));
+}
+
 TEST(Table, GivesRatesAndTimesWithTheirUnits) {
   // 2 * 4096^3 operations in a millisecond.
   EXPECT_TRUE(Has(FormatReport(EvenReport("4096x4096x4096", "float")), "1.00ms      137"));

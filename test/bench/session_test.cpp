@@ -33,7 +33,7 @@ class HostEngine final : public Engine {
     const float* const b = static_cast<const float*>(arena().b()) + at.b;
     float* const c = static_cast<float*>(arena().c()) + at.c;
     for (std::size_t i = 0; i < call.m * call.n; ++i) {
-      c[i] = 0;
+      if (call.beta == 0.0) c[i] = 0;
       for (std::size_t step = habit_ == Habit::kDropsATerm ? 1 : 0; step < call.k; ++step) {
         c[i] += a[i % call.m + step * call.m] * b[step + i / call.m * call.k];
       }
@@ -50,6 +50,10 @@ class HostSession : public testing::Test {
 
   Session Make(const std::vector<std::string>& shapes,
                const std::vector<HostEngine::Habit>& habits) {
+    return MakeFor(MakeWorkloads({shapes}), habits);
+  }
+
+  Session MakeFor(std::vector<Workload> workloads, const std::vector<HostEngine::Habit>& habits) {
     const auto arena = std::make_shared<Arena>(HostMemory());
     Engines engines;
     for (const auto habit : habits) {
@@ -57,7 +61,7 @@ class HostSession : public testing::Test {
     }
     autogemm::DeviceTraits device;
     device.max_allocation_bytes = 1 << 30;
-    return {device, std::move(engines), MakeWorkloads({shapes}), 1};
+    return {device, std::move(engines), std::move(workloads), 1};
   }
 
   std::set<std::size_t> offsets_seen_;
@@ -89,6 +93,25 @@ TEST_F(HostSession, RotatesABandwidthBoundShapeAndGrowsTheArena) {
   EXPECT_GE(rotated.operand_sets * 1000 * 600 * sizeof(float), std::size_t{120} << 20);
   EXPECT_GE(offsets_seen_.size(), 4U);
   EXPECT_EQ(session.Measure(2, 1e-4).measurements.at(0).fault, "");
+}
+
+TEST_F(HostSession, ChecksAProgramWhoseCallsOverwriteEachOther) {
+  Stream calls = NewShapes(40, 1);
+  for (testbed::Product& each : calls) {
+    each.call.k = 9;
+    each.call.beta = each.call.m % 2 == 0 ? 1 : 0;
+    each.call.a.offset = each.call.n;
+    testbed::MakeDense(each.call);
+  }
+  const Workload program{.product = calls[0], .calls = std::make_shared<Stream>(calls)};
+  Session session = MakeFor({program}, {kRight, kWritesNothing, kDropsATerm, kRefuses});
+  const std::vector<Measurement> all = session.Measure(0, 1e-4).measurements;
+  ASSERT_EQ(all.size(), 4U);
+  EXPECT_GE(all[0].timing.calls, 3U) << all[0].fault;
+  EXPECT_GT(all[0].error, 1e-8);
+  EXPECT_TRUE(all[1].fault.starts_with(kWrongResultFault));
+  EXPECT_TRUE(all[2].fault.starts_with(kWrongResultFault));
+  EXPECT_EQ(all[3].fault, "no");
 }
 
 TEST_F(HostSession, RefusesAShapeThatNoBufferHolds) {

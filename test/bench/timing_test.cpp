@@ -65,5 +65,18 @@ TEST_F(Simulation, ASlowEngineMakesThreeCalls) {
   EXPECT_LT(now_, 6.1);
 }
 
+TEST(Settling, EndsNearTheSteadyStateOrAtTheLimit) {
+  double now = 100;
+  int passes = 0;
+  // Every tenth pass is lucky, and all are fast from the fifth second on.
+  const auto pass = [&] { now += now >= 105 || ++passes % 10 == 0 ? 0.0104 : 0.02; };
+  const Settling stopped = RunUntilSettled(pass, 0.01, 100, 2, [&] { return now; });
+  EXPECT_NEAR(stopped.seconds, 2.15, 0.15);
+  EXPECT_NEAR(stopped.over_steady, 2, 1e-6);
+  const Settling settled = RunUntilSettled(pass, 0.01, 100, 60, [&] { return now; });
+  EXPECT_NEAR(settled.seconds, 5.25, 0.25);
+  EXPECT_NEAR(settled.over_steady, 1.04, 1e-6);
+}
+
 }  // namespace
 }  // namespace clgemm::bench

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 
 #include "library/platform/files.hpp"
 #include "test/support/scoped.hpp"
@@ -98,6 +99,37 @@ TEST(Workloads, RefusesWhatItCannotRead) {
   EXPECT_THROW(MakeWorkloads({{"12x13"}}), std::invalid_argument);
   EXPECT_THROW(ParseTypePair("double:float"), std::invalid_argument);
   EXPECT_THROW(ParseTypePair("int32"), std::invalid_argument);
+}
+
+TEST(Programs, HaveTheirCallsAndLeaveOutTypesThatTheDeviceLacks) {
+  std::map<std::string, std::size_t> calls;
+  for (const Workload& each : MakeWorkloads({.sources = {"programs"}, .on_gpu = true})) {
+    if (each.section == kSteadyState)
+      calls[each.TypeText() + " " + each.program] = each.calls->size();
+  }
+  const std::map<std::string, std::size_t> expected = {{"half transformer", 1200},
+                                                       {"half decoding", 3072},
+                                                       {"float transformer", 1200},
+                                                       {"float training", 62},
+                                                       {"double lu", 59}};
+  EXPECT_EQ(calls, expected);
+  EXPECT_EQ(Names({.sources = {"programs"}, .has_fp64 = false}).back(),
+            "programs/float/training filled caches");
+}
+
+TEST(Programs, ARecordIsPlayedByTypeWithItsRowsInTurn) {
+  const test::ScopedFolder folder;
+  const std::string path = folder.Path("record.txt");
+  platform::WriteFileAtomically(
+      path,
+      "m n k type count\n1 1 1 float 3\n2 2 2 float 1\n3 3 3 half 9000000000\n4 4 4 half 1\n");
+  const std::vector<Workload> workloads = MakeWorkloads({.played_files = {path}});
+  ASSERT_EQ(workloads.size(), 6U);
+  std::vector<std::size_t> order;
+  for (const testbed::Product& each : *workloads.front().calls) order.push_back(each.call.m);
+  EXPECT_EQ(order, (std::vector<std::size_t>{1, 2, 1, 1}));
+  EXPECT_EQ(workloads.back().calls->size(), kMostRecordedCalls);
+  EXPECT_EQ(workloads.back().calls->at(1).call.m, 4U);
 }
 
 }  // namespace
