@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 
 import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import FixedLocator, NullLocator, StrMethodFormatter
-from results import Device, Series, chart_name, has_chart, ratio
+from results import CACHE_STATES, OURS, Device, Series, chart_name, has_chart, measured, ratio
+from tables import engines_of, time_text
 
 # Okabe and Ito's colours, which readers with any kind of colour vision can tell apart.
 COLOURS = ("#0072B2", "#E69F00", "#009E73", "#CC79A7", "#D55E00", "#56B4E9", "#000000", "#999999")
@@ -86,7 +86,8 @@ def mean_of_all(series: Series, peer: str) -> float | None:
     return None if mean == series.mean(peer, "large") else mean
 
 
-def draw_headline(axes: Axes, device: Device) -> None:
+def draw_headline(panel: SubFigure, device: Device) -> None:
+    axes = panel.subplots()
     all_series = sorted(headline_series(device), key=lambda one: not one.type.startswith("float"))
     peer = all_series[0].peers()[0]
     bars = [
@@ -119,8 +120,45 @@ def draw_headline(axes: Axes, device: Device) -> None:
     axes.set_xlim(-0.6, len(all_series) - 0.4)
     axes.set_ylim(0, max(axes.get_ylim()[1], 1) * 1.1)
     axes.set_ylabel(f"Speed, with {peer} = 1")
-    axes.set_title(f"{device.name}: geometric means", loc="left")
+    axes.set_title(f"{device.name}: warm products, geometric means", loc="left")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+
+def draw_programs(panel: SubFigure, device: Device) -> None:
+    """A plot for each state of the caches, with a bar for each program and engine."""
+    programs = device.sets()["programs"]
+    engines = engines_of(programs)
+    colours = {OURS: COLOURS[0], "CLBlast": COLOURS[1]}
+    height = 0.84 / len(engines)
+    all_axes = panel.subplots(1, len(CACHE_STATES), sharex=True, sharey=True)
+    times: list[float] = []
+    legend = {}
+    for axes, state in zip(all_axes, CACHE_STATES):
+        for index, engine in enumerate(engines):
+            points = [
+                (row + (index - (len(engines) - 1) / 2) * height, seconds)
+                for row, series in enumerate(programs)
+                for r in series.results
+                if r["section"] == state and (seconds := measured(r, engine))
+            ]
+            if not points:
+                continue
+            places, widths = zip(*points)
+            times += widths
+            colour = colours.get(engine, COLOURS[7])
+            legend[engine] = axes.barh(places, widths, height * 0.9, color=colour, log=True)
+            labels = [time_text(seconds) for seconds in widths]
+            axes.bar_label(legend[engine], labels, fontsize=7.5, padding=2)
+        axes.set_title(state if state == "steady state" else f"first pass, {state}", loc="left")
+        axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g} s"))
+        axes.xaxis.set_minor_locator(NullLocator())
+    axes = all_axes[-1]
+    if times:
+        axes.set_xlim(min(times) / 3, max(times) * 8)
+    axes.set_yticks(range(len(programs)), [f"{one.program}, {one.type}" for one in programs])
+    axes.set_ylim(len(programs) - 0.5, -0.5)
+    axes.legend(legend.values(), legend.keys(), loc="upper left", bbox_to_anchor=(1, 1))
+    panel.suptitle(f"{device.name}: whole programs, shorter is better", x=0.01, ha="left")
 
 
 def draw(devices: list[Device], folder: Path) -> None:
@@ -129,9 +167,13 @@ def draw(devices: list[Device], folder: Path) -> None:
         for set_name, all_series in device.sets().items():
             if has_chart(all_series):
                 save(set_chart(device, all_series), folder / chart_name(device, set_name))
-    headliners = [device for device in devices if headline_series(device)]
-    if headliners:
-        figure = Figure(figsize=(11, 2.6 * len(headliners)), layout="constrained")
-        for row, device in enumerate(headliners):
-            draw_headline(figure.add_subplot(len(headliners), 1, row + 1), device)
+    panels = []
+    for device in devices:
+        panels += [(draw_programs, device)] if "programs" in device.sets() else []
+        panels += [(draw_headline, device)] if headline_series(device) else []
+    if panels:
+        figure = Figure(figsize=(11, 2.8 * len(panels)), layout="constrained")
+        places = figure.subfigures(len(panels), 1, squeeze=False)
+        for place, (draw_panel, device) in zip(places.flat, panels):
+            draw_panel(place, device)
         save(figure, folder / "summary")

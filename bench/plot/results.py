@@ -1,4 +1,4 @@
-"""Reads the JSON of clblas-bench, and gathers its results by device, set and type."""
+"""Gathers the results of clblas-bench by device, set and type, and keeps them in a data file."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 from statistics import geometric_mean
 from typing import Any
@@ -13,6 +14,10 @@ from typing import Any
 OURS = "clgemm"
 # The first of these that was timed is a series' main peer.
 PEERS = ("empty kernel", "cuBLAS", "cuBLASLt", "OpenBLAS", "CLBlast")
+
+# These sets have tables of their own, and no mean over their shapes.
+SINGLE_FIGURE_SETS = ("programs", "first-call", "new-shapes", "launch", "accuracy")
+CACHE_STATES = ("empty caches", "filled caches", "steady state")
 
 Json = dict[str, Any]
 
@@ -30,15 +35,16 @@ def ratio(result: Json, peer: str, engine: str = OURS) -> float | None:
 
 @dataclass
 class Series:
-    """The results of one set and type, from one run."""
+    """The results of one set and type, or of one program, from one run."""
 
     set: str
     type: str
+    program: str
     run: Json
     results: list[Json] = field(default_factory=list)
 
-    def peers(self) -> list[str]:
-        return [peer for peer in PEERS if any(measured(r, peer) for r in self.results)]
+    def peers(self, key: str = "seconds") -> list[str]:
+        return [p for p in PEERS if any(measured(r, p, key) is not None for r in self.results)]
 
     def mean(self, peer: str, section: str | None = None, engine: str = OURS) -> float | None:
         """Over the shapes that the peer ran. None if the engine failed on any of them."""
@@ -50,17 +56,13 @@ class Series:
 @dataclass
 class Device:
     name: str
-    series: dict[tuple[str, str], Series] = field(default_factory=dict)
-    targets: dict[str, Json] = field(default_factory=dict)
+    series: dict[tuple[str, str, str], Series] = field(default_factory=dict)
 
     def sets(self) -> dict[str, list[Series]]:
         sets: dict[str, list[Series]] = {}
         for series in self.series.values():
             sets.setdefault(series.set, []).append(series)
         return sets
-
-    def runs(self) -> list[Json]:
-        return list({id(series.run): series.run for series in self.series.values()}.values())
 
 
 def chart_name(device: Device, set_name: str) -> str:
@@ -69,33 +71,71 @@ def chart_name(device: Device, set_name: str) -> str:
 
 def has_chart(series: list[Series]) -> bool:
     """Whether the set has enough shapes, and a peer, for a chart to say more than its table."""
-    return series[0].set not in ("accuracy", "first-call") and any(
+    return series[0].set not in SINGLE_FIGURE_SETS and any(
         len(one.results) > 2 and one.peers() for one in series
     )
 
 
+def read_runs(path: Path) -> list[Json]:
+    """A file of clblas-bench holds one run, and a data file a list of them."""
+    try:
+        content = json.loads(path.read_text(encoding="utf-8"))
+    except ValueError as error:
+        raise ValueError(f"{path} is not JSON: {error}") from error
+    runs: list[Json] = content if isinstance(content, list) else [content]
+    if not all(isinstance(r, dict) and r.get("format") == 1 and "results" in r for r in runs):
+        raise ValueError(f"{path} was not written by clblas-bench --json, in format 1")
+    return runs
+
+
+def rounded(figures: Json) -> Json:
+    """Five digits are more than any run repeats."""
+    return {k: float(f"{v:.5g}") if isinstance(v, float) else v for k, v in figures.items()}
+
+
+def published(run: Json) -> Json:
+    """What the data file keeps of a run. Where the results went is private, and is left out."""
+    command = re.sub(r' --json[ =]("[^"]*"|\S+)', "", run["command"])
+    results = [
+        {
+            key: result[key]
+            for key in ("set", "type", "program", "section", "shape")
+            if key in result
+        }
+        | {"engines": {k: rounded(v) for k, v in result["engines"].items() if k[0] != "#"}}
+        for result in run["results"]
+    ]
+    return {
+        "format": 1,
+        "command": " ".join(command.split()),
+        "seed": run["seed"],
+        "device": run["device"],
+        "engines": {name: text for name, text in run["engines"].items() if name[0] != "#"},
+        "results": results,
+    }
+
+
 def load(paths: Iterable[Path]) -> list[Device]:
-    """Where files hold the same device, set and type, the last file counts."""
+    """Where runs hold the same device, set, type and program, the last one counts."""
     devices: dict[str, Device] = {}
-    for path in paths:
-        try:
-            run = json.loads(path.read_text(encoding="utf-8"))
-        except ValueError as error:
-            raise ValueError(f"{path} is not JSON: {error}") from error
-        if not isinstance(run, dict) or run.get("format") != 1 or "results" not in run:
-            raise ValueError(f"{path} was not written by clblas-bench --json, in format 1")
+    for run in (published(run) for path in paths for run in read_runs(path)):
         device = devices.setdefault(run["device"]["name"], Device(run["device"]["name"]))
-        found: dict[tuple[str, str], Series] = {}
+        found: dict[tuple[str, str, str], Series] = {}
         for result in run["results"]:
-            key = (result["set"], result["type"])
+            program = result["program"] if result["set"] == "programs" else ""
+            key = (result["set"], result["type"], program)
             found.setdefault(key, Series(*key, run)).results.append(result)
         device.series.update(found)
-        # A verdict goes with the results that it was drawn from.
-        device.targets = {
-            name: target
-            for name, target in device.targets.items()
-            if (target["set"], target["type"]) not in found
-        }
-        for target in run["targets"]:
-            device.targets[("stretch: " if target["stretch"] else "") + target["target"]] = target
     return list(devices.values())
+
+
+def data_file(devices: list[Device]) -> str:
+    """The results that count, one to a line, in the order in which the page shows them."""
+    runs = []
+    for device in devices:
+        for _, group in groupby(device.series.values(), key=lambda series: id(series.run)):
+            all_series = list(group)
+            head = {key: value for key, value in all_series[0].run.items() if key != "results"}
+            lines = ",\n".join(json.dumps(r) for series in all_series for r in series.results)
+            runs.append(f'{json.dumps(head)[:-1]}, "results": [\n{lines}\n]}}')
+    return "[\n" + ",\n".join(runs) + "\n]\n"

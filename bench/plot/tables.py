@@ -4,7 +4,18 @@ from __future__ import annotations
 
 import re
 
-from results import OURS, Device, Json, Series, chart_name, has_chart, measured, ratio
+from results import (
+    CACHE_STATES,
+    OURS,
+    SINGLE_FIGURE_SETS,
+    Device,
+    Json,
+    Series,
+    chart_name,
+    has_chart,
+    measured,
+    ratio,
+)
 
 
 def escape(text: str) -> str:
@@ -31,41 +42,69 @@ def ratio_text(value: float | None) -> str:
     return "-" if value is None else f"{value:.2f}"
 
 
-def engine_cells(result: Json, engine: str) -> list[str]:
-    time = time_text(measured(result, engine))
-    if result["set"] in ("launch", "first-call"):
-        return [time]
-    if result["set"] == "accuracy":
-        error = measured(result, engine, "error")
-        return ["-" if error is None else f"{error:.2e}"]
-    tflops = measured(result, engine, "tflops")
-    return [time, "-" if tflops is None else three_digits(tflops)]
+def engine_cell(result: Json, engine: str) -> str:
+    """The time, with the stalls in brackets."""
+    if engine == OURS and "fault" in result["engines"][OURS]:
+        return "**failed**"
+    stalls = measured(result, engine, "stalls") if result["set"] == "programs" else None
+    return time_text(measured(result, engine)) + (f" ({stalls})" if stalls else "")
 
 
-def series_table(series: Series) -> str:
-    """A row for each shape, with the family that clgemm chose."""
-    accuracy = series.set == "accuracy"
-    header = ["Shape", "Family"]
-    for engine in [OURS, *series.peers()]:
-        names = [f"{engine} error"] if accuracy else [engine, "TFLOP/s"]
-        header += names[: len(engine_cells(series.results[0], engine))]
-        header += [] if accuracy or engine == OURS else ["Ratio"]
+def engines_of(all_series: list[Series], key: str = "seconds") -> list[str]:
+    return [OURS, *dict.fromkeys(peer for series in all_series for peer in series.peers(key))]
+
+
+def settling_cell(result: Json) -> str:
+    ours = result["engines"][OURS]
+    if "kept_running" not in ours:
+        return ""
+    return f"{ours['over_steady']:.2f} after {time_text(ours['kept_running'])}"
+
+
+def programs_table(all_series: list[Series]) -> str:
+    engines = engines_of(all_series)
     rows = []
-    for result in series.results:
-        ours = result["engines"][OURS]
-        family = "**failed**" if "fault" in ours else escape(ours["variant"].split(" ")[0])
-        row = [escape(result["shape"]), family, *engine_cells(result, OURS)]
-        for peer in series.peers():
-            row += engine_cells(result, peer)
-            row += [] if accuracy else [ratio_text(ratio(result, peer))]
-        rows.append(row)
-    return table(header, rows, text_columns=2)
+    for series in all_series:
+        name = f"{escape(series.program)}, {series.type}"
+        for result in sorted(series.results, key=lambda r: CACHE_STATES.index(r["section"])):
+            times = [engine_cell(result, engine) for engine in engines]
+            rows.append([name, result["section"], *times, settling_cell(result)])
+            name = ""
+    header = ["Program", "Pass", *engines, "Kept running: time over steady"]
+    return table(header, rows, text_columns=2) if rows else ""
+
+
+def single_calls_table(all_series: list[Series]) -> str:
+    engines = engines_of(all_series)
+    rows = [
+        [series.set, series.type, escape(r["shape"]), *(engine_cell(r, each) for each in engines)]
+        for series in all_series
+        for r in series.results
+    ]
+    return table(["Set", "Type", "Call", *engines], rows, text_columns=3) if rows else ""
+
+
+def accuracy_table(all_series: list[Series]) -> str:
+    """A row for each type, and a column for each kind of data."""
+    engines = engines_of(all_series, "error")
+
+    def cell(result: Json) -> str:
+        errors = [measured(result, engine, "error") for engine in engines]
+        return " / ".join("-" if error is None else f"{error:.2e}" for error in errors)
+
+    shapes = list(dict.fromkeys(r["shape"] for series in all_series for r in series.results))
+    rows = []
+    for series in all_series:
+        cells = {result["shape"]: cell(result) for result in series.results}
+        rows.append([series.type, *(cells.get(shape, "-") for shape in shapes)])
+    header = [f"Relative error: {' / '.join(engines)}", *map(escape, shapes)]
+    return table(header, rows) if rows else ""
 
 
 def summary_table(device: Device) -> str:
     rows = []
     for series in device.series.values():
-        if series.set in ("accuracy", "first-call", "launch"):
+        if series.set in SINGLE_FIGURE_SETS:
             continue
         for peer in series.peers():
             sections = ("odd", "multiples of 8") if series.set == "random" else (None,)
@@ -90,46 +129,39 @@ def summary_table(device: Device) -> str:
     return table(header, rows, text_columns=3) if rows else ""
 
 
-def target_table(device: Device) -> str:
-    rows = [
-        [name, f"{one['goal']:.3f}", f"{one['value']:.3f}", "met" if one["met"] else "**missed**"]
-        for name, one in sorted(device.targets.items(), key=lambda item: item[1]["stretch"])
-    ]
-    return table(["Target", "Goal", "Measured", "Verdict"], rows) if rows else ""
-
-
 def provenance(device: Device) -> str:
     """The driver, the engines, and commands that repeat the runs."""
-    facts = {f"Driver: {run['device']['driver']}": None for run in device.runs()}
-    commands = []
-    for run in device.runs():
-        facts |= {
-            f"{name}: {text}": None for name, text in run["engines"].items() if name[0] != "#"
-        }
-        seed = "" if "--seed" in run["command"] else f" --seed {run['seed']}"
-        # Where the results went is of no use to a reader, and may be private.
-        command = re.sub(r' --json[ =]("[^"]*"|\S+)', "", run["command"])
-        commands.append("    " + " ".join(command.split()) + seed)
-    return escape("; ".join(facts)) + ".\n\n" + "\n".join(commands)
+    runs = [series.run for series in device.series.values()]
+    facts = [f"Driver: {run['device']['driver']}" for run in runs]
+    facts += [f"{name}: {text}" for run in runs for name, text in run["engines"].items()]
+    commands = [
+        f"    {run['command']}" + ("" if "--seed" in run["command"] else f" --seed {run['seed']}")
+        for run in runs
+    ]
+    return escape("; ".join(dict.fromkeys(facts))) + ".\n\n" + "\n".join(dict.fromkeys(commands))
 
 
 def markdown(devices: list[Device], chart_folder: str) -> str:
     """`chart_folder` is where links find the charts: empty, or a path that ends in a slash."""
     blocks = []
     for device in devices:
-        blocks += [f"## {escape(device.name)}", provenance(device)]
-        blocks += [summary_table(device), target_table(device)]
-        for set_name, all_series in device.sets().items():
-            blocks.append(f"### Set: {escape(set_name)}")
-            if has_chart(all_series):
-                link = f"{chart_folder}{chart_name(device, set_name)}.svg"
-                blocks.append(f"![Speed on each shape, relative to the peer]({link})")
-            for series in all_series:
-                body = series_table(series)
-                if len(series.results) > 6:
-                    blocks.append(
-                        f"<details><summary>{series.type}</summary>\n\n{body}\n\n</details>"
-                    )
-                else:
-                    blocks += [f"**{series.type}**", body]
-    return "\n\n".join(block for block in blocks if block) + "\n"
+        sets = device.sets()
+        single_calls = [
+            one for name in ("launch", "first-call", "new-shapes") for one in sets.get(name, [])
+        ]
+        charts = [
+            f"![Speed on each shape of the set {escape(name)}, relative to the peer]"
+            f"({chart_folder}{chart_name(device, name)}.svg)"
+            for name, all_series in sets.items()
+            if has_chart(all_series)
+        ]
+        parts = {
+            "Programs": programs_table(sets.get("programs", [])),
+            "Warm products": "\n\n".join([summary_table(device), *charts]).strip(),
+            "Single calls": single_calls_table(single_calls),
+            "Accuracy": accuracy_table(sets.get("accuracy", [])),
+            "Runs": provenance(device),
+        }
+        blocks.append(f"## {escape(device.name)}")
+        blocks += [f"### {title}\n\n{body}" for title, body in parts.items() if body]
+    return "\n\n".join(blocks) + "\n"

@@ -21,9 +21,9 @@ class PlotTest(unittest.TestCase):
         self.json = self.folder / "run.json"
         self.page = self.folder / "page.md"
 
-    def plot(self) -> "subprocess.CompletedProcess[str]":
+    def plot(self, *files: Path) -> "subprocess.CompletedProcess[str]":
         places = ["--out", self.folder / "my charts", "--page", self.page]
-        command = [sys.executable, "-B", PLOT, self.json, *places]
+        command = [sys.executable, "-B", PLOT, *files, *places]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
     def test_draws_charts_and_rewrites_only_its_part_of_a_page(self) -> None:
@@ -40,7 +40,7 @@ class PlotTest(unittest.TestCase):
         self.json.write_text(json.dumps(run))
         self.page.write_text("# Mine\n")
 
-        self.assertEqual(self.plot().returncode, 0)
+        self.assertEqual(self.plot(self.json).returncode, 0)
         first = self.page.read_text(encoding="utf-8")
         self.assertIn("| cpu | float | OpenBLAS | 3 | 2.00 | - | 1.00 (64x64x64 NN) |", first)
         self.assertIn(r"## A\|B \<i\>\$x^{\$", first)
@@ -54,10 +54,22 @@ class PlotTest(unittest.TestCase):
         self.page.write_text(first.replace("2.00", "9.99") + "\nMore.\n", encoding="utf-8")
         self.assertEqual(self.plot().returncode, 0)
         self.assertEqual(self.page.read_text(encoding="utf-8"), first + "\nMore.\n")
+        self.assertNotIn(self.json.name, self.page.with_suffix(".data.json").read_text())
+
+        # Another set, measured alone, joins the first.
+        cold = {"seconds": 1.5, "stalls": 2, "kept_running": 12.0, "over_steady": 1.04}
+        program = {"set": "programs", "program": "lu", "section": "empty caches"}
+        run["results"] = [run["results"][0] | program | {"engines": {"clgemm": cold}}]
+        self.json.write_text(json.dumps(run))
+        self.assertEqual(self.plot(self.json).returncode, 0)
+        both = self.page.read_text(encoding="utf-8")
+        self.assertIn("| lu, float | empty caches | 1.50 s (2) | 1.04 after 12.0 s |", both)
+        self.assertIn("| cpu | float | OpenBLAS | 3 | 2.00 |", both)
+        self.assertIn("lu, float", (self.folder / "my charts/summary.svg").read_text("utf-8"))
 
     def test_refuses_other_json(self) -> None:
         self.json.write_text('{"benchmarks": []}')
-        self.assertIn("was not written by clblas-bench", self.plot().stderr)
+        self.assertIn("was not written by clblas-bench", self.plot(self.json).stderr)
         self.assertFalse(self.page.exists())
 
 
