@@ -6,6 +6,7 @@ set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/clgemm")
 set(drop_in_folder "${CMAKE_INSTALL_LIBDIR}/clgemm")
 
 install(TARGETS clgemm EXPORT clgemm_targets INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+install(TARGETS clgemm-helper DESTINATION "${CLGEMM_HELPER_FOLDER}")
 install(DIRECTORY include/clgemm TYPE INCLUDE)
 install(FILES tuning-db/schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/clgemm")
 install(DIRECTORY docs/ TYPE DOC PATTERN CMakeLists.txt EXCLUDE)

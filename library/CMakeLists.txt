@@ -1,4 +1,4 @@
 # Each layer uses only those listed before it.
-foreach(layer platform opencl testbed database cache select runtime api c_api compat python tuner)
+foreach(layer platform opencl testbed database cache select runtime api helper c_api compat python tuner)
   add_subdirectory(${layer})
 endforeach()

@@ -26,8 +26,8 @@ function(clgemm_add_test target)
   list(APPEND test_LABELS ${folder})
 
   # The developer's own settings must not reach the tests; support/main.cpp fills these in.
-  set(unset CACHE_DIR CACHE_LIMIT DATABASE MATH_MODE PROVE RECORD SCRATCH_LIMIT SHIPPED_DATABASE
-    STRICT VARIANT)
+  set(unset BUILD_TIMEOUT CACHE_DIR CACHE_LIMIT DATABASE HELPER MATH_MODE PROVE RECORD SCRATCH_LIMIT
+    SHIPPED_DATABASE STRICT VARIANT WAIT)
   list(TRANSFORM unset REPLACE ".+" "CLGEMM_\\0=unset:")
   list(TRANSFORM test_ENVIRONMENT REPLACE "^([^=]+)=(.*)$" "\\1=set:\\2")
 

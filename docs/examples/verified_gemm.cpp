@@ -131,7 +131,8 @@ void Run(const cl::Device& device, std::size_t size) {
     queue.finish();
   };
 
-  multiply();  // Builds the kernels, or loads them from the cache.
+  clgemm::Prepare(queue(), call, options);  // So that the tuned kernels are what is timed.
+  multiply();
   const double seconds = BestSeconds(multiply);
   cl::copy(queue, device_c, c.begin(), c.end());
   Verify(a, b, c, size, random);

@@ -204,6 +204,8 @@ typedef struct clgemm_explanation {
   const char* const* ladder; /**< Every variant that would be tried, in order. */
   size_t launches;
   size_t workspace_bytes;
+  /** What runs until `variant` has been built; empty if a call runs `variant`. */
+  const char* interim;
 } clgemm_explanation;
 
 /** Which variant the call gets, and why. Builds nothing. Release the result. */
@@ -253,6 +255,9 @@ CLGEMM_API clgemm_status clgemm_set_strict(int strict);
 
 /** Whether a variant must solve a known problem before its first use. CLGEMM_PROVE. */
 CLGEMM_API clgemm_status clgemm_set_prove_kernels(int prove);
+
+/** Makes every call wait for its tuned kernels, where a general one would run. CLGEMM_WAIT. */
+CLGEMM_API clgemm_status clgemm_set_wait_for_kernels(int wait);
 
 /** Releases the programs and scratch held for a context. Enqueued work is unaffected. */
 CLGEMM_API clgemm_status clgemm_release_context(cl_context context);

@@ -11,6 +11,7 @@
 
 #include "clgemm/call.hpp"
 #include "clgemm/error.hpp"
+#include "clgemm/explanation.hpp"
 #include "clgemm/export.h"
 #include "clgemm/types.hpp"
 
@@ -64,20 +65,11 @@ void GemmBatched(cl_command_queue queue, Layout layout, Transpose transpose_a,
 CLGEMM_API std::size_t WorkspaceSize(cl_command_queue queue, const Call& call,
                                      const Options& options = {});
 
-/// Builds and proves the call's kernels, so that its first Gemm does not have to.
+/// Builds and proves the call's tuned kernels, so that its first Gemm runs them.
 CLGEMM_API void Prepare(cl_command_queue queue, const Call& call, const Options& options = {});
 
-struct Explanation {
-  std::string variant;              ///< The family and its parameters: "tiled tile_m=128 ...".
-  std::string reason;               ///< The database entry and its file, or why there is none.
-  std::vector<std::string> ladder;  ///< Every variant that would be tried, in order.
-  std::size_t launches = 0;
-  std::size_t workspace_bytes = 0;
-};
-
-/// Which variant the call gets, and why. Builds nothing.
-CLGEMM_API Explanation Explain(cl_command_queue queue, const Call& call,
-                               const Options& options = {});
+using v2::Explain;
+using v2::Explanation;
 
 // Settings of the whole process. Each overrides the environment variable named beside it.
 
@@ -96,6 +88,10 @@ CLGEMM_API void SetStrict(bool strict);
 
 /// Whether a variant must solve a known problem before its first use. CLGEMM_PROVE.
 CLGEMM_API void SetProveKernels(bool prove);
+
+/// Makes every call wait for its tuned kernels, as Prepare does. Otherwise a general kernel runs
+/// until they have been built, and the last bits of a result may change then. CLGEMM_WAIT.
+CLGEMM_API void SetWaitForKernels(bool wait);
 
 /// Releases the programs and scratch held for a context. Enqueued work is unaffected.
 CLGEMM_API void ReleaseContext(cl_context context);

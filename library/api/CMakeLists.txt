@@ -1,5 +1,7 @@
 # The library that users link. It exports what include/clgemm declares, and nothing else.
-add_library(clgemm clgemm.cpp)
+add_library(clgemm clgemm.cpp released.cpp)
+# It defines names that the headers give another meaning.
+set_source_files_properties(released.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(clgemm::clgemm ALIAS clgemm)
 clgemm_set_defaults(clgemm)
 target_link_libraries(clgemm PUBLIC OpenCL::OpenCL PRIVATE clgemm_runtime)

@@ -42,7 +42,7 @@ void Prepare(cl_command_queue queue, const Call& call, const Options& options) {
   ThrowingOnlyError(runtime::Prepare, queue, call, options);
 }
 
-Explanation Explain(cl_command_queue queue, const Call& call, const Options& options) {
+Explanation v2::Explain(cl_command_queue queue, const Call& call, const Options& options) {
   return ThrowingOnlyError(runtime::Explain, queue, call, options);
 }
 
@@ -57,6 +57,8 @@ void SetScratchLimit(std::size_t bytes) {
 void SetStrict(bool strict) { runtime::OverrideStrict(strict); }
 
 void SetProveKernels(bool prove) { runtime::OverrideProve(prove); }
+
+void SetWaitForKernels(bool wait) { runtime::OverrideWait(wait); }
 
 void ReleaseContext(cl_context context) { runtime::ReleaseSessions(context); }
 

@@ -27,6 +27,7 @@ class OwnedExplanation : public clgemm_explanation {
     ladder = rungs_.data();
     launches = source_.launches;
     workspace_bytes = source_.workspace_bytes;
+    interim = source_.interim.c_str();
   }
 
  private:
@@ -150,6 +151,10 @@ clgemm_status clgemm_set_scratch_limit(size_t bytes) {
 
 clgemm_status clgemm_set_strict(int strict) {
   return StatusOf([&] { clgemm::SetStrict(strict != 0); });
+}
+
+clgemm_status clgemm_set_wait_for_kernels(int wait) {
+  return StatusOf([&] { clgemm::SetWaitForKernels(wait != 0); });
 }
 
 clgemm_status clgemm_set_prove_kernels(int prove) {

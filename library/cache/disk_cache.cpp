@@ -1,5 +1,6 @@
 // The cache is one flat folder of files named DIGEST.program, DIGEST.refused and DIGEST.cl. There
-// is no index and no lock: each file stands alone, and is replaced in one step.
+// is no index: each file stands alone, and is replaced in one step. During a build there is also
+// DIGEST.building, whose process holds DIGEST.lock.
 #include "library/cache/disk_cache.hpp"
 
 #include <algorithm>
@@ -16,6 +17,8 @@ namespace {
 constexpr std::string_view kProgramSuffix = ".program";
 constexpr std::string_view kRefusalSuffix = ".refused";
 constexpr std::string_view kSourceSuffix = ".cl";
+constexpr std::string_view kBuildingSuffix = ".building";
+constexpr std::string_view kLockSuffix = ".lock";
 
 // In the order of Verdict.
 constexpr std::array<std::string_view, 3> kVerdictNames = {"unproved", "right", "wrong"};
@@ -34,7 +37,14 @@ bool IsOurs(std::string_view name) {
   if (name.find_first_not_of("0123456789abcdef") != kDigestLength) return false;
   name.remove_prefix(kDigestLength);
   if (name.ends_with(platform::kUnfinishedSuffix)) name = name.substr(0, name.find('.', 1));
-  return name == kProgramSuffix || name == kRefusalSuffix || name == kSourceSuffix;
+  return name == kProgramSuffix || name == kRefusalSuffix || name == kSourceSuffix ||
+         name == kBuildingSuffix || name == kLockSuffix;
+}
+
+// Its first half is the same for every build on the device.
+Key KeyOfNote(const autogemm::DeviceTraits& device, const Key& key) {
+  return {DeviceKey(device).digest.substr(0, kDigestLength / 2) +
+          key.digest.substr(0, kDigestLength / 2)};
 }
 
 // The most recently used first.
@@ -157,6 +167,52 @@ void DiskCache::Forget(const Key& key) const {
   platform::Remove(PathOf(NameOf(key, kRefusalSuffix)));
 }
 
+std::shared_ptr<void> DiskCache::NoteBuild(const autogemm::DeviceTraits& device, const Key& key,
+                                           const std::string& label) const {
+  if (!Usable()) return nullptr;
+  const Key note = KeyOfNote(device, key);
+  try {
+    const auto finish = [this, device, key](const platform::FileLock* lock) {
+      ForgetAbandonedBuild(device, key);
+      delete lock;
+    };
+    const std::shared_ptr<platform::FileLock> lock(
+        new platform::FileLock(PathOf(NameOf(note, kLockSuffix)), {}), finish);
+    const std::string name = NameOf(note, kBuildingSuffix);
+    Write(name, EncodeRecord(name, {label}));
+    return lock;
+  } catch (const std::system_error&) {
+    return nullptr;  // Another process is building the same, and has its note.
+  }
+}
+
+std::optional<std::string> DiskCache::FindAbandonedBuild(
+    const autogemm::DeviceTraits& device) const {
+  if (!Usable()) return std::nullopt;
+  const std::string prefix = KeyOfNote(device, {}).digest;
+  for (const platform::FileInfo& file : OurFiles(folder_)) {
+    if (!file.name.starts_with(prefix) || !file.name.ends_with(kBuildingSuffix) ||
+        file.age > kRefusalLifetime) {
+      continue;
+    }
+    try {
+      const platform::FileLock lock(
+          PathOf(NameOf({file.name.substr(0, kDigestLength)}, kLockSuffix)), {});
+      if (const auto fields = Read(file.name); !fields.empty()) return fields.front();
+    } catch (const std::system_error&) {
+      continue;  // Its process is alive.
+    }
+  }
+  return std::nullopt;
+}
+
+void DiskCache::ForgetAbandonedBuild(const autogemm::DeviceTraits& device, const Key& key) const {
+  if (!Usable()) return;
+  for (const std::string_view suffix : {kBuildingSuffix, kLockSuffix}) {
+    platform::Remove(PathOf(NameOf(KeyOfNote(device, key), suffix)));
+  }
+}
+
 std::string DiskCache::SaveSource(const Key& key, std::string_view source) const {
   const std::string name = NameOf(key, kSourceSuffix);
   return Write(name, source) ? PathOf(name) : "";
@@ -165,6 +221,7 @@ std::string DiskCache::SaveSource(const Key& key, std::string_view source) const
 std::vector<Item> DiskCache::List() const {
   std::vector<Item> items;
   for (const platform::FileInfo& file : OurFiles(folder_)) {
+    if (file.name.ends_with(kLockSuffix)) continue;
     Item item{.path = PathOf(file.name), .bytes = file.bytes, .age = file.age};
     if (file.name.ends_with(kSourceSuffix)) {
       item.kind = Item::Kind::kSource;
@@ -172,6 +229,8 @@ std::vector<Item> DiskCache::List() const {
       item.label = fields.front();
       if (file.name.ends_with(kRefusalSuffix)) {
         item.kind = Item::Kind::kRefusedBuild;
+      } else if (file.name.ends_with(kBuildingSuffix)) {
+        item.kind = Item::Kind::kUnfinishedBuild;
       } else if (const std::optional<Program> program = ToProgram(std::move(fields))) {
         item.kind = Item::Kind::kProgram;
         item.verdict = program->verdict;

@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -23,6 +24,9 @@ struct Key {
 /// Changes with the source, the options, the device, its platform and its driver.
 Key MakeKey(std::string_view source, std::string_view options,
             const autogemm::DeviceTraits& device);
+
+/// Changes with the device, its platform and its driver.
+inline Key DeviceKey(const autogemm::DeviceTraits& device) { return MakeKey("", "", device); }
 
 /// Names several programs together, for a verdict on a whole plan.
 Key CombineKeys(std::span<const Key> keys);
@@ -52,7 +56,7 @@ inline constexpr std::int64_t kDefaultLimitBytes = std::int64_t{512} << 20;
 
 /// One file of the cache.
 struct Item {
-  enum class Kind { kProgram, kRefusedBuild, kSource, kDamaged };
+  enum class Kind { kProgram, kRefusedBuild, kSource, kUnfinishedBuild, kDamaged };
 
   Kind kind = Kind::kDamaged;
   std::string path{};
@@ -94,6 +98,14 @@ class DiskCache {
 
   /// Drops the key's program, verdict and refusal.
   void Forget(const Key& key) const;
+
+  /// Notes, for as long as the result lives, that this process is building `key`. A process that
+  /// crashes or is killed meanwhile leaves the note behind.
+  std::shared_ptr<void> NoteBuild(const autogemm::DeviceTraits& device, const Key& key,
+                                  const std::string& label) const;
+  /// The label of a note that was left behind for this device within kRefusalLifetime.
+  std::optional<std::string> FindAbandonedBuild(const autogemm::DeviceTraits& device) const;
+  void ForgetAbandonedBuild(const autogemm::DeviceTraits& device, const Key& key) const;
 
   /// Saves a refused source for its user to read, and returns its path; empty if it could not.
   std::string SaveSource(const Key& key, std::string_view source) const;

@@ -1,10 +1,10 @@
-# The only layer that calls the operating system: posix.cpp or windows.cpp.
+# The only layer that calls the operating system: posix*.cpp or windows.cpp.
 
 if(WIN32)
   set(native_source windows.cpp)
   set(native_libraries advapi32 shell32 psapi)
 else()
-  set(native_source posix.cpp)
+  set(native_source posix.cpp posix_children.cpp)
   set(native_libraries ${CMAKE_DL_LIBS})
 endif()
 

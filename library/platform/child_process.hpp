@@ -16,6 +16,10 @@ struct ChildOptions {
   /// Added to the parent's environment.
   std::vector<std::pair<std::string, std::string>> environment{};
   enum class Errors { kInherit, kDiscard, kMergeWithOutput } errors = Errors::kInherit;
+  /// For a library, whose program must not see the child: no SIGCHLD, nothing for wait() to find,
+  /// and none of the program's files held open. The child has to exit by itself when its input or
+  /// the program ends. Wait and Kill do nothing, and Write fails where it would block.
+  bool unnoticed = false;
 };
 
 /// The child is outside the terminal's process group, so Ctrl-C reaches only the parent. One thread

@@ -1,47 +1,24 @@
-// This layer on POSIX systems.
+// The process and its files on POSIX systems.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <grp.h>
-#include <poll.h>
 #include <pwd.h>
 #include <sys/file.h>
 #include <sys/resource.h>
-#include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
-#ifdef __linux__
-#include <sys/prctl.h>
-#endif
 
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
-#include <future>
-#include <thread>
+#include <cstring>
 
-#include "library/platform/child_process.hpp"
-#include "library/platform/native.hpp"
+#include "library/platform/posix.hpp"
 #include "library/platform/system.hpp"
 
 namespace clgemm::platform {
-namespace {
-
-[[noreturn]] void FailWithErrno(std::string_view verb, const std::string& path) {
-  Fail({errno, std::generic_category()}, verb, path);
-}
-
-template <typename Call>
-auto Uninterrupted(Call call) {
-  auto result = call();
-  while (result < 0 && errno == EINTR) result = call();
-  return result;
-}
-
-}  // namespace
-
 // The process.
 
 namespace {
@@ -87,7 +64,23 @@ std::string ExecutablePath() {
   return {path.data(), static_cast<std::size_t>(length)};
 }
 
+std::string ModulePath() {
+  Dl_info self{};
+  // For a program that was found through PATH, the loader knows only the bare name.
+  const bool has_path =
+      dladdr(&interrupted, &self) != 0 && std::strchr(self.dli_fname, '/') != nullptr;
+  return has_path ? FollowLinks(self.dli_fname) : ExecutablePath();
+}
+
+const char* ProgramSuffix() { return ""; }
+
 std::int64_t ProcessId() { return getpid(); }
+
+bool ProcessExists(std::int64_t id) {
+  return kill(static_cast<pid_t>(id), 0) == 0 || errno == EPERM;
+}
+
+void LowerPriority() { setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10); }
 
 bool IsTerminal(std::FILE* stream) { return isatty(fileno(stream)) == 1; }
 
@@ -206,185 +199,6 @@ std::optional<std::string> WhyNotPrivate(const std::string& folder) {
     return "its group can write to it";
   }
   return std::nullopt;
-}
-
-// Child processes.
-
-namespace {
-
-// Sockets rather than pipes, because writing to a dead child must not raise SIGPIPE.
-class Channel {
- public:
-  enum End { kParent, kChild };
-
-  Channel() {
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends_.data()) != 0) {
-      FailWithErrno("open", "a channel to a child process");
-    }
-  }
-  ~Channel() {
-    Close(kParent);
-    Close(kChild);
-  }
-  Channel(const Channel&) = delete;
-  Channel& operator=(const Channel&) = delete;
-
-  int operator[](End end) const { return ends_[end]; }
-  void Close(End end) {
-    if (ends_[end] >= 0) close(std::exchange(ends_[end], -1));
-  }
-
- private:
-  std::array<int, 2> ends_{};
-};
-
-std::vector<std::string> ChildEnvironment(const ChildOptions& options) {
-  std::vector<std::string> settings;
-  for (char** setting = environ; *setting != nullptr; ++setting) settings.emplace_back(*setting);
-  for (const auto& [name, value] : options.environment) {
-    const std::string prefix = name + "=";
-    std::erase_if(settings, [&](const std::string& old) { return old.starts_with(prefix); });
-    settings.push_back(prefix + value);
-  }
-  return settings;
-}
-
-std::vector<char*> PointersTo(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (std::string& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
-}  // namespace
-
-struct ChildProcess::Native {
-  Channel input;
-  Channel output;
-  Channel start_error;  // Closed by a successful exec; else carries its errno.
-  pid_t id = -1;
-  std::optional<int> exit_code;
-  // Linux sends the parent-death signal when the thread that forked ends, so that thread is one of
-  // our own, which lives as long as this object.
-  std::thread forker;
-  std::promise<void> done;
-
-  // Between fork and exec nothing may allocate or lock.
-  [[noreturn]] void BecomeChild(pid_t parent, char** arguments, char** environment,
-                                ChildOptions::Errors errors) const {
-    setpgid(0, 0);
-    std::signal(SIGTTOU, SIG_IGN);  // Writing to the terminal from another group must not stop it.
-#ifdef __linux__
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-#endif
-    if (getppid() != parent) _exit(1);
-    dup2(input[Channel::kChild], STDIN_FILENO);
-    dup2(output[Channel::kChild], STDOUT_FILENO);
-    if (errors == ChildOptions::Errors::kMergeWithOutput) dup2(STDOUT_FILENO, STDERR_FILENO);
-    if (errors == ChildOptions::Errors::kDiscard) {
-      dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-    }
-    execve(arguments[0], arguments, environment);
-    const int error = errno;
-    send(start_error[Channel::kChild], &error, sizeof(error), MSG_NOSIGNAL);
-    _exit(127);
-  }
-
-  // Returns 0, or the errno of the failure.
-  int Start(std::vector<std::string> arguments, const ChildOptions& options) {
-    std::vector<std::string> environment = ChildEnvironment(options);
-    std::vector<char*> argv = PointersTo(arguments);
-    std::vector<char*> envp = PointersTo(environment);
-    std::promise<int> forked;
-    std::future<int> fork_error = forked.get_future();
-    forker = std::thread([&, forked = std::move(forked), finished = done.get_future()]() mutable {
-      const pid_t parent = getpid();
-      id = fork();
-      if (id == 0) BecomeChild(parent, argv.data(), envp.data(), options.errors);
-      forked.set_value(id < 0 ? errno : 0);
-      finished.wait();
-    });
-    int error = fork_error.get();
-    for (Channel* channel : {&input, &output, &start_error}) channel->Close(Channel::kChild);
-    Uninterrupted([&] { return read(start_error[Channel::kParent], &error, sizeof(error)); });
-    return error;
-  }
-
-  void Reap(int flags) {
-    if (id < 0 || exit_code) return;
-    int status = 0;
-    const pid_t ended = Uninterrupted([&] { return waitpid(id, &status, flags); });
-    if (ended < 0) exit_code = -1;  // A parent that ignores SIGCHLD gets no status.
-    if (ended > 0) exit_code = WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
-  }
-
-  void Kill() {
-    if (id < 0 || exit_code) return;
-    kill(-id, SIGKILL);
-    Reap(0);
-  }
-
-  ~Native() {
-    Kill();
-    done.set_value();
-    if (forker.joinable()) forker.join();
-  }
-};
-
-ChildProcess::ChildProcess(const std::vector<std::string>& arguments, const ChildOptions& options)
-    : native_(std::make_unique<Native>()) {
-  const std::string& program = arguments.at(0);
-  if (const int error = native_->Start(arguments, options)) {
-    Fail({error, std::generic_category()}, "run", program);
-  }
-}
-
-ChildProcess::~ChildProcess() = default;
-
-bool ChildProcess::Write(std::string_view text) {
-  while (!text.empty()) {
-    const ssize_t count = Uninterrupted([&] {
-      return send(native_->input[Channel::kParent], text.data(), text.size(), MSG_NOSIGNAL);
-    });
-    if (count < 0) return false;
-    text.remove_prefix(static_cast<std::size_t>(count));
-  }
-  return true;
-}
-
-void ChildProcess::CloseInput() { native_->input.Close(Channel::kParent); }
-
-bool ChildProcess::Receive(std::chrono::milliseconds timeout) {
-  pollfd request{.fd = native_->output[Channel::kParent], .events = POLLIN, .revents = 0};
-  if (poll(&request, 1, static_cast<int>(timeout.count())) <= 0) return true;
-  std::array<char, 16384> chunk{};
-  const ssize_t count = Uninterrupted([&] { return read(request.fd, chunk.data(), chunk.size()); });
-  if (count <= 0) return false;
-  unread_.append(chunk.data(), static_cast<std::size_t>(count));
-  return true;
-}
-
-std::optional<int> ChildProcess::Wait(std::chrono::milliseconds timeout) {
-  const auto deadline = std::chrono::steady_clock::now() + timeout;
-  native_->Reap(WNOHANG);
-  while (!native_->exit_code && std::chrono::steady_clock::now() < deadline) {
-    std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    native_->Reap(WNOHANG);
-  }
-  return native_->exit_code;
-}
-
-void ChildProcess::Kill() { native_->Kill(); }
-
-std::FILE* TakeOverStandardOutput() {
-  const rlimit no_core{.rlim_cur = 0, .rlim_max = 0};
-  setrlimit(RLIMIT_CORE, &no_core);
-  std::fflush(stdout);
-  std::FILE* const stream = fdopen(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "w");
-  if (stream == nullptr) FailWithErrno("take over", "standard output");
-  dup2(STDERR_FILENO, STDOUT_FILENO);
-  return stream;
 }
 
 }  // namespace clgemm::platform

@@ -35,7 +35,17 @@ std::optional<std::string> UserDataFolder();
 /// Throws std::system_error.
 std::string ExecutablePath();
 
+/// The shared library or program that holds the calling code. Throws std::system_error.
+std::string ModulePath();
+
+/// ".exe" on Windows, else empty.
+const char* ProgramSuffix();
+
 std::int64_t ProcessId();
+bool ProcessExists(std::int64_t id);
+
+/// Lets other processes go first. Call it before any thread is started.
+void LowerPriority();
 
 /// On Windows, also sets a console up for UTF-8 and escape sequences.
 bool IsTerminal(std::FILE* stream);

@@ -128,12 +128,31 @@ std::optional<std::string> UserCacheFolder() { return GetEnv("LOCALAPPDATA"); }
 
 std::optional<std::string> UserDataFolder() { return GetEnv("LOCALAPPDATA"); }
 
-std::string ExecutablePath() {
+static std::string PathOfModule(HMODULE module) {
   std::wstring path(kLongestText, L'\0');
-  path.resize(GetModuleFileNameW(nullptr, path.data(), kLongestText));
+  path.resize(GetModuleFileNameW(module, path.data(), kLongestText));
   Require(!path.empty(), "find", "this program");
   return Narrow(path);
 }
+
+std::string ExecutablePath() { return PathOfModule(nullptr); }
+
+std::string ModulePath() {
+  HMODULE self = nullptr;
+  GetModuleHandleExW(
+      GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
+      reinterpret_cast<const wchar_t*>(&interrupted), &self);
+  return PathOfModule(self);
+}
+
+const char* ProgramSuffix() { return ".exe"; }
+
+bool ProcessExists(std::int64_t id) {
+  const Handle process(OpenProcess(SYNCHRONIZE, FALSE, static_cast<DWORD>(id)));
+  return process != nullptr && WaitForSingleObject(process.get(), 0) == WAIT_TIMEOUT;
+}
+
+void LowerPriority() { SetPriorityClass(GetCurrentProcess(), BELOW_NORMAL_PRIORITY_CLASS); }
 
 std::int64_t ProcessId() { return GetCurrentProcessId(); }
 
@@ -433,13 +452,13 @@ PROCESS_INFORMATION StartSuspended(const std::vector<std::string>& arguments,
   startup.lpAttributeList = reinterpret_cast<LPPROC_THREAD_ATTRIBUTE_LIST>(attributes.data());
   Require(InitializeProcThreadAttributeList(startup.lpAttributeList, 1, 0, &bytes), "run", program);
 
-  constexpr DWORD kFlags = CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP |
-                           CREATE_UNICODE_ENVIRONMENT | EXTENDED_STARTUPINFO_PRESENT;
+  const DWORD flags = CREATE_SUSPENDED | CREATE_NEW_PROCESS_GROUP | CREATE_UNICODE_ENVIRONMENT |
+                      EXTENDED_STARTUPINFO_PRESENT | (options.unnoticed ? CREATE_NO_WINDOW : 0);
   PROCESS_INFORMATION started{};
   const bool succeeded =
       UpdateProcThreadAttribute(startup.lpAttributeList, 0, PROC_THREAD_ATTRIBUTE_HANDLE_LIST,
                                 streams.data(), sizeof(streams), nullptr, nullptr) &&
-      CreateProcessW(Wide(program).c_str(), command_line.data(), nullptr, nullptr, TRUE, kFlags,
+      CreateProcessW(Wide(program).c_str(), command_line.data(), nullptr, nullptr, TRUE, flags,
                      environment.data(), nullptr, &startup.StartupInfo, &started);
   const DWORD code = GetLastError();
   DeleteProcThreadAttributeList(startup.lpAttributeList);

@@ -18,13 +18,20 @@ struct ValidCall {
         demands{options.variant.empty() ? settings.variant : options.variant} {}
 
   bool HasWork() const { return !request.empty && request.changes_c; }
-  Descent Descend() const { return {session->ladders, request.problem, demands, settings}; }
+  Descent Descend(Patience patience) const {
+    return {session->ladders, request.problem, demands, settings, patience};
+  }
 
-  const Settings settings;
+  const Settings& settings;
   const std::shared_ptr<Session> session;
   Request request;
   select::Demands demands;
 };
+
+// A workspace is how a caller gets the same bits from every call.
+Patience PatienceOf(const Options& options) {
+  return options.workspace != nullptr ? Patience::kWait : Patience::kTakeInterim;
+}
 
 }  // namespace
 
@@ -33,7 +40,7 @@ void Gemm(cl_command_queue queue, const Call& call, const Options& options) {
   Submission submission(valid.session->resources, queue, options,
                         ScratchCap(valid.session->Traits(), valid.settings));
   if (valid.HasWork()) {
-    Descent descent = valid.Descend();
+    Descent descent = valid.Descend(PatienceOf(options));
     submission.Bind(valid.request);
     while (const auto refusal = submission.TryEnqueue(descent.Prepare()))
       descent.StepDown(*refusal);
@@ -44,19 +51,19 @@ void Gemm(cl_command_queue queue, const Call& call, const Options& options) {
 
 void Prepare(cl_command_queue queue, const Call& call, const Options& options) {
   const ValidCall valid(queue, call, options, Purpose::kPlan);
-  if (valid.HasWork()) valid.Descend().Prepare();
+  if (valid.HasWork()) valid.Descend(Patience::kWait).Prepare();
 }
 
 Explanation Explain(cl_command_queue queue, const Call& call, const Options& options) {
   const ValidCall valid(queue, call, options, Purpose::kPlan);
-  return valid.HasWork() ? valid.Descend().Explain()
+  return valid.HasWork() ? valid.Descend(PatienceOf(options)).Explain()
                          : Explanation{"", "the call leaves C as it is", {}};
 }
 
 std::size_t WorkspaceSize(cl_command_queue queue, const Call& call, const Options& options) {
   ValidCall valid(queue, call, options, Purpose::kPlan);
   valid.request.problem.scratch_limit = valid.session->Traits().max_allocation_bytes;
-  return valid.HasWork() ? valid.Descend().Explain().workspace_bytes : 0;
+  return valid.HasWork() ? valid.Descend(Patience::kWait).Explain().workspace_bytes : 0;
 }
 
 }  // namespace clgemm::runtime

@@ -65,9 +65,17 @@ Rung SelectedRung(const DeviceTraits& device, const Problem& problem,
     Rung fitting{std::move(seed), reason};
     if (!fitting.IsReference() && PlanRung(device, problem, fitting)) return fitting;
   }
-  rung = LowerRungs(device, problem, rung).front();
+  rung = LowerRungs(device, problem, {}, rung).front();
   rung.reason = reason;
   return rung;
+}
+
+Rung InterimRung(const DeviceTraits& device, const Problem& problem) {
+  if (std::optional<Variant> general = autogemm::GeneralVariant(device, problem)) {
+    Rung rung{*std::move(general), "the general kernel"};
+    if (PlanRung(device, problem, rung)) return rung;
+  }
+  return ReferenceRung(device, problem, "no general kernel takes this problem");
 }
 
 }  // namespace
@@ -84,11 +92,19 @@ std::int64_t Rung::ScratchBytes() const {
   return bytes;
 }
 
-std::string Rung::CompilerOptions() const {
+std::vector<autogemm::KernelSpec> Rung::Kernels() const {
+  std::vector<autogemm::KernelSpec> kernels;
   for (const autogemm::Plan& plan : plans) {
     for (const autogemm::Launch& launch : plan.launches) {
-      if (!launch.kernel.options.empty()) return launch.kernel.options;
+      if (std::ranges::count(kernels, launch.kernel) == 0) kernels.push_back(launch.kernel);
     }
+  }
+  return kernels;
+}
+
+std::string Rung::CompilerOptions() const {
+  for (const autogemm::KernelSpec& kernel : Kernels()) {
+    if (!kernel.options.empty()) return kernel.options;
   }
   return {};
 }
@@ -100,6 +116,7 @@ bool PlanRung(const DeviceTraits& device, const Problem& problem, Rung& rung) {
   try {
     if (rung.variant.Refuses(device, problem)) return false;
     rung.plans = autogemm::PlanInBlocks(device, problem, rung.variant, &rung.blocks);
+    rung.seconds = rung.variant.EstimateSeconds(device, problem);
   } catch (const std::exception&) {
     rung.planning_failure = std::current_exception();
     return true;
@@ -110,6 +127,7 @@ bool PlanRung(const DeviceTraits& device, const Problem& problem, Rung& rung) {
 
 Rung TopRung(const DeviceTraits& device, const Problem& problem, const Demands& demands,
              const database::Tunings& tunings) {
+  if (demands.interim) return InterimRung(device, problem);
   const Variant named = demands.NamesVariant() ? ParseNamedVariant(demands.variant) : Variant{};
   if (problem.shape.k == 0) return ReferenceRung(device, problem, "the call only scales C");
   const auto rung_for = [&](const Problem& limited) {
@@ -125,8 +143,10 @@ Rung TopRung(const DeviceTraits& device, const Problem& problem, const Demands& 
   return rung_for(problem);
 }
 
-std::vector<Rung> LowerRungs(const DeviceTraits& device, const Problem& problem, const Rung& top) {
-  if (top.IsReference()) return {};
+std::vector<Rung> LowerRungs(const DeviceTraits& device, const Problem& problem,
+                             const Demands& demands, const Rung& top) {
+  if (top.IsReference() || demands.NamesVariant()) return {};
+  if (demands.interim) return {ReferenceRung(device, problem, "the last resort")};
   std::vector<Rung> rungs;
   // A portable family may use a vendor's instructions for speed. Down here it does not, since they
   // may be what the driver refused.
@@ -165,9 +185,10 @@ std::vector<std::pair<Problem, autogemm::Plan>> ProofPlans(const DeviceTraits& d
   for (const Problem& block : rung.blocks) {
     if (std::ranges::count(shapes, block.shape) > 0) continue;
     shapes.push_back(block.shape);
-    const Problem small = autogemm::ProofProblem(block, rung.variant);
-    proofs.emplace_back(small, rung.variant.MakePlan(traits, small));
-    if (rung.plain) DropOptions(proofs.back().second);
+    for (const Problem& small : autogemm::ProofProblems(block, rung.variant)) {
+      proofs.emplace_back(small, rung.variant.MakePlan(traits, small));
+      if (rung.plain) DropOptions(proofs.back().second);
+    }
   }
   return proofs;
 }

@@ -16,6 +16,9 @@ namespace clgemm::select {
 /// What a caller's options say about the choice.
 struct Demands {
   std::string_view variant{};  ///< As Options::variant.
+  /// For the kernels that run until the problem's own have been built: a general one, which serves
+  /// every problem of its types, and below that the reference.
+  bool interim = false;
 
   /// A variant that is asked for by name runs or fails.
   bool NamesVariant() const { return !variant.empty() && variant != "default"; }
@@ -31,12 +34,15 @@ struct Rung {
   /// One plan for each block of C, which is the whole unless scratch is short.
   std::vector<autogemm::Problem> blocks{};
   std::vector<autogemm::Plan> plans{};
+  double seconds = 0;  ///< As its family estimates.
   /// What the family threw in place of planning. Whoever tries the rung reports it.
   std::exception_ptr planning_failure{};
 
   bool IsReference() const { return variant.family->GetTier() == autogemm::Tier::kReference; }
   autogemm::Tier GetTier() const;
   std::int64_t ScratchBytes() const;
+  /// In the order of their first launches, without repeats.
+  std::vector<autogemm::KernelSpec> Kernels() const;
   /// The first that any of its kernels has; empty if none has any.
   std::string CompilerOptions() const;
 };
@@ -51,7 +57,7 @@ Rung TopRung(const autogemm::DeviceTraits& device, const autogemm::Problem& prob
 /// What to try after `top`, in order and without repeats: never a higher tier, and last the
 /// reference. Empty if `top` is the reference. It ranks every seed, so call it only when needed.
 std::vector<Rung> LowerRungs(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
-                             const Rung& top);
+                             const Demands& demands, const Rung& top);
 
 /// Small problems with known answers, each with a plan that has the rung's kernels.
 std::vector<std::pair<autogemm::Problem, autogemm::Plan>> ProofPlans(

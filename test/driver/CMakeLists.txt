@@ -24,9 +24,10 @@ target_link_libraries(clgemm_test_caller PRIVATE clgemm_test_driver ${CMAKE_DL_L
 # Drivers that misbehave, the sweep of failing calls, and the soak.
 clgemm_add_test(driver_test
   SOURCES
-    fixture.cpp lifetimes_test.cpp miscompiles_test.cpp processes_test.cpp queues_test.cpp
-    refusals_test.cpp soak_test.cpp sweep_test.cpp tensor_cores_test.cpp warm_call_test.cpp
-  DEPENDS clgemm_test_driver clgemm_test_gemm clgemm_database clgemm_shape_list
+    first_runs_test.cpp fixture.cpp lifetimes_test.cpp miscompiles_test.cpp processes_test.cpp
+    queues_test.cpp refusals_test.cpp soak_test.cpp sweep_test.cpp tensor_cores_test.cpp
+    warm_call_test.cpp
+  DEPENDS clgemm_test_driver clgemm_test_gemm clgemm_cache clgemm_database clgemm_shape_list
   LABELS device)
 target_compile_definitions(driver_test PRIVATE
   CLGEMM_CALLER_FILE="$<TARGET_FILE_NAME:clgemm_test_caller>")

@@ -9,6 +9,7 @@ void DriverTest::SetUp() {
   device_ = std::make_unique<TestDevice>();
   SetStrict(false);
   SetProveKernels(true);
+  SetWaitForKernels(true);
   SetScratchLimit(std::size_t{256} << 20);
   SetLogCallback([this](LogLevel level, const std::string& message) {
     const std::scoped_lock lock(log_mutex_);

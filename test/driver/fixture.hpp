@@ -16,9 +16,10 @@ namespace clgemm::test {
 /// The kernel of kSplitVariant that multiplies.
 inline constexpr std::string_view kTiledKernel = "gemm_tiled";
 
-/// A library that remembers nothing, an empty disk cache, a ladder that may step down, and a
-/// context of its own. The database gives UsualProduct and DeepProduct to kSplitVariant, so that
-/// their ladders start alike on every device. A test that leaks an OpenCL object fails.
+/// A library that remembers nothing, an empty disk cache, a ladder that may step down, calls
+/// that wait for their kernels, and a context of its own. The database gives UsualProduct and
+/// DeepProduct to kSplitVariant, so that their ladders start alike on every device. A test that
+/// leaks an OpenCL object fails.
 class DriverTest : public testing::Test {
  protected:
   void SetUp() override;

@@ -6,8 +6,11 @@
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_layer.h>
+#include <unistd.h>
 
 #include <array>
+#include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <mutex>
 #include <optional>
@@ -150,6 +153,16 @@ cl_int Forward(FUNCTION(clGetPlatformInfo), cl_platform_id platform, auto... que
   return answer ? *answer : layer.real.clGetPlatformInfo(platform, query...);
 }
 
+// CLGEMM_TEST_COMPILER, "abort" or "hang", reaches every process, the library's helper too. It
+// spares the reference kernel.
+void CrashIfAsked(const std::string& source) {
+  const char* const fault = std::getenv("CLGEMM_TEST_COMPILER");
+  if (fault == nullptr || source.find("gemm_reference") != std::string::npos) return;
+  std::fprintf(stderr, "the compiler will %s\n", fault);
+  while (std::strcmp(fault, "hang") == 0) pause();
+  std::abort();
+}
+
 cl_program Remember(cl_program program, DriverCall origin) {
   const std::scoped_lock lock(layer.mutex);
   layer.programs[program] = std::move(origin);
@@ -166,6 +179,7 @@ cl_program Forward(FUNCTION(clCreateProgramWithSource), cl_context context, cl_u
   if (const std::scoped_lock lock(layer.mutex); layer.faults.edit_source) {
     layer.faults.edit_source(source);
   }
+  CrashIfAsked(source);
   const char* text = source.c_str();
   return Remember(layer.real.clCreateProgramWithSource(context, 1, &text, nullptr, status),
                   {.context = context, .source = source});

@@ -1,6 +1,7 @@
 // What one process leaves for the next, how a process ends, and what it prints.
 #include <dlfcn.h>
 
+#include "library/cache/disk_cache.hpp"
 #include "library/platform/child_process.hpp"
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
@@ -93,6 +94,39 @@ TEST_F(Processes, ExitIsCleanAfterTheLibraryIsUnloaded) {
 TEST_F(Processes, AHandlerRegisteredBeforeTheFirstCallCanMultiplyAtExit) {
   EXPECT_EQ(Finish(Start({"at-exit"}, {{"CLGEMM_VARIANT", kSplitVariant}})),
             RightAnd("built from source\n") + kRight);
+}
+
+TEST_F(Processes, ACompilerThatCrashesOrHangsCostsOneStart) {
+  Tune(DenseProduct(DataType::kFloat, 1, 3, 2), kSplitVariant);
+  for (const auto& [fault, wait] : {std::pair{"abort", "0"}, {"hang", "0"}, {"abort", "1"}}) {
+    platform::Remove(CacheFolder());
+    const Variables variables = {{"CLGEMM_TEST_COMPILER", fault},
+                                 {"CLGEMM_WAIT", wait},
+                                 {"CLGEMM_STRICT", "0"},
+                                 {"CLGEMM_BUILD_TIMEOUT", "1"},
+                                 {"CLGEMM_LOG", "warning"}};
+    std::string line;
+    for (const Child lost = Start({}, variables); !line.starts_with("the compiler will");) {
+      ASSERT_EQ(lost->ReadLine(line, std::chrono::minutes(5)),
+                platform::ChildProcess::ReadStatus::kLine);
+    }
+    const std::string output = Finish(Start({}, variables));
+    EXPECT_TRUE(Mentions(output, kRight));
+    EXPECT_TRUE(Mentions(output, "helper process"));
+  }
+}
+
+TEST_F(Processes, AStartThatWasKilledDuringABuildCostsNoKernel) {
+  Tune(DenseProduct(DataType::kFloat, 1, 3, 2), kSplitVariant);
+  std::string line;
+  Start({}, {{"CLGEMM_TEST_COMPILER", "hang"}, {"CLGEMM_WAIT", "1"}, {"CLGEMM_STRICT", "0"}})
+      ->ReadLine(line, std::chrono::minutes(5));
+  const cache::DiskCache disk = cache::DiskCache::FromEnvironment();
+  EXPECT_TRUE(disk.FindAbandonedBuild(Device().traits));
+  EXPECT_EQ(
+      Finish(Start({}, {{"CLGEMM_WAIT", "1"}, {"CLGEMM_STRICT", "0"}, {"CLGEMM_LOG", "warning"}})),
+      RightAnd("built nothing\n"));
+  EXPECT_FALSE(disk.FindAbandonedBuild(Device().traits));
 }
 
 TEST_F(Processes, AForkedChildDoesNotRecordItsParentsCallsAgain) {

@@ -28,7 +28,7 @@ TEST_F(Refusals, TheReportedExampleSurvivesItsFirstBuildFailing) {
 TEST_F(Refusals, WhenEveryBuildFailsTheErrorHoldsEachLogAndSource) {
   const Staged staged(Queue());
   const std::vector<std::string> ladder = Explain(Queue(), staged.call).ladder;
-  BreakSources("__kernel");
+  BreakSources("gemm_");
   const std::optional<Error> error = staged.TryRun();
   ASSERT_TRUE(error);
   EXPECT_EQ(error->code(), CL_BUILD_PROGRAM_FAILURE);
@@ -53,13 +53,26 @@ TEST_F(Refusals, WhenEveryBuildFailsTheErrorHoldsEachLogAndSource) {
 
 TEST_F(Refusals, TheLastRungIsAlwaysTriedAgain) {
   const Staged staged(Queue());
-  Refuse(CL_BUILD_PROGRAM_FAILURE, &DriverCall::IsSourceBuild);
+  Refuse(CL_BUILD_PROGRAM_FAILURE, [](const DriverCall& call) {
+    return call.IsSourceBuild() && Contains(call.source, "gemm_");
+  });
   EXPECT_TRUE(staged.TryRun());
   ReleaseAll();
-  EXPECT_EQ(CallsOf("clCreateProgramWithSource", [&] { EXPECT_TRUE(staged.TryRun()); }), 1);
+  EXPECT_EQ(Explain(Queue(), staged.call).variant, "reference");
   Behave();
   EXPECT_EQ(SourcesFor(staged), 1);
-  EXPECT_EQ(Explain(Queue(), staged.call).variant, "reference");
+}
+
+// As when the driver's own cache lies on a full disk.
+TEST_F(Refusals, WhileNothingAtAllBuildsNoKernelIsBlamed) {
+  const Staged staged(Queue());
+  Refuse(CL_BUILD_PROGRAM_FAILURE, &DriverCall::IsSourceBuild);
+  EXPECT_TRUE(Mentions(MessageOf([&] { staged.Run(); }), "not even an empty kernel builds"));
+  Behave();
+  ReleaseAll();
+  TakeLog();
+  EXPECT_TRUE(staged.RunsRight());
+  EXPECT_EQ(TakeLog(), "");
 }
 
 TEST_F(Refusals, ARefusedBuildIsRememberedWithItsLogUntilTheDriverChanges) {

@@ -167,6 +167,10 @@ TEST_F(Sweep, ScalingOnly) { Run(PlanKind::kScaling, Start::kPrepared); }
 TEST_F(Sweep, EmptyCall) { Run(PlanKind::kEmpty, Start::kCached); }
 TEST_F(Sweep, SplitKFromTheDiskCache) { Run(PlanKind::kSplit, Start::kCached); }
 TEST_F(Sweep, OneLaunchFromSourceWithItsProof) { Run(PlanKind::kOneLaunch, Start::kNothing); }
+TEST_F(Sweep, TheGeneralKernelFromSourceWithItsProof) {
+  SetWaitForKernels(false);
+  Run(PlanKind::kOneLaunch, Start::kNothing);
+}
 
 }  // namespace
 }  // namespace clgemm::test

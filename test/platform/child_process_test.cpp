@@ -1,7 +1,15 @@
 #include "library/platform/child_process.hpp"
 
 #include <gtest/gtest.h>
+#ifdef __linux__
+#include <fcntl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+#endif
 
+#include <array>
+#include <csignal>
 #include <thread>
 
 #include "library/platform/files.hpp"
@@ -28,6 +36,40 @@ TEST(ChildProcess, GetsItsArgumentsAsTheyAre) {
   EXPECT_EQ(NextLine(*child), "(closed)");
   EXPECT_EQ(child->Wait(kPatience), 0);
 }
+
+#ifdef __linux__
+TEST(ChildProcess, ThatIsUnnoticedRaisesNoSignalAndHoldsNoFileOfOurs) {
+  static volatile std::sig_atomic_t signals;
+  signals = 0;
+  const auto handler = std::signal(SIGCHLD, [](int) { signals = 1; });
+  const int inheritable = fcntl(STDERR_FILENO, F_DUPFD, 7);
+  ChildProcess child(
+      {"/bin/sh", "-c",
+       "read word; test -e /proc/self/fd/" + std::to_string(inheritable) + " || echo $word"},
+      {.unnoticed = true});
+  EXPECT_EQ(waitpid(-1, nullptr, WNOHANG | __WALL), -1);
+  EXPECT_TRUE(child.Write("unseen\n"));
+  EXPECT_EQ(NextLine(child), "unseen");
+  EXPECT_EQ(NextLine(child), "(closed)");
+  EXPECT_EQ(signals, 0);
+  close(inheritable);
+  std::signal(SIGCHLD, handler);
+}
+
+TEST(ChildProcess, LeavesAloneADescriptorThatTheProgramHasReused) {
+  const int next = dup(STDERR_FILENO);
+  close(next);
+  std::array<int, 2> own{};
+  {
+    ChildProcess child({"/bin/cat"}, {.unnoticed = true});
+    close(next);
+    ASSERT_EQ(socketpair(AF_UNIX, SOCK_STREAM, 0, own.data()), 0);
+    ASSERT_EQ(own[0], next);
+    EXPECT_FALSE(child.Write("stray"));
+  }
+  for (const int descriptor : own) EXPECT_EQ(close(descriptor), 0);
+}
+#endif
 
 TEST(ChildProcess, InheritsTheEnvironmentWithAdditions) {
   const test::ScopedEnv kept("CLGEMM_TEST_KEPT", "größe");

@@ -91,7 +91,7 @@ class BentLadder : public testing::Test {
     select::Rung top{{&family_, {}}};
     PlanRung(Traits(), request.problem, top);
     const select::Demands demands;
-    Descent descent(session.ladders, request.problem, demands, settings_,
+    Descent descent(session.ladders, request.problem, demands, settings_, Patience::kWait,
                     std::make_shared<Ladder>(top));
     Submission submission(session.resources, device_.queue.get(), options, scratch_limit);
     submission.Bind(request);

@@ -17,7 +17,7 @@ using autogemm::Tier;
 std::vector<Rung> Ladder(const DeviceTraits& device, const Problem& problem,
                          const database::Tunings& tunings) {
   const Rung top = TopRung(device, problem, {}, tunings);
-  std::vector<Rung> rungs = LowerRungs(device, problem, top);
+  std::vector<Rung> rungs = LowerRungs(device, problem, {}, top);
   rungs.insert(rungs.begin(), top);
   return rungs;
 }

@@ -96,6 +96,8 @@ class Explanation:
     ladder: tuple[str, ...]
     launches: int
     workspace_bytes: int
+    interim: str = ""
+    """What runs until `variant` has been built; empty if a call runs `variant`."""
 
 
 def explain(
@@ -116,7 +118,12 @@ def explain(
         found = pointer.contents
         ladder = tuple(text(rung) for rung in found.ladder[: found.ladder_length])
         return Explanation(
-            text(found.variant), text(found.reason), ladder, found.launches, found.workspace_bytes
+            text(found.variant),
+            text(found.reason),
+            ladder,
+            found.launches,
+            found.workspace_bytes,
+            text(found.interim),
         )
     finally:
         library.clgemm_release_explanation(pointer)

@@ -77,6 +77,7 @@ class Explanation(Structure):
         ("ladder", POINTER(c_char_p)),
         ("launches", c_size_t),
         ("workspace_bytes", c_size_t),
+        ("interim", c_char_p),
     )
 
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "autogemm/emit/source.hpp"
 #include "library/opencl/status.hpp"
 #include "library/runtime/support/failure.hpp"
@@ -13,6 +15,10 @@ using Clock = std::chrono::steady_clock;
 
 constexpr std::size_t kBinariesInMemory = 128;
 constexpr std::size_t kVerdictsInMemory = 4096;
+
+// Of NVIDIA's compiler and of PoCL's. A build that takes longer raises the expectation.
+constexpr double kSecondsPerBuild = 0.6;
+constexpr double kSecondsPerBuildOnCpu = 2;
 
 std::shared_ptr<CompiledKernel> KernelOf(opencl::Program program,
                                          const autogemm::KernelSpec& spec) {
@@ -42,20 +48,71 @@ std::shared_ptr<CompiledKernel> Build(const opencl::Place& place, const autogemm
   return kernel;
 }
 
+// The comment keeps a driver from answering out of its own cache.
+bool BuildsAnEmptyKernel(const opencl::Place& place, const cache::Key& key) {
+  try {
+    opencl::BuildSource(place,
+                        fmt::format("__kernel void empty() {{}} // {} {}\n", key.digest,
+                                    Clock::now().time_since_epoch().count()),
+                        "");
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 Compiler::Compiler(autogemm::DeviceTraits device, cache::DiskCache disk)
     : device_(std::move(device)),
       disk_(std::move(disk)),
+      seconds_per_build_(device_.kind == autogemm::DeviceKind::kCpu ? kSecondsPerBuildOnCpu
+                                                                    : kSecondsPerBuild),
       memories_(kBinariesInMemory),
-      verdicts_(kVerdictsInMemory) {}
+      verdicts_(kVerdictsInMemory),
+      refusals_(kVerdictsInMemory) {}
+
+Compiler::Survey Compiler::LookUp(std::span<const autogemm::KernelSpec> kernels, bool prove) {
+  Survey survey;
+  std::vector<cache::Key> sources;
+  std::vector<cache::Key> binaries;
+  for (const autogemm::KernelSpec& spec : kernels) {
+    const Source source = SourceOf(spec);
+    sources.push_back(source.key);
+    const std::shared_ptr<Memory> memory = MemoryOf(source.key);
+    // If another thread is building it, it counts as missing.
+    const std::unique_lock lock(memory->building, std::try_to_lock);
+    if (lock.owns_lock() && memory->binary.empty()) {
+      memory->binary = disk_.Load(source.key).value_or(cache::Program{}).binary;
+    }
+    if (lock.owns_lock() && !memory->binary.empty()) {
+      binaries.push_back(cache::MakeKey(memory->binary, source.key.digest, device_));
+    } else {
+      survey.seconds_to_build += seconds_per_build_;
+      if (!survey.failure) survey.failure = RefusalOf(source.key, source);
+    }
+  }
+  survey.key = cache::CombineKeys(sources);
+  if (prove && survey.seconds_to_build == 0) {
+    const cache::Verdict verdict = VerdictOf(cache::CombineKeys(binaries));
+    if (verdict == cache::Verdict::kWrong) survey.failure = FailedProofBefore();
+    if (verdict == cache::Verdict::kUnproved) survey.seconds_to_build = seconds_per_build_ / 2;
+  }
+  if (!survey.IsSettled()) survey.failure = RefusalOf(survey.key, SourceOf(kernels.front()));
+  return survey;
+}
+
+void Compiler::StoreRefusal(const cache::Key& key, const cache::RefusedBuild& refusal) {
+  disk_.StoreRefusal(key, refusal);
+  const std::scoped_lock lock(mutex_);
+  refusals_.Insert(key.digest, {refusal, Clock::now()});
+}
 
 std::shared_ptr<CompiledKernel> Compiler::Compile(const opencl::Place& place,
                                                   const autogemm::KernelSpec& spec,
                                                   PastFailures past) {
   const Clock::time_point start = Clock::now();
-  Source source{spec, autogemm::EmitSource(spec), {}};
-  source.key = cache::MakeKey(source.text, spec.options, device_);
+  const Source source = SourceOf(spec);
   const std::shared_ptr<Memory> memory = MemoryOf(source.key);
   const std::scoped_lock lock(memory->building);
 
@@ -63,15 +120,19 @@ std::shared_ptr<CompiledKernel> Compiler::Compile(const opencl::Place& place,
   std::shared_ptr<CompiledKernel> compiled = LoadBinary(place, source, *memory, complaint);
   const bool loaded = compiled != nullptr;
   if (!loaded) {
-    if (past == PastFailures::kBelieve) ThrowIfRefusedBefore(source, *memory);
+    if (past == PastFailures::kBelieve) {
+      if (const std::optional<Attempt> refusal = RefusalOf(source.key, source))
+        ThrowFailure(*refusal);
+    }
     compiled = BuildAndStore(place, source, *memory);
   }
-  compiled->complaint = complaint;
+  const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  seconds_per_build_ = std::max(seconds_per_build_.load(), seconds);
+  if (!complaint.empty()) compiled->complaint = complaint;
   compiled->key = source.key;
   compiled->binary_key = cache::MakeKey(memory->binary, source.key.digest, device_);
   compiled->origin = fmt::format("{} {} from {} in {:.3f} s", loaded ? "loaded" : "built",
-                                 spec.source->entry, loaded ? "the cache" : "source",
-                                 std::chrono::duration<double>(Clock::now() - start).count());
+                                 spec.source->entry, loaded ? "the cache" : "source", seconds);
   return compiled;
 }
 
@@ -105,6 +166,12 @@ void Compiler::StoreVerdict(const cache::Key& key, cache::Verdict verdict,
   verdicts_.Insert(key.digest, verdict);
 }
 
+Compiler::Source Compiler::SourceOf(const autogemm::KernelSpec& spec) const {
+  Source source{spec, autogemm::EmitSource(spec), {}};
+  source.key = cache::MakeKey(source.text, spec.options, device_);
+  return source;
+}
+
 std::shared_ptr<Compiler::Memory> Compiler::MemoryOf(const cache::Key& key) {
   const std::scoped_lock lock(mutex_);
   if (const std::shared_ptr<Memory>* known = memories_.Find(key.digest)) return *known;
@@ -127,23 +194,25 @@ std::shared_ptr<CompiledKernel> Compiler::LoadBinary(const opencl::Place& place,
   }
 }
 
-void Compiler::ThrowIfRefusedBefore(const Source& source, const Memory& memory) const {
-  const bool in_memory =
-      memory.refusal && Clock::now() - memory.refused_at < cache::kRefusalLifetime;
-  const auto refusal = in_memory ? memory.refusal : disk_.LoadRefusal(source.key);
-  if (!refusal) return;
-  ThrowFailure({.variant = "",
-                .options = source.spec.options,
-                .code = refusal->code,
-                .reason = fmt::format("its build failed with {} within the last day",
-                                      opencl::DescribeStatus(refusal->code)),
-                .build_log = refusal->log,
-                .source_path = disk_.SaveSource(source.key, source.text)});
+std::optional<Attempt> Compiler::RefusalOf(const cache::Key& key, const Source& source) {
+  std::optional<cache::RefusedBuild> refusal = disk_.LoadRefusal(key);
+  if (const std::scoped_lock lock(mutex_); !refusal) {
+    const Refusal* known = refusals_.Find(key.digest);
+    if (known == nullptr || Clock::now() - known->when >= cache::kRefusalLifetime)
+      return std::nullopt;
+    refusal = known->build;
+  }
+  return Attempt{.variant = "",
+                 .options = source.spec.options,
+                 .code = refusal->code,
+                 .reason = fmt::format("its build failed with {} within the last day",
+                                       opencl::DescribeStatus(refusal->code)),
+                 .build_log = refusal->log,
+                 .source_path = disk_.SaveSource(source.key, source.text)};
 }
 
 std::shared_ptr<CompiledKernel> Compiler::BuildAndStore(const opencl::Place& place,
-                                                        const Source& source,
-                                                        Memory& memory) const {
+                                                        const Source& source, Memory& memory) {
   const autogemm::KernelSpec& spec = source.spec;
   std::shared_ptr<CompiledKernel> compiled;
   try {
@@ -154,17 +223,23 @@ std::shared_ptr<CompiledKernel> Compiler::BuildAndStore(const opencl::Place& pla
     attempt.source_path = disk_.SaveSource(source.key, source.text);
     if (IsLasting(attempt) && !BlamesTheCall(attempt)) {
       const bool from_driver = attempt.code != kInternalError;
-      memory.refusal = {from_driver ? attempt.code : CL_BUILD_PROGRAM_FAILURE,
-                        from_driver ? attempt.build_log : attempt.reason, LabelOf(spec)};
-      memory.refused_at = Clock::now();
-      disk_.StoreRefusal(source.key, *memory.refusal);
+      if (from_driver && !BuildsAnEmptyKernel(place, source.key)) {
+        attempt.reason += kNothingBuilds;
+      } else {
+        StoreRefusal(source.key, {from_driver ? attempt.code : CL_BUILD_PROGRAM_FAILURE,
+                                  from_driver ? attempt.build_log : attempt.reason, LabelOf(spec)});
+      }
     }
     ThrowFailure(attempt);
   }
-  memory.refusal.reset();
   disk_.Forget(source.key);
-  if (!memory.binary.empty()) {
-    disk_.Store(source.key, {.binary = memory.binary, .label = LabelOf(spec)});
+  const bool dropped = disk_.Enabled() && !memory.binary.empty() &&
+                       !disk_.Store(source.key, {.binary = memory.binary, .label = LabelOf(spec)});
+  if (dropped && !disk_failed_.exchange(true)) {
+    compiled->complaint = fmt::format(
+        "the cache in {} takes no kernel, so later runs build theirs again: its disk is full or "
+        "read-only, or CLGEMM_CACHE_LIMIT is too small",
+        disk_.Folder());
   }
   return compiled;
 }

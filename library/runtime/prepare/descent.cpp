@@ -18,6 +18,14 @@ std::chrono::milliseconds PauseAfterShortages(int count) {
   return std::chrono::milliseconds(count < 3 ? 0 : 50 << std::min(count - 3, kMostDoublings));
 }
 
+constexpr select::Demands kInterimDemands{.interim = true};
+
+// Estimates are rough. Even where they see no gain, a tuned kernel is taken to save this share.
+constexpr double kLeastGain = 0.1;
+
+// The most that a call waits for the helper to build the general kernel. Then the reference runs.
+constexpr double kSecondsToAwaitInterim = 10;
+
 const char* HeadlineOf(bool named, bool strict, bool can_step_down) {
   if (named) return "the variant that was asked for failed";
   if (!can_step_down) return "the driver refused the call";
@@ -28,11 +36,12 @@ const char* HeadlineOf(bool named, bool strict, bool can_step_down) {
 }  // namespace
 
 Descent::Descent(Ladders& ladders, const autogemm::Problem& problem, const select::Demands& demands,
-                 const Settings& settings, std::shared_ptr<Ladder> ladder)
+                 const Settings& settings, Patience patience, std::shared_ptr<Ladder> ladder)
     : ladders_(ladders),
       problem_(&problem),
       demands_(demands),
       settings_(settings),
+      patience_(patience),
       ladder_(ladder ? std::move(ladder) : ladders.For(problem, demands, settings.strict)),
       step_(ladder_->steps.begin()) {}
 
@@ -42,6 +51,7 @@ const Executable& Descent::Prepare() {
     if (step_->IsHeldBack() && !IsLastChance()) continue;
     if (step_->executable == nullptr || (settings_.prove && !step_->proved)) {
       lock.unlock();
+      if (const Executable* interim = PrepareInterim()) return *interim;
       try {
         executable_ = Build();
       } catch (const std::exception&) {
@@ -60,6 +70,7 @@ const Executable& Descent::Prepare() {
 }
 
 void Descent::StepDown(const LaunchRefusal& refusal) {
+  if (interim_ != nullptr) return interim_->StepDown(refusal);
   if (refusal.failure) {
     const std::scoped_lock lock(ladder_->mutex);
     GiveUp(*refusal.failure, true, refusal.output_modified);
@@ -84,7 +95,17 @@ Explanation Descent::Explain() {
   const std::scoped_lock lock(ladder_->mutex);
   ListLowerRungs();
   const Step& top = *step_;
-  while (step_->IsHeldBack() && !IsLastChance()) ++step_;
+  bool ready = true;
+  for (;; ++step_) {
+    if (step_->IsHeldBack() && !IsLastChance()) continue;
+    if (step_->executable != nullptr) break;
+    // Other processes may have built the kernels, or have failed to.
+    const Compiler::Survey survey =
+        ladders_.device->compiler.LookUp(step_->rung.Kernels(), settings_.prove);
+    ready = survey.IsSettled();
+    if (!survey.failure || IsLastChance()) break;
+    GiveUp(*survey.failure, false, false);
+  }
   const select::Rung& rung = step_->rung;
   Explanation explanation{ToString(rung.variant), rung.reason, {}};
   if (&top != &*step_) {
@@ -99,6 +120,7 @@ Explanation Descent::Explain() {
   if (rung.planning_failure) std::rethrow_exception(rung.planning_failure);
   for (const autogemm::Plan& plan : rung.plans) explanation.launches += plan.launches.size();
   explanation.workspace_bytes = static_cast<std::size_t>(rung.ScratchBytes());
+  if (!ready && !Waits()) explanation.interim = Interim().Explain().variant;
   return explanation;
 }
 
@@ -107,14 +129,97 @@ bool Descent::IsLastChance() const {
   return settings_.strict || demands_.NamesVariant() || step_->rung.IsReference();
 }
 
-std::shared_ptr<const Executable> Descent::Build() const {
+bool Descent::Waits() const {
+  return patience_ == Patience::kWait || settings_.wait || settings_.strict ||
+         demands_.NamesVariant();
+}
+
+std::shared_ptr<Order> Descent::CurrentOrder() {
+  std::unique_lock lock(ladder_->mutex);
+  if (step_->order != nullptr) return step_->order;
+  lock.unlock();
+  auto order = ladders_.device->backlog.OrderFor(*problem_, step_->rung, settings_.prove);
+  lock.lock();
+  return step_->order = std::move(order);
+}
+
+Descent& Descent::Interim() {
+  if (interim_ == nullptr) {
+    interim_ =
+        std::make_unique<Descent>(ladders_, *problem_, kInterimDemands, settings_, Patience::kWait);
+  }
+  return *interim_;
+}
+
+// Null if the call should get its own rung's kernels now.
+const Executable* Descent::PrepareInterim() {
+  if (Waits() || step_->rung.planning_failure) return nullptr;
+  const std::shared_ptr<Order> order = CurrentOrder();
+  const bool is_top = step_ == ladder_->steps.begin();
+  if (!is_top || !order->settled) {
+    try {
+      const double own = step_->rung.seconds;
+      const double loss = Interim().ExpectedSeconds() - own;
+      // A rung further down may well be slower than the general kernel.
+      const bool is_slower = !is_top && loss < 0;
+      if (is_slower ||
+          !ladders_.device->backlog.IsDue(order, std::max(loss, kLeastGain * own), settings_)) {
+        return &interim_->Prepare();
+      }
+    } catch (const Error& error) {
+      Log(LogLevel::kInfo, fmt::format("no interim kernel runs: {}", error.what()));
+    }
+  }
+  interim_.reset();
+  return nullptr;
+}
+
+double Descent::ExpectedSeconds() {
+  const std::scoped_lock lock(ladder_->mutex);
+  while (step_->IsHeldBack() && !IsLastChance()) ++step_;
+  return step_->rung.seconds;
+}
+
+std::shared_ptr<const Executable> Descent::Build() {
   const select::Rung& rung = step_->rung;
   if (rung.planning_failure) std::rethrow_exception(rung.planning_failure);
   const PastFailures past = IsLastChance() ? PastFailures::kRetry : PastFailures::kBelieve;
+  const std::shared_ptr<Order> order = CurrentOrder();
+  const std::shared_ptr<void> guard = IsLastChance() ? nullptr : GuardAgainstCrashes(order);
   const KernelList kernels = ladders_.kernels.For(rung.plans, past);
-  if (settings_.prove) Prove(ladders_.kernels, rung, past);
+  if (settings_.prove) Prove(ladders_.kernels, rung, kernels, past);
+  order->settled = order->loaded = true;
   return std::make_shared<const Executable>(
       Executable{rung.plans, {kernels.begin(), kernels.end()}, rung.ScratchBytes()});
+}
+
+// A compiler that crashes or hangs takes the program with it. So a build leaves a note while it
+// lasts, and once a note has been left behind, only the helper builds anything but the reference.
+std::shared_ptr<void> Descent::GuardAgainstCrashes(const std::shared_ptr<Order>& order) const {
+  if (order->loaded) return nullptr;
+  Compiler& compiler = ladders_.device->compiler;
+  const auto is_settled = [&] {
+    const Compiler::Survey survey = compiler.LookUp(order->kernels, settings_.prove);
+    if (survey.failure) ThrowFailure(*survey.failure);
+    return survey.IsSettled();
+  };
+  if (is_settled()) return nullptr;
+  const std::optional<std::string> abandoned =
+      compiler.Disk().FindAbandonedBuild(compiler.Device());
+  if (!abandoned) {
+    return compiler.Disk().NoteBuild(compiler.Device(), order->key,
+                                     compiler.LabelOf(order->kernels.front()));
+  }
+  ladders_.device->backlog.Await(
+      order, demands_.interim ? kSecondsToAwaitInterim : 4.0 * settings_.build_timeout_seconds,
+      settings_);
+  if (is_settled()) return nullptr;
+  throw Error(
+      CL_BUILD_PROGRAM_FAILURE,
+      fmt::format(
+          "a program ended while the driver built {}, so for a day only the helper process builds "
+          "kernels, and it has not built this one; `clblas-tune cache clear` forgets that",
+          *abandoned));
 }
 
 void Descent::GiveUp(Attempt failure, bool at_launch, bool output_modified) {
@@ -157,10 +262,10 @@ void Descent::CollectFailures() {
 }
 
 void Descent::ListLowerRungs() {
-  if (ladder_->complete || demands_.NamesVariant()) return;
+  if (ladder_->complete) return;
   std::vector<select::Rung> rungs;
   try {
-    rungs = LowerRungs(ladders_.Traits(), *problem_, ladder_->steps.front().rung);
+    rungs = LowerRungs(ladders_.Traits(), *problem_, demands_, ladder_->steps.front().rung);
   } catch (const std::exception& error) {
     Log(LogLevel::kWarning, fmt::format("the lower rungs could not be chosen: {}", error.what()));
     rungs = {select::TopRung(ladders_.Traits(), *problem_, {"reference"}, {})};

@@ -11,12 +11,16 @@
 
 namespace clgemm::runtime {
 
+/// Whether a call waits for its kernels to be built, or takes a slower one that is at hand. A named
+/// variant, strict mode and CLGEMM_WAIT make any call wait.
+enum class Patience { kWait, kTakeInterim };
+
 /// The ladder remembers what fails, so later calls go straight to the rung that works.
 class Descent {
  public:
   /// The arguments outlive it. `ladder` is for tests; by default the problem's own is looked up.
   Descent(Ladders& ladders, const autogemm::Problem& problem, const select::Demands& demands,
-          const Settings& settings, std::shared_ptr<Ladder> ladder = nullptr);
+          const Settings& settings, Patience patience, std::shared_ptr<Ladder> ladder = nullptr);
 
   /// Builds and proves rungs until one passes. Throws clgemm::Error if none is left or allowed.
   const Executable& Prepare();
@@ -28,9 +32,16 @@ class Descent {
   Explanation Explain();
 
  private:
-  // All but Build are called with the ladder's mutex held.
   bool IsLastChance() const;
-  std::shared_ptr<const Executable> Build() const;
+  bool Waits() const;
+  double ExpectedSeconds();
+  std::shared_ptr<Order> CurrentOrder();
+  Descent& Interim();
+  const Executable* PrepareInterim();
+  std::shared_ptr<const Executable> Build();
+  std::shared_ptr<void> GuardAgainstCrashes(const std::shared_ptr<Order>& order) const;
+
+  // These are called with the ladder's mutex held.
   void GiveUp(Attempt failure, bool at_launch, bool output_modified);
   void CollectFailures();
   void ListLowerRungs();
@@ -39,10 +50,12 @@ class Descent {
   const autogemm::Problem* problem_;
   const select::Demands& demands_;
   const Settings& settings_;
+  Patience patience_;
   std::shared_ptr<Ladder> ladder_;
   std::list<Step>::iterator step_;
   std::shared_ptr<const Executable> executable_;
-  std::vector<Attempt> attempts_;  ///< Those of a ladder that was left for want of scratch.
+  std::unique_ptr<Descent> interim_;  ///< While `executable_` is not what Prepare returned.
+  std::vector<Attempt> attempts_;     ///< Those of a ladder that was left for want of scratch.
   std::unique_ptr<autogemm::Problem> without_scratch_;
 };
 

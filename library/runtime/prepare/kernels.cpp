@@ -46,10 +46,10 @@ KernelList Kernels::For(std::span<const autogemm::Plan> plans, PastFailures past
   return kernels;
 }
 
-void Kernels::Forget(const autogemm::Plan& plan, const KernelList& kernels) {
+void Kernels::Forget(std::span<const autogemm::KernelSpec> specs, const KernelList& kernels) {
   for (const auto& kernel : kernels) compiler_.Forget(kernel->key);
   const std::scoped_lock lock(mutex_);
-  for (const autogemm::Launch& launch : plan.launches) entries_.Erase(launch.kernel);
+  for (const autogemm::KernelSpec& spec : specs) entries_.Erase(spec);
 }
 
 std::shared_ptr<Kernels::Entry> Kernels::EntryFor(const autogemm::KernelSpec& spec) {

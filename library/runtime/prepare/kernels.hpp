@@ -24,8 +24,8 @@ class Kernels {
   /// Builds those that are missing, in parallel. Throws as Compiler::Compile does.
   KernelList For(std::span<const autogemm::Plan> plans, PastFailures past);
 
-  /// Drops a plan's kernels and their binaries, so that they are built from source again.
-  void Forget(const autogemm::Plan& plan, const KernelList& kernels);
+  /// Drops kernels and their binaries, so that they are built from source again.
+  void Forget(std::span<const autogemm::KernelSpec> specs, const KernelList& kernels);
 
  private:
   struct Entry {

@@ -47,7 +47,7 @@ std::shared_ptr<Ladder> Ladders::For(const autogemm::Problem& problem,
   lock.unlock();
 
   select::Rung top = Select(key, strict);
-  if (IsLogged(LogLevel::kDebug)) {
+  if (!demands.interim && IsLogged(LogLevel::kDebug)) {
     Log(LogLevel::kDebug,
         fmt::format("{} gets {}: {}", Describe(problem), ToString(top.variant), top.reason));
   }
@@ -62,8 +62,9 @@ std::shared_ptr<Ladder> Ladders::For(const autogemm::Problem& problem,
 select::Rung Ladders::Select(const Key& key, bool strict) const {
   const database::Tunings none;
   try {
-    return select::TopRung(Traits(), key.problem, key.demands,
-                           key.demands.variant.empty() ? device->Tunings() : none);
+    return select::TopRung(
+        Traits(), key.problem, key.demands,
+        key.demands.variant.empty() && !key.demands.interim ? device->Tunings() : none);
   } catch (const std::logic_error& bug) {
     const std::string reason =
         fmt::format("selection for {} failed: {}", Describe(key.problem), bug.what());

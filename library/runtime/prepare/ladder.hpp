@@ -7,6 +7,7 @@
 #include <mutex>
 #include <optional>
 
+#include "library/runtime/prepare/backlog.hpp"
 #include "library/runtime/prepare/kernels.hpp"
 #include "library/select/ladder.hpp"
 
@@ -22,6 +23,7 @@ class KnownDevice {
   const database::Tunings& Tunings();
 
   Compiler compiler;
+  Backlog backlog{compiler};
 
  private:
   std::mutex mutex_;
@@ -37,6 +39,7 @@ struct Step {
   const select::Rung rung;
   std::shared_ptr<const Executable> executable{};
   bool proved = false;
+  std::shared_ptr<Order> order{};  ///< Once it has been looked up.
   std::optional<Attempt> failure{};
   int shortages = 0;  ///< In a row.
   Clock::time_point retry_at{};

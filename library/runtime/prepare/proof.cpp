@@ -2,10 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <map>
+#include <algorithm>
 
 #include "library/opencl/info.hpp"
 #include "library/runtime/prepare/known_answer.hpp"
+#include "library/runtime/support/failure.hpp"
 #include "library/runtime/support/log.hpp"
 
 namespace clgemm::runtime {
@@ -15,29 +16,34 @@ using autogemm::Plan;
 using autogemm::Problem;
 using autogemm::Slot;
 
-// A queue, and a plan's kernels in its context.
+KernelList Distinct(const KernelList& kernels) {
+  KernelList distinct;
+  for (const auto& kernel : kernels) {
+    if (std::ranges::count(distinct, kernel) == 0) distinct.push_back(kernel);
+  }
+  return distinct;
+}
+
+// A queue, and a rung's kernels in its context.
 class ProvingGround {
  public:
-  ProvingGround(Kernels& source, const Plan& plan, const KernelList& kernels) : plan_(plan) {
+  ProvingGround(Kernels& source, const select::Rung& rung, const KernelList& built)
+      : specs_(rung.Kernels()), kernels_(Distinct(built)) {
     cl_device_id device = source.Place().device;
     try {
       // The binaries that were just built are loaded again; nothing is compiled twice.
       context_ = opencl::CreateContext(device);
-      std::map<const CompiledKernel*, std::shared_ptr<CompiledKernel>> copies;
-      for (std::size_t index = 0; index < kernels.size(); ++index) {
-        auto& copy = copies[kernels[index].get()];
-        if (copy == nullptr) {
-          copy = source.GetCompiler().Load({context_.get(), device}, plan.launches[index].kernel,
-                                           kernels[index]->key);
-        }
-        kernels_.push_back(copy);
+      KernelList copies;
+      for (std::size_t index = 0; index < specs_.size(); ++index) {
+        copies.push_back(source.GetCompiler().Load({context_.get(), device}, specs_[index],
+                                                   kernels_[index]->key));
       }
       queue_ = opencl::CreateQueue(context_.get(), device);
+      kernels_ = std::move(copies);
     } catch (const Error& error) {
       Log(LogLevel::kInfo,
           fmt::format("a proof runs in the caller's context, for want of another: {}",
                       error.what()));
-      kernels_ = kernels;
       context_ = opencl::Retain(source.Place().context);
       queue_ = opencl::CreateQueue(context_.get(), device);
     }
@@ -46,13 +52,14 @@ class ProvingGround {
   ProvingGround& operator=(const ProvingGround&) = delete;
   ~ProvingGround() { clFinish(queue_.get()); }  // A plan may have been refused midway.
 
-  std::optional<std::string> FindFault(const Problem& problem, bool reads_c) const {
+  std::optional<std::string> FindFault(const Problem& problem, const Plan& plan,
+                                       bool reads_c) const {
     const KnownAnswer answer(problem, reads_c);
     const DataType accumulator = autogemm::AccumulatorOf(problem.InputType());
     Bindings bindings{.accumulator = accumulator,
                       .alpha = EncodeScalar(accumulator, answer.Alpha()),
                       .beta = EncodeScalar(accumulator, answer.Beta())};
-    const std::vector garbage(static_cast<std::size_t>(plan_.scratch_bytes), std::byte{0xff});
+    const std::vector garbage(static_cast<std::size_t>(plan.scratch_bytes), std::byte{0xff});
     std::array<opencl::Buffer, autogemm::kSlotCount> buffers;
     for (std::size_t index = 0; index < buffers.size(); ++index) {
       const auto slot = static_cast<Slot>(index);
@@ -61,8 +68,9 @@ class ProvingGround {
       buffers[index] = opencl::CreateBuffer(context_.get(), contents.size(), contents.data());
       bindings.buffers[index] = buffers[index].get();
     }
-    for (std::size_t index = 0; index < kernels_.size(); ++index) {
-      kernels_[index]->Enqueue(queue_.get(), plan_.launches[index], bindings, {}, nullptr);
+    for (const autogemm::Launch& launch : plan.launches) {
+      kernels_.at(std::ranges::find(specs_, launch.kernel) - specs_.begin())
+          ->Enqueue(queue_.get(), launch, bindings, {}, nullptr);
     }
     std::vector<std::byte> result(answer.Contents(Slot::kC).size());
     opencl::Check(clEnqueueReadBuffer(queue_.get(), bindings.Buffer(Slot::kC), CL_TRUE, 0,
@@ -72,55 +80,51 @@ class ProvingGround {
   }
 
  private:
-  const Plan& plan_;
+  const std::vector<autogemm::KernelSpec> specs_;
   opencl::Context context_;
   opencl::Queue queue_;
   KernelList kernels_;
 };
 
-std::optional<std::string> FindFault(Kernels& source, const Problem& problem, const Plan& plan,
-                                     const KernelList& kernels) {
+std::optional<std::string> FindFault(Kernels& source, const select::Rung& rung,
+                                     const KernelList& built) {
   try {
-    const ProvingGround ground(source, plan, kernels);
-    std::optional<std::string> fault = ground.FindFault(problem, true);
-    return fault ? fault : ground.FindFault(problem, false);
+    const ProvingGround ground(source, rung, built);
+    for (const auto& [problem, plan] : ProofPlans(source.GetCompiler().Device(), rung)) {
+      for (const bool reads_c : {true, false}) {
+        const std::optional<std::string> fault = ground.FindFault(problem, plan, reads_c);
+        if (fault) return fmt::format("{}: {}", Describe(problem), *fault);
+      }
+    }
+    return std::nullopt;
   } catch (const Error& error) {
     throw Error(error.code(), fmt::format("in its proof, {}", error.what()));
   }
 }
 
-void ProvePlan(Kernels& source, const std::string& variant, const Problem& problem,
-               const Plan& plan, PastFailures past) {
-  Compiler& compiler = source.GetCompiler();
-  const KernelList kernels = source.For({&plan, 1}, past);
-  // Parameters that only shape the launches leave no trace in the binaries.
-  std::vector<cache::Key> keys = {cache::MakeKey(variant, "", compiler.Device())};
-  for (const auto& kernel : kernels) keys.push_back(kernel->binary_key);
-  const cache::Key key = cache::CombineKeys(keys);
+}  // namespace
+
+void Prove(Kernels& kernels, const select::Rung& rung, const KernelList& built, PastFailures past) {
+  Compiler& compiler = kernels.GetCompiler();
+  std::vector<cache::Key> binaries;
+  for (const auto& kernel : Distinct(built)) binaries.push_back(kernel->binary_key);
+  const cache::Key key = cache::CombineKeys(binaries);
   if (compiler.VerdictOf(key) == cache::Verdict::kRight) return;
 
   const std::scoped_lock lock(compiler.proving);
   const cache::Verdict known = compiler.VerdictOf(key);
   if (known == cache::Verdict::kRight) return;
   if (known == cache::Verdict::kWrong && past == PastFailures::kBelieve) {
-    throw Error(kWrongResult, "it has failed its proof on this driver before");
+    ThrowFailure(FailedProofBefore());
   }
-  const std::optional<std::string> fault = FindFault(source, problem, plan, kernels);
-  const std::string subject = fmt::format("{} for {}", variant, Describe(problem));
+  const std::optional<std::string> fault = FindFault(kernels, rung, built);
+  const std::string subject =
+      fmt::format("{} for {}", ToString(rung.variant), Describe(rung.blocks.front()));
   compiler.StoreVerdict(key, fault ? cache::Verdict::kWrong : cache::Verdict::kRight,
                         "proof of " + subject);
   if (!fault) return Log(LogLevel::kInfo, "proved " + subject);
-  if (past == PastFailures::kRetry) source.Forget(plan, kernels);
-  throw Error(kWrongResult,
-              fmt::format("it failed its proof on {}: {}", Describe(problem), *fault));
-}
-
-}  // namespace
-
-void Prove(Kernels& kernels, const select::Rung& rung, PastFailures past) {
-  for (const auto& [problem, plan] : ProofPlans(kernels.GetCompiler().Device(), rung)) {
-    ProvePlan(kernels, ToString(rung.variant), problem, plan, past);
-  }
+  if (past == PastFailures::kRetry) kernels.Forget(rung.Kernels(), built);
+  throw Error(kWrongResult, "it failed its proof on " + *fault);
 }
 
 }  // namespace clgemm::runtime

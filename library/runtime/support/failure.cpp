@@ -52,7 +52,12 @@ Attempt CurrentFailure() {
 
 void ThrowFailure(const Attempt& attempt) { throw Error(attempt.code, attempt.reason, {attempt}); }
 
+Attempt FailedProofBefore() {
+  return AttemptOf(kWrongResult, "it has failed its proof on this driver before");
+}
+
 bool IsLasting(const Attempt& attempt) {
+  if (attempt.reason.ends_with(kNothingBuilds)) return false;
   // A compiler that runs out of memory may only say so in its log.
   for (const char* symptom : {"ut of memory", "Cannot allocate memory", "bad_alloc"}) {
     if (attempt.build_log.find(symptom) != std::string::npos) return false;

@@ -16,7 +16,13 @@ Attempt CurrentFailure();
 /// Throws an Error from which CurrentFailure gives `attempt` back.
 [[noreturn]] void ThrowFailure(const Attempt& attempt);
 
-/// False for a shortage of memory, which may pass and so is never remembered.
+Attempt FailedProofBefore();
+
+/// Ends the reason of a failed build when the fault is the machine's, such as a full disk.
+inline constexpr std::string_view kNothingBuilds = "; not even an empty kernel builds at present";
+
+/// False for a shortage of memory or a fault of the machine, which may pass and so is never
+/// remembered.
 bool IsLasting(const Attempt& attempt);
 
 /// Whether a buffer may be what the driver could not provide.

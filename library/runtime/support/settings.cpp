@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <charconv>
+#include <list>
 #include <mutex>
-#include <set>
 #include <string>
 
 #include "autogemm/formats/math_mode.hpp"
@@ -16,23 +17,14 @@
 namespace clgemm::runtime {
 namespace {
 
-constexpr std::int64_t kNoLimitSet = -1;
-
 struct State {
   std::mutex mutex;
   std::optional<bool> strict_override;
   std::optional<bool> prove_override;
   std::optional<std::int64_t> scratch_limit_override;
-  std::set<std::string> variants;  // Never shrinks, since calls point into it.
-
-  // What calls read, without the mutex.
-  std::atomic<bool> current = false;
-  std::atomic<bool> strict = false;
-  std::atomic<bool> prove = true;
-  std::atomic<bool> record = false;
-  std::atomic<MathMode> math_mode = MathMode::kFp32;
-  std::atomic<std::int64_t> scratch_limit = kNoLimitSet;
-  std::atomic<const std::string*> variant = nullptr;
+  std::optional<bool> wait_override;
+  std::list<Settings> used;  // Never shrinks, since calls point into it.
+  std::atomic<const Settings*> current = nullptr;
 };
 
 [[noreturn]] void Reject(const std::string& name, const std::string& value, const char* allowed) {
@@ -56,13 +48,25 @@ MathMode MathModeFromEnvironment() {
   return *mode == MathMode::kDefault ? MathMode::kFp32 : *mode;
 }
 
-std::int64_t ScratchLimitFromEnvironment() {
+std::optional<std::int64_t> ScratchLimitFromEnvironment() {
   const std::string name = "CLGEMM_SCRATCH_LIMIT";
   const std::optional<std::string> value = platform::GetEnv(name);
-  if (!value) return kNoLimitSet;
+  if (!value) return std::nullopt;
   const std::optional<std::int64_t> bytes = platform::ParseByteCount(*value);
   if (!bytes) Reject(name, *value, "a count of bytes such as 0, 65536 or 256M");
-  return *bytes;
+  return bytes;
+}
+
+int BuildTimeoutFromEnvironment() {
+  const std::string name = "CLGEMM_BUILD_TIMEOUT";
+  const std::optional<std::string> value = platform::GetEnv(name);
+  if (!value) return Settings().build_timeout_seconds;
+  int seconds = 0;
+  const char* const end = value->data() + value->size();
+  if (std::from_chars(value->data(), end, seconds).ptr != end || seconds < 1) {
+    Reject(name, *value, "a whole number of seconds above 0");
+  }
+  return seconds;
 }
 
 // Whoever sets it wants to see something, so a word that is no level does not fail the call.
@@ -74,7 +78,8 @@ std::optional<LogLevel> LogLevelFromEnvironment() {
 }
 
 void CheckSwitches() {
-  for (const std::string name : {"CLGEMM_STRICT", "CLGEMM_PROVE", "CLGEMM_SHIPPED_DATABASE"}) {
+  for (const std::string name :
+       {"CLGEMM_STRICT", "CLGEMM_PROVE", "CLGEMM_WAIT", "CLGEMM_SHIPPED_DATABASE"}) {
     const std::optional<std::string> value = platform::GetEnv(name);
     if (value && !platform::ParseSwitch(*value).has_value()) {
       Reject(name, *value, "1, on, yes, true, 0, off, no or false");
@@ -82,22 +87,30 @@ void CheckSwitches() {
   }
 }
 
-void Refresh(State& state) {
+const Settings& Refresh(State& state) {
   const std::scoped_lock lock(state.mutex);
-  if (state.current) return;
+  if (const Settings* current = state.current) return *current;
   SetPrintedLevel(LogLevelFromEnvironment());
   CheckSwitches();
-  state.strict = state.strict_override.value_or(platform::GetEnvFlag("CLGEMM_STRICT", false));
-  state.prove = state.prove_override.value_or(platform::GetEnvFlag("CLGEMM_PROVE", true));
-  state.math_mode = MathModeFromEnvironment();
-  state.scratch_limit =
-      state.scratch_limit_override ? *state.scratch_limit_override : ScratchLimitFromEnvironment();
-  const std::optional<std::string> variant = platform::GetEnv("CLGEMM_VARIANT");
-  state.variant = variant ? &*state.variants.insert(*variant).first : nullptr;
   const std::optional<std::string> record = platform::GetEnv("CLGEMM_RECORD");
+  const std::string helper = platform::GetEnv("CLGEMM_HELPER").value_or("on");
+  const Settings settings{
+      .strict = state.strict_override.value_or(platform::GetEnvFlag("CLGEMM_STRICT", false)),
+      .prove = state.prove_override.value_or(platform::GetEnvFlag("CLGEMM_PROVE", true)),
+      .wait = state.wait_override.value_or(platform::GetEnvFlag("CLGEMM_WAIT", false)),
+      .record = record.has_value(),
+      .math_mode = MathModeFromEnvironment(),
+      .scratch_limit = state.scratch_limit_override ? state.scratch_limit_override
+                                                    : ScratchLimitFromEnvironment(),
+      .variant = platform::GetEnv("CLGEMM_VARIANT").value_or(""),
+      .helper = platform::ParseSwitch(helper).value_or(true),
+      .helper_path = platform::ParseSwitch(helper).has_value() ? "" : helper,
+      .build_timeout_seconds = BuildTimeoutFromEnvironment()};
   RecordTo(record.value_or(""));
-  state.record = record.has_value();
-  state.current = true;
+  auto found = std::ranges::find(state.used, settings);
+  if (found == state.used.end()) found = state.used.insert(found, settings);
+  state.current = &*found;
+  return *found;
 }
 
 template <typename T>
@@ -105,20 +118,15 @@ void Override(std::optional<T> State::*setting, T value) {
   auto& state = Immortal<State>();
   const std::scoped_lock lock(state.mutex);
   state.*setting = value;
-  state.current = false;
+  state.current = nullptr;
 }
 
 }  // namespace
 
-Settings CurrentSettings() {
+const Settings& CurrentSettings() {
   auto& state = Immortal<State>();
-  if (!state.current) Refresh(state);
-  Settings settings{state.strict, state.prove, state.record, state.math_mode};
-  if (const std::int64_t limit = state.scratch_limit; limit != kNoLimitSet) {
-    settings.scratch_limit = limit;
-  }
-  if (const std::string* variant = state.variant) settings.variant = *variant;
-  return settings;
+  const Settings* const current = state.current;
+  return current != nullptr ? *current : Refresh(state);
 }
 
 std::int64_t ScratchCap(const autogemm::DeviceTraits& device, const Settings& settings) {
@@ -129,8 +137,9 @@ std::int64_t ScratchCap(const autogemm::DeviceTraits& device, const Settings& se
 
 void OverrideStrict(bool strict) { Override(&State::strict_override, strict); }
 void OverrideProve(bool prove) { Override(&State::prove_override, prove); }
+void OverrideWait(bool wait) { Override(&State::wait_override, wait); }
 void OverrideScratchLimit(std::int64_t bytes) { Override(&State::scratch_limit_override, bytes); }
 
-void ForgetEnvironment() { Immortal<State>().current = false; }
+void ForgetEnvironment() { Immortal<State>().current = nullptr; }
 
 }  // namespace clgemm::runtime

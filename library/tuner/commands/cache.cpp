@@ -17,7 +17,8 @@ namespace {
 constexpr double kAmpleBudget = 1e4;
 
 std::string Describe(const cache::Item& item) {
-  constexpr std::array<const char*, 4> kKinds = {"program", "refused build", "source", "damaged"};
+  constexpr std::array<const char*, 5> kKinds = {"program", "refused build", "source",
+                                                 "unfinished build", "damaged"};
   if (item.verdict == cache::Verdict::kRight) return "proved right";
   if (item.verdict == cache::Verdict::kWrong) return "proved wrong";
   return kKinds.at(static_cast<std::size_t>(item.kind));
