@@ -12,7 +12,7 @@ clgemm_embed(clgemm_emit EmbeddedKernelFiles "${CMAKE_CURRENT_SOURCE_DIR}" ${ker
 file(GLOB_RECURSE part_sources CONFIGURE_DEPENDS hardware/*.cpp isa/*.cpp parts/*.cpp)
 clgemm_add_layer(clgemm_parts SOURCES ${part_sources} DEPENDS clgemm_emit)
 
-file(GLOB_RECURSE family_sources CONFIGURE_DEPENDS families/*.cpp)
+file(GLOB_RECURSE family_sources CONFIGURE_DEPENDS families/*.cpp routines/*.cpp)
 clgemm_add_layer(clgemm_autogemm SOURCES ${family_sources} DEPENDS clgemm_parts)
 # Families give their parameters and helpers the same local names.
 set_target_properties(clgemm_autogemm PROPERTIES UNITY_BUILD OFF)

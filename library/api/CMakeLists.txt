@@ -4,7 +4,7 @@ add_library(clgemm clgemm.cpp released.cpp)
 set_source_files_properties(released.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 add_library(clgemm::clgemm ALIAS clgemm)
 clgemm_set_defaults(clgemm)
-target_link_libraries(clgemm PUBLIC OpenCL::OpenCL PRIVATE clgemm_runtime)
+target_link_libraries(clgemm PUBLIC OpenCL::OpenCL PRIVATE clgemm_routines)
 target_include_directories(clgemm PUBLIC
   "$<BUILD_INTERFACE:${clgemm_SOURCE_DIR}/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")

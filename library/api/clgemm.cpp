@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <new>
 
+#include "library/routines/run.hpp"
 #include "library/runtime/gemm.hpp"
 #include "library/runtime/session.hpp"
 #include "library/runtime/support/log.hpp"
@@ -14,9 +15,9 @@
 namespace clgemm {
 namespace {
 
-template <typename Result>
-Result ThrowingOnlyError(Result (&function)(cl_command_queue, const Call&, const Options&),
-                         cl_command_queue queue, const Call& call, const Options& options) {
+template <typename Result, typename AnyCall>
+Result ThrowingOnlyError(Result (&function)(cl_command_queue, const AnyCall&, const Options&),
+                         cl_command_queue queue, const AnyCall& call, const Options& options) {
   try {
     return function(queue, call, options);
   } catch (const Error&) {
@@ -32,6 +33,10 @@ Result ThrowingOnlyError(Result (&function)(cl_command_queue, const Call&, const
 
 void Gemm(cl_command_queue queue, const Call& call, const Options& options) {
   ThrowingOnlyError(runtime::Gemm, queue, call, options);
+}
+
+void Run(cl_command_queue queue, const RoutineCall& call, const Options& options) {
+  ThrowingOnlyError(routines::Run, queue, call, options);
 }
 
 std::size_t WorkspaceSize(cl_command_queue queue, const Call& call, const Options& options) {

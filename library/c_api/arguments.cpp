@@ -32,10 +32,16 @@ static_assert(Equal(Bias::kPerRow, CLGEMM_BIAS_PER_ROW) &&
 static_assert(Equal(Activation::kRelu, CLGEMM_RELU) && Equal(Activation::kGelu, CLGEMM_GELU) &&
               Equal(Activation::kSilu, CLGEMM_SILU));
 static_assert(Equal(LogLevel::kInfo, CLGEMM_LOG_INFO) && Equal(LogLevel::kDebug, CLGEMM_LOG_DEBUG));
+static_assert(Equal(Routine::kIamin, CLGEMM_IAMIN) && Equal(Routine::kGerc, CLGEMM_GERC) &&
+              Equal(Routine::kTrsm, CLGEMM_TRSM));
+static_assert(Equal(Triangle::kLower, CLGEMM_LOWER) && Equal(Side::kRight, CLGEMM_RIGHT) &&
+              Equal(Diagonal::kUnit, CLGEMM_UNIT));
 
-// Where the structs ended in the first release. These stay as they are when fields are added.
+// Where the structs ended when each first appeared. These stay as they are when fields are added.
 constexpr std::size_t kFirstCallSize = offsetof(clgemm_call, items) + sizeof(void*);
 constexpr std::size_t kFirstOptionsSize = offsetof(clgemm_options, variant) + sizeof(void*);
+constexpr std::size_t kFirstRoutineCallSize =
+    offsetof(clgemm_routine_call, first_index) + sizeof(std::size_t);
 // Anything larger is an uninitialised struct, whose tail must not be read.
 constexpr std::size_t kLargestSize = 1024;
 
@@ -73,7 +79,7 @@ void RequirePointer(const void* pointer, const char* name) {
 Arguments::Arguments(const clgemm_call* call, const clgemm_options* options) {
   RequirePointer(call, "call");
   SetCall(ReadGrowable(call, kFirstCallSize, "call"));
-  if (options != nullptr) SetOptions(ReadGrowable(options, kFirstOptionsSize, "options"));
+  options_ = ToOptions(options);
 }
 
 void Arguments::SetCall(const clgemm_call& call) {
@@ -104,20 +110,49 @@ void Arguments::SetCall(const clgemm_call& call) {
   call_.items = items_.data();
 }
 
-void Arguments::SetOptions(const clgemm_options& options) {
+RoutineCall ToRoutineCall(const clgemm_routine_call* given) {
+  RequirePointer(given, "call");
+  const clgemm_routine_call call = ReadGrowable(given, kFirstRoutineCallSize, "routine_call");
+  return {.routine = static_cast<Routine>(call.routine),
+          .type = static_cast<DataType>(call.type),
+          .layout = static_cast<Layout>(call.layout),
+          .side = static_cast<Side>(call.side),
+          .triangle = static_cast<Triangle>(call.triangle),
+          .transpose_a = static_cast<Transpose>(call.transpose_a),
+          .transpose_b = static_cast<Transpose>(call.transpose_b),
+          .diagonal = static_cast<Diagonal>(call.diagonal),
+          .m = call.m,
+          .n = call.n,
+          .k = call.k,
+          .alpha = ToScalar(call.alpha),
+          .beta = ToScalar(call.beta),
+          .a = ToMatrix(call.a),
+          .b = ToMatrix(call.b),
+          .c = ToMatrix(call.c),
+          .x = {call.x.buffer, call.x.increment, call.x.offset},
+          .y = {call.y.buffer, call.y.increment, call.y.offset},
+          .result = {call.result.buffer, call.result.offset},
+          .first_index = call.first_index};
+}
+
+Options ToOptions(const clgemm_options* given) {
+  Options result;
+  if (given == nullptr) return result;
+  const clgemm_options options = ReadGrowable(given, kFirstOptionsSize, "options");
   if (options.wait_count > 0) {
     if (options.wait_list == nullptr) {
       throw Error(CL_INVALID_EVENT_WAIT_LIST, "options.wait_list is null, but wait_count is " +
                                                   std::to_string(options.wait_count));
     }
-    options_.wait_list.assign(options.wait_list, options.wait_list + options.wait_count);
+    result.wait_list.assign(options.wait_list, options.wait_list + options.wait_count);
   }
-  options_.event = options.event;
-  options_.math_mode = static_cast<MathMode>(options.math_mode);
-  options_.epilogue = {static_cast<Bias>(options.bias), options.bias_buffer, options.bias_offset,
-                       static_cast<Activation>(options.activation)};
-  options_.workspace = options.workspace;
-  if (options.variant != nullptr) options_.variant = options.variant;
+  result.event = options.event;
+  result.math_mode = static_cast<MathMode>(options.math_mode);
+  result.epilogue = {static_cast<Bias>(options.bias), options.bias_buffer, options.bias_offset,
+                     static_cast<Activation>(options.activation)};
+  result.workspace = options.workspace;
+  if (options.variant != nullptr) result.variant = options.variant;
+  return result;
 }
 
 }  // namespace clgemm::c_api

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "clgemm/clgemm.h"
-#include "clgemm/clgemm.hpp"
+#include "clgemm/routines.h"
+#include "clgemm/routines.hpp"
 
 namespace clgemm::c_api {
 
@@ -20,12 +20,16 @@ class Arguments {
 
  private:
   void SetCall(const clgemm_call& call);
-  void SetOptions(const clgemm_options& options);
 
   Call call_;
   std::vector<BatchItem<AnyScalar>> items_;
   Options options_;
 };
+
+RoutineCall ToRoutineCall(const clgemm_routine_call* given);
+
+/// `given` may be null.
+Options ToOptions(const clgemm_options* given);
 
 void RequirePointer(const void* pointer, const char* name);
 

@@ -10,7 +10,8 @@
 #include <utility>
 #include <vector>
 
-#include "clgemm/error.hpp"
+#include "clgemm/routines.h"
+#include "clgemm/routines.hpp"
 #include "library/opencl/status.hpp"
 #include "library/runtime/support/immortal.hpp"
 
@@ -37,6 +38,14 @@ constexpr auto kStatusTexts = std::to_array<StatusText>({
     {kBufferTooSmallA, CLGEMM_BUFFER_TOO_SMALL_A, "A's buffer is too small"},
     {kBufferTooSmallB, CLGEMM_BUFFER_TOO_SMALL_B, "B's buffer is too small"},
     {kBufferTooSmallC, CLGEMM_BUFFER_TOO_SMALL_C, "C's buffer is too small"},
+    {kInvalidVectorX, CLGEMM_INVALID_VECTOR_X, "x is not a usable buffer"},
+    {kInvalidVectorY, CLGEMM_INVALID_VECTOR_Y, "y is not a usable buffer"},
+    {kInvalidIncrementX, CLGEMM_INVALID_INCREMENT_X, "x's increment is 0"},
+    {kInvalidIncrementY, CLGEMM_INVALID_INCREMENT_Y, "y's increment is 0"},
+    {kBufferTooSmallX, CLGEMM_BUFFER_TOO_SMALL_X, "x's buffer is too small"},
+    {kBufferTooSmallY, CLGEMM_BUFFER_TOO_SMALL_Y, "y's buffer is too small"},
+    {kInvalidResult, CLGEMM_INVALID_RESULT, "the result's buffer is not usable"},
+    {kBufferTooSmallResult, CLGEMM_BUFFER_TOO_SMALL_RESULT, "the result's buffer is too small"},
     {kNoDoublePrecision, CLGEMM_NO_DOUBLE_PRECISION, "the device has no double precision"},
     {kInvalidBatch, CLGEMM_INVALID_BATCH, "the batch's outputs overlap"},
     {kInvalidWorkspace, CLGEMM_INVALID_WORKSPACE, "the workspace is not usable"},

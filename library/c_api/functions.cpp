@@ -103,6 +103,13 @@ clgemm_status clgemm_zgemm(cl_command_queue queue, clgemm_layout layout,
                     a, b, beta, c, options);
 }
 
+clgemm_status clgemm_run(cl_command_queue queue, const clgemm_routine_call* call,
+                         const clgemm_options* options) {
+  return StatusOf([&] {
+    clgemm::Run(queue, clgemm::c_api::ToRoutineCall(call), clgemm::c_api::ToOptions(options));
+  });
+}
+
 clgemm_status clgemm_workspace_size(cl_command_queue queue, const clgemm_call* call,
                                     const clgemm_options* options, size_t* bytes) {
   return StatusOf([&] {

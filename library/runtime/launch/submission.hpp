@@ -51,6 +51,7 @@ class Submission {
 
   /// Takes the request's buffers, scalars and items.
   void Bind(Request& request);
+  void Bind(const Bindings& bindings) { bindings_ = bindings; }
 
   /// Null if all of its launches are on the queue.
   std::unique_ptr<LaunchRefusal> TryEnqueue(const Executable& executable);

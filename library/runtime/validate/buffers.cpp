@@ -60,11 +60,6 @@ void CheckAlignment(const Facts& facts, int needed, const char* name, Status inv
       fmt::format("uses host memory aligned to {} bytes, but needs {}", facts.alignment, needed));
 }
 
-struct Access {
-  bool reads = true;
-  bool writes = false;
-};
-
 void CheckAccess(const Facts& facts, Access access, const char* name, Status invalid) {
   if (access.reads && (facts.flags & CL_MEM_WRITE_ONLY) != 0) {
     Reject(invalid, name, "is CL_MEM_WRITE_ONLY, but the call reads it");
@@ -74,7 +69,8 @@ void CheckAccess(const Facts& facts, Access access, const char* name, Status inv
   }
 }
 
-// Returns the buffer's alignment.
+}  // namespace
+
 int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access) {
   const MatrixRole& role = *use.role;
   const Facts facts = Inspect(context, use.buffer, role.name, role.invalid);
@@ -90,8 +86,6 @@ int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access 
   CheckAlignment(facts, element_size, role.name, role.invalid);
   return std::min(facts.alignment, autogemm::kMaxAlignment);
 }
-
-}  // namespace
 
 void CheckBuffers(cl_context context, Request& request, bool allow_null) {
   // A row-major call has its A in the slot of B, but errors name it first all the same.

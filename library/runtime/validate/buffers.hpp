@@ -8,7 +8,15 @@
 
 namespace clgemm::runtime {
 
+struct Access {
+  bool reads = true;
+  bool writes = false;
+};
+
 // Each throws clgemm::Error, naming the caller's argument and the numbers.
+
+/// Returns the buffer's alignment.
+int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access);
 
 /// Checks A, B, C and the bias, and notes their alignment in the request's problem. With
 /// `allow_null`, for calls that enqueue nothing, a null buffer passes as an ordinary one.

@@ -1,11 +1,10 @@
 #include "library/runtime/validate/request.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <numeric>
 
 #include "autogemm/parts/epilogue/activation.hpp"
+#include "library/runtime/validate/checks.hpp"
 #include "library/runtime/validate/overlap.hpp"
 
 namespace clgemm::runtime {
@@ -15,36 +14,6 @@ using autogemm::ListedItem;
 using autogemm::Operand;
 using autogemm::Problem;
 using autogemm::Slot;
-
-// Sizes saturate here. No buffer is this large, and the sum of two smaller sizes fits an int64_t.
-constexpr std::uint64_t kOverflow = std::uint64_t{1} << 62;
-
-std::uint64_t Add(std::uint64_t x, std::uint64_t y) {
-  return std::min(std::min(x, kOverflow) + std::min(y, kOverflow), kOverflow);
-}
-
-std::uint64_t Multiply(std::uint64_t x, std::uint64_t y) {
-  const bool small = ((x | y) >> 31) == 0;  // Spares most calls the division.
-  return small || x == 0 || y < kOverflow / x ? x * y : kOverflow;
-}
-
-template <typename... Values>
-[[noreturn]] void Reject(Status code, fmt::format_string<Values...> text, Values&&... values) {
-  throw Error(code, fmt::format(text, std::forward<Values>(values)...));
-}
-
-template <typename Enum>
-void CheckEnumerator(Enum value, Enum last, const char* name) {
-  if (static_cast<unsigned>(value) <= static_cast<unsigned>(last)) return;
-  Reject(kInvalidArgument, "{} is {}, which is none of its enumerators", name,
-         static_cast<int>(value));
-}
-
-// An enumerator counts only if the generator's table has a row for it.
-template <typename Enum, typename Row, std::size_t Rows>
-void CheckEnumerator(Enum value, const std::array<Row, Rows>& /*table*/, const char* name) {
-  CheckEnumerator(value, static_cast<Enum>(Rows - 1), name);
-}
 
 void CheckKinds(const Call& call, const Options& options) {
   const Epilogue& epilogue = options.epilogue;
@@ -57,32 +26,19 @@ void CheckKinds(const Call& call, const Options& options) {
   CheckEnumerator(epilogue.bias, Bias::kPerColumn, "the epilogue's bias");
   CheckEnumerator(epilogue.activation, autogemm::kActivations, "the epilogue's activation");
   if (!IsSupported(call.input, call.output)) {
-    Reject(kInvalidArgument, "A and B of type {} cannot give C of type {}",
+    Refuse(kInvalidArgument, "A and B of type {} cannot give C of type {}",
            autogemm::NameOf(call.input), autogemm::NameOf(call.output));
   }
   if (epilogue.bias == Bias::kNone && epilogue.bias_buffer != nullptr) {
-    Reject(kInvalidEpilogue, "the epilogue has a bias buffer, but its bias is none");
+    Refuse(kInvalidEpilogue, "the epilogue has a bias buffer, but its bias is none");
   }
   if (epilogue.bias == Bias::kNone && epilogue.activation == Activation::kNone) return;
   if (autogemm::IsComplex(call.input)) {
-    Reject(kInvalidEpilogue, "type {} takes no epilogue", autogemm::NameOf(call.input));
+    Refuse(kInvalidEpilogue, "type {} takes no epilogue", autogemm::NameOf(call.input));
   }
   if (autogemm::IsInteger(call.input) && !autogemm::FunctionOf(epilogue.activation).is_exact) {
-    Reject(kInvalidEpilogue, "type {} takes no activation but ReLU", autogemm::NameOf(call.input));
+    Refuse(kInvalidEpilogue, "type {} takes no activation but ReLU", autogemm::NameOf(call.input));
   }
-}
-
-// Encodes `value`, and returns it as a kernel sees it: a tiny double is zero as a float.
-AnyScalar TakeScalar(DataType accumulator, const AnyScalar& value, const char* name,
-                     ScalarBytes& bytes) {
-  autogemm::Encode(accumulator, value, bytes.data());
-  const AnyScalar seen = autogemm::Decode(accumulator, bytes.data());
-  if ((value.imag() != 0 && !autogemm::IsComplex(accumulator)) ||
-      (autogemm::IsInteger(accumulator) && seen != value)) {
-    Reject(kInvalidArgument, "{} is ({}, {}), which type {} cannot hold", name, value.real(),
-           value.imag(), autogemm::NameOf(accumulator));
-  }
-  return seen;
 }
 
 // Returns whether any alpha is not zero.
@@ -138,13 +94,6 @@ Given GivenMatrix(const Call& call, Slot slot) {
   return given;
 }
 
-void CheckLeadingDimension(const Call& call, const Given& given) {
-  if (given.IsEmpty() || given.matrix.ld >= given.rows) return;
-  Reject(given.role.bad_ld, "{} is {}, but must be at least {}: the length of a {} of {} as stored",
-         given.role.ld_name, given.matrix.ld, given.rows,
-         call.layout == Layout::kRowMajor ? "row" : "column", given.role.name);
-}
-
 // Returns the largest of the items' offsets, and gives the operand their common alignment.
 std::uint64_t TakeItemOffsets(const Call& call, const Given& given, Operand& operand,
                               std::vector<ListedItem>& items) {
@@ -186,7 +135,7 @@ void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request&
   const std::uint64_t elements = Add(Add(matrix.offset, last_item), span);
   const auto element_size = static_cast<std::uint64_t>(autogemm::SizeOf(given.type));
   if (Multiply(std::max<std::uint64_t>(elements, matrix.ld), element_size) >= kOverflow) {
-    Reject(
+    Refuse(
         kInvalidDimension,
         "the byte count of {} overflows: m {}, n {}, k {}, {} {}, offset {}, stride {}, batch {}",
         given.role.name, call.m, call.n, call.k, given.role.ld_name, matrix.ld, matrix.offset,
@@ -208,7 +157,7 @@ void TakeEpilogue(const Call& call, const Epilogue& epilogue, Request& request) 
   const bool per_row = epilogue.bias == Bias::kPerRow;
   const std::uint64_t elements = Add(epilogue.bias_offset, per_row ? call.m : call.n);
   if (Multiply(elements, static_cast<std::uint64_t>(autogemm::SizeOf(call.output))) >= kOverflow) {
-    Reject(kInvalidDimension, "the byte count of the bias overflows: offset {}",
+    Refuse(kInvalidDimension, "the byte count of the bias overflows: offset {}",
            epilogue.bias_offset);
   }
   problem.epilogue.bias =
@@ -223,13 +172,13 @@ void CheckOutputsApart(const Call& call, const Request& request) {
   const Window window{problem.shape.m, problem.shape.n, problem.c.ld};
   if (problem.listed) {
     if (const auto pair = FindOverlap(window, request.items)) {
-      Reject(kInvalidBatch,
+      Refuse(kInvalidBatch,
              "items {} and {} write the same elements of C: c_offset {} and {}, m {}, n {}, ldc {}",
              pair->first, pair->second, call.items[pair->first].c_offset,
              call.items[pair->second].c_offset, call.m, call.n, call.c.ld);
     }
   } else if (const auto pair = FindOverlap(window, problem.c.stride, problem.shape.batch)) {
-    Reject(kInvalidBatch,
+    Refuse(kInvalidBatch,
            "items {} and {} write the same elements of C: stride {}, m {}, n {}, ldc {}",
            pair->first, pair->second, call.c.stride, call.m, call.n, call.c.ld);
   }
@@ -240,14 +189,17 @@ void CheckOutputsApart(const Call& call, const Request& request) {
 Request MakeRequest(const Call& call, const Options& options, MathMode default_mode) {
   CheckKinds(call, options);
   if (Multiply(call.batch_count, sizeof(ListedItem)) >= kOverflow) {
-    Reject(kInvalidDimension, "batch_count is {}, whose byte count overflows", call.batch_count);
+    Refuse(kInvalidDimension, "batch_count is {}, whose byte count overflows", call.batch_count);
   }
   // Row-major C = A B is column-major C' = B' A', in the same memory.
   const bool swapped = call.layout == Layout::kRowMajor;
   const Given a = GivenMatrix(call, Slot::kA);
   const Given b = GivenMatrix(call, Slot::kB);
   const Given c = GivenMatrix(call, Slot::kC);
-  for (const Given* given : {&a, &b, &c}) CheckLeadingDimension(call, *given);
+  for (const Given* given : {&a, &b, &c}) {
+    if (!given->IsEmpty())
+      CheckLeadingDimension(given->role, call.layout, given->matrix.ld, given->rows);
+  }
 
   Request request;
   Problem& problem = request.problem;
