@@ -11,7 +11,7 @@ install(DIRECTORY include/clgemm TYPE INCLUDE)
 install(FILES tuning-db/schema.json DESTINATION "${CMAKE_INSTALL_DATADIR}/clgemm")
 install(DIRECTORY docs/ TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
-foreach(target clgemm_clblas clgemm_clblast clgemm_cblas)
+foreach(target clgemm_clblas clgemm_clblas_front clgemm_clblast clgemm_cblas)
   if(TARGET ${target})
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL OFF)
     install(TARGETS ${target} EXPORT clgemm_targets DESTINATION "${drop_in_folder}")
@@ -52,6 +52,15 @@ if(NOT BUILD_SHARED_LIBS)
 endif()
 configure_file(cmake/clgemm.pc.in clgemm.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/clgemm.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+
+# clBLAS's own package files, in the drop-ins' folder, where they shadow nothing by accident.
+
+write_basic_package_version_file(clBLASConfigVersion.cmake
+  VERSION 2.12.0 COMPATIBILITY SameMajorVersion)
+install(FILES cmake/clBLASConfig.cmake "${PROJECT_BINARY_DIR}/clBLASConfigVersion.cmake"
+  DESTINATION "${drop_in_folder}/cmake")
+configure_file(cmake/clBLAS.pc.in clBLAS.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/clBLAS.pc" DESTINATION "${drop_in_folder}/pkgconfig")
 
 # CPack. A project that embeds clgemm has packages of its own.
 

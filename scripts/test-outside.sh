@@ -5,7 +5,7 @@
 #   scripts/test-outside.sh [SUITE...]    by default all three, on the libraries in build/
 #
 #   netlib    the Fortran and CBLAS Level-3 testers, for GEMM in four precisions
-#   clblast   CLBlast's three GEMM test programs
+#   clblast   CLBlast's test programs for GEMM and the other routines
 #   pblas     PBLAS's PxGEMM tests, in four precisions on four local MPI ranks
 source "$(dirname "$0")/common.sh"
 exit_if_help "$@"
@@ -27,7 +27,8 @@ run_netlib() { in_four_precisions netlib.sh libblas-test '/xblat3s$'; }
 
 run_clblast() {
   install_packages clblast-tests
-  for routine in xgemm xgemmbatched xgemmstridedbatched; do
+  for routine in x{gemm,gemmbatched,gemmstridedbatched,swap,scal,copy,axpy,dot,dotu,dotc,nrm2,asum} \
+    x{amax,gemv,symv,hemv,trsv,ger,geru,gerc,symm,hemm,syrk,herk,syr2k,her2k,trmm,trsm}; do
     test/compat/clblast_programs.sh "$drop_ins/libclblast-gemm.so" "clblast_test_$routine"
   done
 }

@@ -82,6 +82,13 @@ try_prefix() {
   expect "cblas_sgemm refused argument 9; 0 -1 22" env LD_LIBRARY_PATH="$drop_ins" ./program
   expect CLBlastSgemm nm -D "$drop_ins/libclblast-gemm.so"
   echo "the drop-ins link by hand"
+
+  read -ra flags < <(PKG_CONFIG_PATH=$drop_ins/pkgconfig pkg-config --cflags --libs clBLAS)
+  quietly cc consumer/clblas_program.c -o program "${flags[@]}"
+  expect "0 -1 22" env LD_LIBRARY_PATH="$drop_ins" ./program
+  build consumer consumer-build -DCMAKE_PREFIX_PATH="$drop_ins" -DONLY_C=ON -DONLY_CLBLAS=ON
+  expect "0 -1 22" consumer-build/clblas_program
+  echo "clBLAS's package files work"
 }
 
 try_tools() {

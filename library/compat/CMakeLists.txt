@@ -1,5 +1,5 @@
-# Drop-in replacements for other libraries' GEMM. They are always shared, and live in a folder of
-# their own so that they shadow nothing by accident.
+# Drop-in replacements for other libraries' routines. They are always shared, and live in a folder
+# of their own so that they shadow nothing by accident.
 
 # clgemm_add_drop_in(<target> <file name> <name in clgemm::> <source>...)
 function(clgemm_add_drop_in target file_name export_name)
@@ -29,10 +29,17 @@ set_target_properties(clgemm_clblas PROPERTIES VERSION 2.12.0 SOVERSION 2)
 target_include_directories(clgemm_clblas PUBLIC
   "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/clblas/include>"
   "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/clgemm/clblas>")
-target_link_libraries(clgemm_clblas PUBLIC OpenCL::OpenCL)
+target_link_libraries(clgemm_clblas PUBLIC OpenCL::OpenCL PRIVATE ${CMAKE_DL_LIBS})
+
+# The same under another name, so that preloading it does not hide the real library.
+if(NOT WIN32)
+  clgemm_add_drop_in(clgemm_clblas_front clblas-gemm clblas-gemm clblas/clblas.cpp)
+  target_include_directories(clgemm_clblas_front PRIVATE clblas/include)
+  target_link_libraries(clgemm_clblas_front PRIVATE ${CMAKE_DL_LIBS})
+endif()
 
 clgemm_add_drop_in(clgemm_clblast clblast-gemm clblast-gemm
-  clblast/c_functions.cpp clblast/templates.cpp)
+  clblast/c_functions.cpp clblast/routines.cpp clblast/templates.cpp)
 
 # Standing in front of another BLAS needs ELF's symbol lookup, which Windows lacks.
 if(NOT WIN32)

@@ -5,7 +5,7 @@
 set(one_variant ENVIRONMENT CLGEMM_VARIANT=reference)
 
 set(sources c_api_test.cpp clblas_test.cpp)
-set(libraries clgemm clgemm_clblas)
+set(libraries clgemm clgemm_clblas clgemm_test_routines)
 find_path(CLGEMM_CLBLAST_HEADERS clblast_c.h)
 if(CLGEMM_CLBLAST_HEADERS)
   list(APPEND sources clblast_test.cpp)
@@ -19,6 +19,17 @@ endif()
 if(WIN32)
   return()
 endif()
+
+add_library(clblas_behind SHARED clblas_behind.c)
+set_target_properties(clblas_behind PROPERTIES
+  OUTPUT_NAME clBLAS SOVERSION 2 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/behind")
+add_executable(clblas_behind_program clblas_behind.c)
+target_compile_definitions(clblas_behind_program PRIVATE PROGRAM CL_TARGET_OPENCL_VERSION=120)
+target_include_directories(clblas_behind_program PRIVATE
+  "$<TARGET_PROPERTY:clgemm_clblas,INTERFACE_INCLUDE_DIRECTORIES>")
+target_link_libraries(clblas_behind_program PRIVATE clblas_behind OpenCL::OpenCL)
+clgemm_add_command_test(clblas.behind OUTSIDE clblas_behind_program
+  COMMAND clblas_behind_program ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:clgemm_clblas_front>)
 
 add_library(wrapper_blas MODULE wrapper_blas.cpp)
 clgemm_set_defaults(wrapper_blas)
@@ -41,7 +52,9 @@ foreach(precision s d c z)
     ${environment})
 endforeach()
 
-foreach(routine xgemm xgemmbatched xgemmstridedbatched)
+# One program for each of the other routines' signatures, but for those that take long.
+foreach(routine xgemm xgemmbatched xgemmstridedbatched
+    xswap xscal xcopy xaxpy xdotc xnrm2 xamax xgemv xhemv xtrsv xgerc xhemm xherk xher2k xtrsm)
   find_program(CLGEMM_CLBLAST_${routine} clblast_test_${routine})
   clgemm_add_command_test(clblast.${routine} OUTSIDE "${CLGEMM_CLBLAST_${routine}}"
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/clblast_programs.sh" $<TARGET_FILE:clgemm_clblast>

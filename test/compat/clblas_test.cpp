@@ -3,10 +3,16 @@
 #include <gtest/gtest.h>
 
 #include <array>
+#include <tuple>
 #include <vector>
 
 #include "clgemm/clgemm.h"
 #include "test/compat/staged_product.hpp"
+#include "test/routines/trial.hpp"
+
+#ifndef _WIN32
+extern "C" int clblasInitialized;
+#endif
 
 namespace clgemm::test {
 namespace {
@@ -58,6 +64,85 @@ TEST(Clblas, SetsUpAndTearsDownRepeatedly) {
   std::array<cl_uint, 3> version{};
   EXPECT_EQ(clblasGetVersion(version.data(), &version[1], &version[2]), clblasSuccess);
   EXPECT_EQ(version, (std::array<cl_uint, 3>{2, 12, 0}));
+}
+
+#ifndef _WIN32
+TEST(Clblas, ExportsWhetherItIsSetUp) {
+  ASSERT_EQ(clblasSetup(), clblasSuccess);
+  EXPECT_EQ(clblasInitialized, 1);
+  clblasTeardown();
+  EXPECT_EQ(clblasInitialized, 0);
+}
+#endif
+
+// CLBlast's programs test the table of signatures. This tests what is clBLAS's own.
+TEST(Clblas, RunsTheOtherRoutines) {
+  cl_command_queue queue = SharedDevice().queue.get();
+  const auto expect_right = [&](const RoutineCall& call, const auto& arguments, auto function) {
+    const Trial trial(call);
+    const auto all =
+        std::tuple_cat(arguments(trial.call), std::tuple(1U, &queue, 0U, nullptr, nullptr));
+    EXPECT_EQ(std::apply(function, all), clblasSuccess);
+    EXPECT_TRUE(trial.IsRight());
+  };
+  expect_right(
+      {.routine = Routine::kTrsm,
+       .side = Side::kRight,
+       .triangle = Triangle::kLower,
+       .diagonal = Diagonal::kUnit,
+       .m = 3,
+       .n = 5,
+       .alpha = 2},
+      [](const RoutineCall& call) {
+        return std::tuple(clblasColumnMajor, clblasRight, clblasLower, clblasNoTrans, clblasUnit,
+                          call.m, call.n, 2.0F, call.a.buffer, call.a.offset, call.a.ld,
+                          call.b.buffer, call.b.offset, call.b.ld);
+      },
+      clblasStrsm);
+  expect_right(
+      {.routine = Routine::kAxpy, .n = 9, .alpha = 2, .x = {.increment = -2}},
+      [](const RoutineCall& call) {
+        return std::tuple(call.n, 2.0F, call.x.buffer, call.x.offset, -2, call.y.buffer,
+                          call.y.offset, 1);
+      },
+      clblasSaxpy);
+  expect_right(
+      {.routine = Routine::kIamax, .n = 9, .first_index = 1},
+      [](const RoutineCall& call) {
+        return std::tuple(call.n, call.result.buffer, call.result.offset, call.x.buffer,
+                          call.x.offset, 1, nullptr);
+      },
+      clblasiSamax);
+  expect_right(
+      {.routine = Routine::kScal, .type = DataType::kComplexFloat, .n = 9, .alpha = 2},
+      [](const RoutineCall& call) {
+        return std::tuple(call.n, 2.0F, call.x.buffer, call.x.offset, 1);
+      },
+      clblasCsscal);
+  expect_right(
+      {.routine = Routine::kHer2k,
+       .type = DataType::kComplexFloat,
+       .n = 4,
+       .k = 1,
+       .alpha = AnyScalar(1, 2),
+       .beta = 3},
+      [](const RoutineCall& call) {
+        return std::tuple(clblasColumnMajor, clblasUpper, clblasNoTrans, call.n, call.k,
+                          floatComplex(1, 2), call.a.buffer, call.a.offset, call.a.ld,
+                          call.b.buffer, call.b.offset, call.b.ld, 3.0F, call.c.buffer,
+                          call.c.offset, call.c.ld);
+      },
+      clblasCher2k);
+
+  const Trial trial({.routine = Routine::kAsum, .n = 9});
+  const auto status_of = [&](size_t n, cl_mem result, int increment) {
+    return clblasSasum(n, result, 0, trial.call.x.buffer, 0, increment, nullptr, 1, &queue, 0,
+                       nullptr, nullptr);
+  };
+  EXPECT_EQ(status_of(0, trial.call.result.buffer, 1), clblasInvalidDim);
+  EXPECT_EQ(status_of(9, trial.call.result.buffer, 0), clblasInvalidIncX);
+  EXPECT_EQ(status_of(99, trial.call.result.buffer, 1), clblasInsufficientMemVecX);
+  EXPECT_EQ(status_of(9, nullptr, 1), clblasInvalidVecX);
 }
 
 TEST(Clblas, GivesEachQueueAnEventThatCoversTheWork) {

@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
-# Runs one of CLBlast's GEMM test programs with libclblast-gemm in front of the real library.
+# Runs one of CLBlast's test programs with libclblast-gemm in front of the real library.
 #
 #   clblast_programs.sh LIBRARY PROGRAM
 library=$(realpath "$1") program=$2
 # shellcheck source=test/compat/outside.sh
 source "$(dirname "$0")/outside.sh"
 
-LD_PRELOAD=$library "$program" -verbose >coloured 2>&1 || fail "$program failed" coloured
+CLGEMM_LOG=debug LD_PRELOAD=$library "$program" -verbose >coloured 2>debug ||
+  fail "$program failed" coloured
 sed 's/\x1b\[[0-9;]*m//g' coloured >log
 
 # The program skips whatever the library refuses, so only leading dimensions may be refused.
@@ -15,6 +16,8 @@ refused=$(grep -oE -- '-> -[0-9]+ ->' log | grep -vE -- '-101[456] ' | sort -u |
 
 total() { grep -oE "[0-9]+ test\(s\) $1" log | awk '{ sum += $1 } END { print sum + 0 }'; }
 passed=$(total passed) calls=$(take_record)
+# The record counts products, of which another routine has any number. The log names each routine.
+[[ $program == *xgemm* ]] || calls=$(grep -c 'the routine ' debug || true)
 (($(total failed) == 0 && passed > 0)) || fail "$(total failed) failed and $passed passed" log
 ((calls == passed)) || fail "$passed passed, but clgemm took $calls calls" log
 echo "$(basename "$program"): $passed passed, all on clgemm; $(total skipped) with a bad leading dimension refused"

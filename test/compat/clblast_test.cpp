@@ -9,6 +9,7 @@
 
 #include "clgemm/clgemm.h"
 #include "test/compat/staged_product.hpp"
+#include "test/routines/trial.hpp"
 #include "test/support/scoped.hpp"
 
 namespace clgemm::test {
@@ -165,6 +166,35 @@ TEST_F(ClblastWithDefaultVariants, RefusesATempBufferThatIsTooSmall) {
   const opencl::Buffer temp = opencl::CreateBuffer(SharedDevice().context.get(), needed - 1);
   EXPECT_EQ(Gemm<float>(CLBlastSgemmWithTempBuffer, call, &queue, nullptr, temp.get()),
             CLBlastInsufficientMemoryTemp);
+}
+
+TEST(Clblast, RunsTheOtherRoutinesInC) {
+  cl_command_queue queue = SharedDevice().queue.get();
+  const Trial search({.routine = Routine::kIamin, .n = 9, .x = {.increment = 2}});
+  const auto find = [&](size_t n, cl_mem result) {
+    return CLBlastiSamin(n, result, search.call.result.offset, search.call.x.buffer,
+                         search.call.x.offset, 2, &queue, nullptr);
+  };
+  EXPECT_EQ(find(0, search.call.result.buffer), CLBlastInvalidDimension);
+  EXPECT_EQ(find(9, nullptr), CLBlastInvalidVectorScalar);
+  EXPECT_EQ(find(9, search.call.result.buffer), CLBlastSuccess);
+  EXPECT_TRUE(search.IsRight());
+
+  // CLBlast takes a plain transpose for the conjugate one here.
+  const Trial update({.routine = Routine::kHer2k,
+                      .type = DataType::kComplexFloat,
+                      .transpose_a = Transpose::kConjugate,
+                      .n = 4,
+                      .k = 1,
+                      .alpha = AnyScalar(1, 2),
+                      .beta = 3});
+  const RoutineCall& call = update.call;
+  EXPECT_EQ(CLBlastCher2k(CLBlastLayoutColMajor, CLBlastTriangleUpper, CLBlastTransposeYes, call.n,
+                          call.k, {{1, 2}}, call.a.buffer, call.a.offset, call.a.ld, call.b.buffer,
+                          call.b.offset, call.b.ld, 3, call.c.buffer, call.c.offset, call.c.ld,
+                          &queue, nullptr),
+            CLBlastSuccess);
+  EXPECT_TRUE(update.IsRight());
 }
 
 }  // namespace

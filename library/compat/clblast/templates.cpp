@@ -14,7 +14,9 @@
 namespace clblast {
 namespace {
 
+using clgemm::compat::ModeFrom;
 using clgemm::compat::ScalarFrom;
+using clgemm::compat::ToStatusCode;
 
 clgemm_scalar ScalarFrom(cl_half bits) {
   const int exponent = (bits >> 10) & 0x1f;
@@ -27,25 +29,15 @@ clgemm_scalar ScalarFrom(cl_half bits) {
   return {(bits & 0x8000) != 0 ? -value : value, 0};
 }
 
-StatusCode ToStatusCode(clgemm_status status) {
-  if (status == CLGEMM_INVALID_ARGUMENT) status = CL_INVALID_VALUE;
-  return status < CLGEMM_INVALID_WORKSPACE ? StatusCode::kUnknownError
-                                           : static_cast<StatusCode>(status);
-}
-
 template <typename T>
 clgemm_call CallOf(CLGEMM_CLBLAST_SHAPE, const clgemm_matrix& a, const clgemm_matrix& b,
                    const clgemm_matrix& c) {
   using Stored = std::conditional_t<std::is_same_v<T, cl_half>, clgemm::Half, T>;
-  // Both libraries list their enumerators in the same order. One out of range stays so.
-  const auto distance = [](auto value, auto first) {
-    return static_cast<int>(static_cast<unsigned>(value) - static_cast<unsigned>(first));
-  };
   clgemm_call call = clgemm_default_call();
   call.input = call.output = static_cast<clgemm_type>(clgemm::Element<Stored>::kType);
-  call.layout = distance(layout, Layout::kRowMajor);
-  call.transpose_a = distance(a_transpose, Transpose::kNo);
-  call.transpose_b = distance(b_transpose, Transpose::kNo);
+  call.layout = ModeFrom(layout);
+  call.transpose_a = ModeFrom(a_transpose);
+  call.transpose_b = ModeFrom(b_transpose);
   call.m = m;
   call.n = n;
   call.k = k;
@@ -96,9 +88,7 @@ StatusCode Run(const clgemm_call& call, const cl_command_queue* queue, cl_event*
 }  // namespace
 
 template <typename T>
-StatusCode Gemm(CLGEMM_CLBLAST_SHAPE, T alpha, cl_mem a, size_t a_offset, size_t a_ld, cl_mem b,
-                size_t b_offset, size_t b_ld, T beta, cl_mem c, size_t c_offset, size_t c_ld,
-                cl_command_queue* queue, cl_event* event, cl_mem temp_buffer) {
+StatusCode Gemm(CLGEMM_CLBLAST_GEMM(T)) {
   clgemm_call call = CallOf<T>(layout, a_transpose, b_transpose, m, n, k, {a, a_ld, a_offset, 0},
                                {b, b_ld, b_offset, 0}, {c, c_ld, c_offset, 0});
   call.alpha = ScalarFrom(alpha);
@@ -107,10 +97,7 @@ StatusCode Gemm(CLGEMM_CLBLAST_SHAPE, T alpha, cl_mem a, size_t a_offset, size_t
 }
 
 template <typename T>
-StatusCode GemmBatched(CLGEMM_CLBLAST_SHAPE, const T* alphas, cl_mem a, const size_t* a_offsets,
-                       size_t a_ld, cl_mem b, const size_t* b_offsets, size_t b_ld, const T* betas,
-                       cl_mem c, const size_t* c_offsets, size_t c_ld, size_t batch_count,
-                       cl_command_queue* queue, cl_event* event) {
+StatusCode GemmBatched(CLGEMM_CLBLAST_BATCHED(T)) {
   if (batch_count == 0) return StatusCode::kInvalidBatchCount;
   if (alphas == nullptr || betas == nullptr || a_offsets == nullptr || b_offsets == nullptr ||
       c_offsets == nullptr) {
@@ -134,11 +121,7 @@ StatusCode GemmBatched(CLGEMM_CLBLAST_SHAPE, const T* alphas, cl_mem a, const si
 }
 
 template <typename T>
-StatusCode GemmStridedBatched(CLGEMM_CLBLAST_SHAPE, T alpha, cl_mem a, size_t a_offset, size_t a_ld,
-                              size_t a_stride, cl_mem b, size_t b_offset, size_t b_ld,
-                              size_t b_stride, T beta, cl_mem c, size_t c_offset, size_t c_ld,
-                              size_t c_stride, size_t batch_count, cl_command_queue* queue,
-                              cl_event* event) {
+StatusCode GemmStridedBatched(CLGEMM_CLBLAST_STRIDED(T)) {
   clgemm_call call =
       CallOf<T>(layout, a_transpose, b_transpose, m, n, k, {a, a_ld, a_offset, a_stride},
                 {b, b_ld, b_offset, b_stride}, {c, c_ld, c_offset, c_stride});
@@ -149,9 +132,7 @@ StatusCode GemmStridedBatched(CLGEMM_CLBLAST_SHAPE, T alpha, cl_mem a, size_t a_
 }
 
 template <typename T>
-StatusCode GemmTempBufferSize(CLGEMM_CLBLAST_SHAPE, size_t a_offset, size_t a_ld, size_t b_offset,
-                              size_t b_ld, size_t c_offset, size_t c_ld, cl_command_queue* queue,
-                              size_t& temp_buffer_size) {
+StatusCode GemmTempBufferSize(CLGEMM_CLBLAST_QUERY, size_t& temp_buffer_size) {
   const clgemm_call call =
       CallOf<T>(layout, a_transpose, b_transpose, m, n, k, {nullptr, a_ld, a_offset, 0},
                 {nullptr, b_ld, b_offset, 0}, {nullptr, c_ld, c_offset, 0});
@@ -161,19 +142,11 @@ StatusCode GemmTempBufferSize(CLGEMM_CLBLAST_SHAPE, size_t a_offset, size_t a_ld
                                                : TempBufferSize(call, *queue, temp_buffer_size));
 }
 
-#define CLGEMM_INSTANTIATE(T)                                                                     \
-  template CLGEMM_DROP_IN StatusCode Gemm<T>(CLGEMM_CLBLAST_SHAPE, T, cl_mem, size_t, size_t,     \
-                                             cl_mem, size_t, size_t, T, cl_mem, size_t, size_t,   \
-                                             cl_command_queue*, cl_event*, cl_mem);               \
-  template CLGEMM_DROP_IN StatusCode GemmBatched<T>(                                              \
-      CLGEMM_CLBLAST_SHAPE, const T*, cl_mem, const size_t*, size_t, cl_mem, const size_t*,       \
-      size_t, const T*, cl_mem, const size_t*, size_t, size_t, cl_command_queue*, cl_event*);     \
-  template CLGEMM_DROP_IN StatusCode GemmStridedBatched<T>(                                       \
-      CLGEMM_CLBLAST_SHAPE, T, cl_mem, size_t, size_t, size_t, cl_mem, size_t, size_t, size_t, T, \
-      cl_mem, size_t, size_t, size_t, size_t, cl_command_queue*, cl_event*);                      \
-  template CLGEMM_DROP_IN StatusCode GemmTempBufferSize<T>(CLGEMM_CLBLAST_SHAPE, size_t, size_t,  \
-                                                           size_t, size_t, size_t, size_t,        \
-                                                           cl_command_queue*, size_t&)
+#define CLGEMM_INSTANTIATE(T)                                                          \
+  template CLGEMM_DROP_IN StatusCode Gemm<T>(CLGEMM_CLBLAST_GEMM(T));                  \
+  template CLGEMM_DROP_IN StatusCode GemmBatched<T>(CLGEMM_CLBLAST_BATCHED(T));        \
+  template CLGEMM_DROP_IN StatusCode GemmStridedBatched<T>(CLGEMM_CLBLAST_STRIDED(T)); \
+  template CLGEMM_DROP_IN StatusCode GemmTempBufferSize<T>(CLGEMM_CLBLAST_QUERY, size_t&)
 
 CLGEMM_INSTANTIATE(float);
 CLGEMM_INSTANTIATE(double);

@@ -1,5 +1,6 @@
 # A user's project, which scripts/test-packaging.sh builds outside the checkout with copies of the
 # manual's examples. With ONLY_C it enables no C++; with REPOSITORY it fetches clgemm's sources.
+# With ONLY_CLBLAS it is a project that knows of clBLAS alone.
 cmake_minimum_required(VERSION 3.22)
 project(consumer LANGUAGES C)
 
@@ -7,7 +8,13 @@ if(NOT ONLY_C)
   enable_language(CXX)
 endif()
 
-if(REPOSITORY)
+if(ONLY_CLBLAS)
+  find_package(clBLAS 2.12 REQUIRED)
+  add_executable(clblas_program clblas_program.c)
+  target_include_directories(clblas_program PRIVATE ${CLBLAS_INCLUDE_DIRS})
+  target_link_libraries(clblas_program PRIVATE ${CLBLAS_LIBRARIES})
+  return()
+elseif(REPOSITORY)
   include(FetchContent)
   FetchContent_Declare(clgemm GIT_REPOSITORY "${REPOSITORY}" GIT_TAG "${REVISION}")
   FetchContent_MakeAvailable(clgemm)

@@ -1,4 +1,4 @@
-/* The GEMM part of clBLAS 2.12's interface, served by clgemm. */
+/* The part of clBLAS 2.12's interface that clgemm serves. */
 #ifndef CLGEMM_CLBLAS_H
 #define CLGEMM_CLBLAS_H
 
@@ -24,7 +24,6 @@ typedef enum clblasTranspose_ {
   clblasConjTrans = 2
 } clblasTranspose;
 
-/* No GEMM takes these three, but programs' helpers name them. */
 typedef enum clblasUplo_ { clblasUpper = 0, clblasLower = 1 } clblasUplo;
 typedef enum clblasDiag_ { clblasUnit = 0, clblasNonUnit = 1 } clblasDiag;
 typedef enum clblasSide_ { clblasLeft = 0, clblasRight = 1 } clblasSide;
@@ -72,33 +71,109 @@ CLGEMM_CLBLAS_API clblasStatus clblasSetup(void);
 /** Releases the programs and scratch held for every context. */
 CLGEMM_CLBLAS_API void clblasTeardown(void);
 
-/* C = alpha * op(A) * op(B) + beta * C, with sizes and offsets in elements. The first queue does
- * the work, and the others, which share its context, wait for it. `events` is null or has a slot
- * for each queue. */
-CLGEMM_CLBLAS_API clblasStatus
-clblasSgemm(clblasOrder order, clblasTranspose transA, clblasTranspose transB, size_t M, size_t N,
-            size_t K, cl_float alpha, cl_mem A, size_t offA, size_t lda, cl_mem B, size_t offB,
-            size_t ldb, cl_float beta, cl_mem C, size_t offC, size_t ldc, cl_uint numCommandQueues,
-            cl_command_queue* commandQueues, cl_uint numEventsInWaitList,
-            const cl_event* eventWaitList, cl_event* events);
-CLGEMM_CLBLAS_API clblasStatus
-clblasDgemm(clblasOrder order, clblasTranspose transA, clblasTranspose transB, size_t M, size_t N,
-            size_t K, cl_double alpha, cl_mem A, size_t offA, size_t lda, cl_mem B, size_t offB,
-            size_t ldb, cl_double beta, cl_mem C, size_t offC, size_t ldc, cl_uint numCommandQueues,
-            cl_command_queue* commandQueues, cl_uint numEventsInWaitList,
-            const cl_event* eventWaitList, cl_event* events);
-CLGEMM_CLBLAS_API clblasStatus
-clblasCgemm(clblasOrder order, clblasTranspose transA, clblasTranspose transB, size_t M, size_t N,
-            size_t K, FloatComplex alpha, cl_mem A, size_t offA, size_t lda, cl_mem B, size_t offB,
-            size_t ldb, FloatComplex beta, cl_mem C, size_t offC, size_t ldc,
-            cl_uint numCommandQueues, cl_command_queue* commandQueues, cl_uint numEventsInWaitList,
-            const cl_event* eventWaitList, cl_event* events);
-CLGEMM_CLBLAS_API clblasStatus
-clblasZgemm(clblasOrder order, clblasTranspose transA, clblasTranspose transB, size_t M, size_t N,
-            size_t K, DoubleComplex alpha, cl_mem A, size_t offA, size_t lda, cl_mem B, size_t offB,
-            size_t ldb, DoubleComplex beta, cl_mem C, size_t offC, size_t ldc,
-            cl_uint numCommandQueues, cl_command_queue* commandQueues, cl_uint numEventsInWaitList,
-            const cl_event* eventWaitList, cl_event* events);
+/* BLAS's routines, with sizes and offsets in elements. The first queue does the work, and the
+ * others, which share its context, wait for it. `events` is null or has a slot for each queue. The
+ * index that i?amax gives counts from 1, and no scratchBuff is used. */
+
+/* clang-format off */
+#define CLGEMM_CLBLAS_QUEUES \
+  cl_uint numCommandQueues, cl_command_queue* commandQueues, cl_uint numEventsInWaitList, \
+  const cl_event* eventWaitList, cl_event* events
+
+#define CLGEMM_CLBLAS_ANY_TYPE(L, LR, T) \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##swap(size_t N, cl_mem X, size_t offx, int incx, \
+      cl_mem Y, size_t offy, int incy, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##scal(size_t N, T alpha, \
+      cl_mem X, size_t offx, int incx, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##copy(size_t N, cl_mem X, size_t offx, int incx, \
+      cl_mem Y, size_t offy, int incy, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##axpy(size_t N, T alpha, \
+      cl_mem X, size_t offx, int incx, cl_mem Y, size_t offy, int incy, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##LR##nrm2(size_t N, cl_mem result, size_t offResult, \
+      cl_mem X, size_t offx, int incx, cl_mem scratchBuff, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##LR##asum(size_t N, cl_mem result, size_t offResult, \
+      cl_mem X, size_t offx, int incx, cl_mem scratchBuff, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblasi##L##amax(size_t N, cl_mem result, size_t offResult, \
+      cl_mem X, size_t offx, int incx, cl_mem scratchBuff, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##gemv(clblasOrder order, clblasTranspose transA, \
+      size_t M, size_t N, T alpha, cl_mem A, size_t offA, size_t lda, \
+      cl_mem X, size_t offx, int incx, T beta, cl_mem Y, size_t offy, int incy, \
+      CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##trsv(clblasOrder order, clblasUplo uplo, \
+      clblasTranspose transA, clblasDiag diag, size_t N, cl_mem A, size_t offA, size_t lda, \
+      cl_mem X, size_t offx, int incx, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##gemm(clblasOrder order, clblasTranspose transA, \
+      clblasTranspose transB, size_t M, size_t N, size_t K, T alpha, \
+      cl_mem A, size_t offA, size_t lda, cl_mem B, size_t offB, size_t ldb, T beta, \
+      cl_mem C, size_t offC, size_t ldc, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##symm(clblasOrder order, clblasSide side, \
+      clblasUplo uplo, size_t M, size_t N, T alpha, cl_mem A, size_t offA, size_t lda, \
+      cl_mem B, size_t offB, size_t ldb, T beta, cl_mem C, size_t offC, size_t ldc, \
+      CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##syrk(clblasOrder order, clblasUplo uplo, \
+      clblasTranspose transA, size_t N, size_t K, T alpha, cl_mem A, size_t offA, size_t lda, \
+      T beta, cl_mem C, size_t offC, size_t ldc, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##syr2k(clblasOrder order, clblasUplo uplo, \
+      clblasTranspose transA, size_t N, size_t K, T alpha, cl_mem A, size_t offA, size_t lda, \
+      cl_mem B, size_t offB, size_t ldb, T beta, cl_mem C, size_t offC, size_t ldc, \
+      CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##trmm(clblasOrder order, clblasSide side, \
+      clblasUplo uplo, clblasTranspose transA, clblasDiag diag, size_t M, size_t N, T alpha, \
+      cl_mem A, size_t offA, size_t lda, cl_mem B, size_t offB, size_t ldb, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##trsm(clblasOrder order, clblasSide side, \
+      clblasUplo uplo, clblasTranspose transA, clblasDiag diag, size_t M, size_t N, T alpha, \
+      cl_mem A, size_t offA, size_t lda, cl_mem B, size_t offB, size_t ldb, CLGEMM_CLBLAS_QUEUES);
+
+#define CLGEMM_CLBLAS_REAL(L, T) \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##dot(size_t N, cl_mem result, size_t offResult, \
+      cl_mem X, size_t offx, int incx, cl_mem Y, size_t offy, int incy, cl_mem scratchBuff, \
+      CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##symv(clblasOrder order, clblasUplo uplo, size_t N, \
+      T alpha, cl_mem A, size_t offA, size_t lda, cl_mem X, size_t offx, int incx, T beta, \
+      cl_mem Y, size_t offy, int incy, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##ger(clblasOrder order, size_t M, size_t N, T alpha, \
+      cl_mem X, size_t offx, int incx, cl_mem Y, size_t offy, int incy, \
+      cl_mem A, size_t offA, size_t lda, CLGEMM_CLBLAS_QUEUES);
+
+#define CLGEMM_CLBLAS_COMPLEX(L, LR, T, Real) \
+  CLGEMM_CLBLAS_API clblasStatus clblas##LR##scal(size_t N, Real alpha, \
+      cl_mem X, size_t offx, int incx, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##dotu(size_t N, cl_mem result, size_t offResult, \
+      cl_mem X, size_t offx, int incx, cl_mem Y, size_t offy, int incy, cl_mem scratchBuff, \
+      CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##dotc(size_t N, cl_mem result, size_t offResult, \
+      cl_mem X, size_t offx, int incx, cl_mem Y, size_t offy, int incy, cl_mem scratchBuff, \
+      CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##hemv(clblasOrder order, clblasUplo uplo, size_t N, \
+      T alpha, cl_mem A, size_t offA, size_t lda, cl_mem X, size_t offx, int incx, T beta, \
+      cl_mem Y, size_t offy, int incy, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##geru(clblasOrder order, size_t M, size_t N, T alpha, \
+      cl_mem X, size_t offx, int incx, cl_mem Y, size_t offy, int incy, \
+      cl_mem A, size_t offA, size_t lda, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##gerc(clblasOrder order, size_t M, size_t N, T alpha, \
+      cl_mem X, size_t offx, int incx, cl_mem Y, size_t offy, int incy, \
+      cl_mem A, size_t offA, size_t lda, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##hemm(clblasOrder order, clblasSide side, \
+      clblasUplo uplo, size_t M, size_t N, T alpha, cl_mem A, size_t offA, size_t lda, \
+      cl_mem B, size_t offB, size_t ldb, T beta, cl_mem C, size_t offC, size_t ldc, \
+      CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##herk(clblasOrder order, clblasUplo uplo, \
+      clblasTranspose transA, size_t N, size_t K, Real alpha, cl_mem A, size_t offA, size_t lda, \
+      Real beta, cl_mem C, size_t offC, size_t ldc, CLGEMM_CLBLAS_QUEUES); \
+  CLGEMM_CLBLAS_API clblasStatus clblas##L##her2k(clblasOrder order, clblasUplo uplo, \
+      clblasTranspose transA, size_t N, size_t K, T alpha, cl_mem A, size_t offA, size_t lda, \
+      cl_mem B, size_t offB, size_t ldb, Real beta, cl_mem C, size_t offC, size_t ldc, \
+      CLGEMM_CLBLAS_QUEUES);
+
+CLGEMM_CLBLAS_ANY_TYPE(S, S, cl_float)
+CLGEMM_CLBLAS_ANY_TYPE(D, D, cl_double)
+CLGEMM_CLBLAS_ANY_TYPE(C, Sc, FloatComplex)
+CLGEMM_CLBLAS_ANY_TYPE(Z, Dz, DoubleComplex)
+CLGEMM_CLBLAS_REAL(S, cl_float)
+CLGEMM_CLBLAS_REAL(D, cl_double)
+CLGEMM_CLBLAS_COMPLEX(C, Cs, FloatComplex, cl_float)
+CLGEMM_CLBLAS_COMPLEX(Z, Zd, DoubleComplex, cl_double)
+/* clang-format on */
 
 #ifdef __cplusplus
 }
