@@ -39,7 +39,7 @@ if(NOT WIN32)
 endif()
 
 clgemm_add_drop_in(clgemm_clblast clblast-gemm clblast-gemm
-  clblast/c_functions.cpp clblast/routines.cpp clblast/templates.cpp)
+  clblast/access_flags.cpp clblast/c_functions.cpp clblast/routines.cpp clblast/templates.cpp)
 
 # Standing in front of another BLAS needs ELF's symbol lookup, which Windows lacks.
 if(NOT WIN32)

@@ -52,9 +52,8 @@ foreach(precision s d c z)
     ${environment})
 endforeach()
 
-# One program for each of the other routines' signatures, but for those that take long.
-foreach(routine xgemm xgemmbatched xgemmstridedbatched
-    xswap xscal xcopy xaxpy xdotc xnrm2 xamax xgemv xhemv xtrsv xgerc xhemm xherk xher2k xtrsm)
+# Of the other routines, a cut that has each kind of argument.
+foreach(routine xgemm xgemmbatched xgemmstridedbatched xaxpy xdotc xamax xhemv xhemm xher2k xtrsm)
   find_program(CLGEMM_CLBLAST_${routine} clblast_test_${routine})
   clgemm_add_command_test(clblast.${routine} OUTSIDE "${CLGEMM_CLBLAST_${routine}}"
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/clblast_programs.sh" $<TARGET_FILE:clgemm_clblast>

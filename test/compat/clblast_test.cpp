@@ -6,6 +6,7 @@
 
 #include <optional>
 #include <tuple>
+#include <vector>
 
 #include "clgemm/clgemm.h"
 #include "test/compat/staged_product.hpp"
@@ -166,6 +167,30 @@ TEST_F(ClblastWithDefaultVariants, RefusesATempBufferThatIsTooSmall) {
   const opencl::Buffer temp = opencl::CreateBuffer(SharedDevice().context.get(), needed - 1);
   EXPECT_EQ(Gemm<float>(CLBlastSgemmWithTempBuffer, call, &queue, nullptr, temp.get()),
             CLBlastInsufficientMemoryTemp);
+}
+
+TEST(Clblast, IgnoresAccessFlagsAsClblastDoes) {
+  const TestDevice& device = SharedDevice();
+  cl_command_queue queue = device.queue.get();
+  const auto buffer = [&](cl_mem_flags flags, std::vector<float> values) {
+    return opencl::Buffer(clCreateBuffer(device.context.get(), flags | CL_MEM_COPY_HOST_PTR,
+                                         4 * sizeof(float), values.data(), nullptr));
+  };
+  const opencl::Buffer a = buffer(CL_MEM_WRITE_ONLY, {1, 2, 3, 4});
+  const opencl::Buffer c = buffer(CL_MEM_READ_ONLY, {1, 1, 1, 1});
+  const auto expect_c = [&](const std::vector<double>& right) {
+    const testbed::Array got = Download(device, c.get(), DataType::kFloat, 4);
+    for (size_t i = 0; i < 4; ++i) EXPECT_EQ(got.Get(i), right[i]);
+  };
+  ASSERT_EQ(CLBlastSgemm(CLBlastLayoutRowMajor, CLBlastTransposeNo, CLBlastTransposeNo, 2, 2, 2, 1,
+                         a.get(), 0, 2, a.get(), 0, 2, 1, c.get(), 0, 2, &queue, nullptr),
+            CLBlastSuccess);
+  expect_c({8, 11, 16, 23});
+  cl_event event = nullptr;
+  ASSERT_EQ(CLBlastSswap(2, c.get(), 0, 1, c.get(), 2, 1, &queue, &event), CLBlastSuccess);
+  const opencl::Event owner(event);
+  EXPECT_EQ(clWaitForEvents(1, &event), CL_SUCCESS);
+  expect_c({16, 23, 8, 11});
 }
 
 TEST(Clblast, RunsTheOtherRoutinesInC) {

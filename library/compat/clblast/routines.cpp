@@ -4,6 +4,7 @@
 #include <complex>
 #include <cstdint>
 
+#include "library/compat/clblast/access_flags.hpp"
 #include "library/compat/clblast/templates.hpp"
 #include "library/compat/routine_table.hpp"
 
@@ -45,7 +46,15 @@ StatusCode RunRoutine(clgemm_routine_call call, const cl_command_queue* queue, c
   }
   clgemm_options options = clgemm_default_options();
   options.event = event;
-  return ToStatusCode(clgemm_run(*queue, &call, &options));
+  return ToStatusCode(clgemm::compat::EnqueueDespiteFlags(
+      *queue,
+      {{CLGEMM_INVALID_MATRIX_A, &call.a.buffer},
+       {CLGEMM_INVALID_MATRIX_B, &call.b.buffer},
+       {CLGEMM_INVALID_MATRIX_C, &call.c.buffer},
+       {CLGEMM_INVALID_VECTOR_X, &call.x.buffer},
+       {CLGEMM_INVALID_VECTOR_Y, &call.y.buffer},
+       {CLGEMM_INVALID_RESULT, &call.result.buffer}},
+      options, [&](const clgemm_options& how) { return clgemm_run(*queue, &call, &how); }));
 }
 
 }  // namespace

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "clgemm/types.hpp"
+#include "library/compat/clblast/access_flags.hpp"
 
 namespace clblast {
 namespace {
@@ -73,7 +74,7 @@ clgemm_status UseTempBuffer(cl_mem buffer, const clgemm_call& call, cl_command_q
   return CLGEMM_SUCCESS;
 }
 
-StatusCode Run(const clgemm_call& call, const cl_command_queue* queue, cl_event* event,
+StatusCode Run(clgemm_call call, const cl_command_queue* queue, cl_event* event,
                cl_mem temp_buffer = nullptr) {
   clgemm_options options = clgemm_default_options();
   options.event = event;
@@ -81,8 +82,13 @@ StatusCode Run(const clgemm_call& call, const cl_command_queue* queue, cl_event*
   if (status == CLGEMM_SUCCESS && temp_buffer != nullptr) {
     status = UseTempBuffer(temp_buffer, call, *queue, options);
   }
-  if (status == CLGEMM_SUCCESS) status = clgemm_gemm(*queue, &call, &options);
-  return ToStatusCode(status);
+  if (status != CLGEMM_SUCCESS) return ToStatusCode(status);
+  return ToStatusCode(clgemm::compat::EnqueueDespiteFlags(
+      *queue,
+      {{CLGEMM_INVALID_MATRIX_A, &call.a.buffer},
+       {CLGEMM_INVALID_MATRIX_B, &call.b.buffer},
+       {CLGEMM_INVALID_MATRIX_C, &call.c.buffer}},
+      options, [&](const clgemm_options& how) { return clgemm_gemm(*queue, &call, &how); }));
 }
 
 }  // namespace
