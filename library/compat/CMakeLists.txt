@@ -43,8 +43,11 @@ clgemm_add_drop_in(clgemm_clblast clblast-gemm clblast-gemm
 
 # Standing in front of another BLAS needs ELF's symbol lookup, which Windows lacks.
 if(NOT WIN32)
+  clgemm_add_layer(clgemm_cblas_router SOURCES cblas/router.cpp)
   clgemm_add_drop_in(clgemm_cblas clgemm-cblas cblas
-    cblas/arguments.cpp cblas/device_gemm.cpp cblas/dispatch.cpp cblas/functions.cpp
-    cblas/host_gemm.cpp cblas/settings.cpp)
-  target_link_libraries(clgemm_cblas PRIVATE clgemm_opencl clgemm_platform)
+    cblas/arguments.cpp cblas/device_blas.cpp cblas/dispatch.cpp cblas/functions.cpp
+    cblas/host_blas.cpp cblas/host_gemm.cpp cblas/loader.cpp cblas/process_state.cpp
+    cblas/settings.cpp cblas/staging.cpp)
+  target_link_libraries(clgemm_cblas PRIVATE
+    clgemm_cblas_router clgemm_opencl clgemm_platform Threads::Threads)
 endif()

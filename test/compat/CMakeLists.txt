@@ -31,13 +31,22 @@ target_link_libraries(clblas_behind_program PRIVATE clblas_behind OpenCL::OpenCL
 clgemm_add_command_test(clblas.behind OUTSIDE clblas_behind_program
   COMMAND clblas_behind_program ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:clgemm_clblas_front>)
 
-add_library(wrapper_blas MODULE wrapper_blas.cpp)
-clgemm_set_defaults(wrapper_blas)
-target_link_libraries(wrapper_blas PRIVATE OpenCL::OpenCL)
-clgemm_add_test(cblas_test
-  SOURCES cblas_test.cpp DEPENDS clgemm_cblas clgemm_test_driver LABELS device ${one_variant})
-target_compile_definitions(cblas_test PRIVATE WRAPPER_BLAS="$<TARGET_FILE:wrapper_blas>")
-add_dependencies(cblas_test wrapper_blas)
+clgemm_add_test(cblas_test SOURCES cblas_router_test.cpp cblas_test.cpp
+  DEPENDS clgemm_cblas clgemm_cblas_router clgemm_test_driver LABELS device ${one_variant})
+
+# add_module(<name> <source> [<definition>]): cblas_test gets its path as <NAME>.
+function(add_module name source)
+  add_library(${name} MODULE ${source})
+  clgemm_set_defaults(${name})
+  target_compile_definitions(${name} PRIVATE ${ARGN})
+  target_link_libraries(${name} PRIVATE OpenCL::OpenCL)
+  string(TOUPPER ${name} macro)
+  target_compile_definitions(cblas_test PRIVATE ${macro}="$<TARGET_FILE:${name}>")
+  add_dependencies(cblas_test ${name})
+endfunction()
+add_module(wrapper_blas wrapper_blas.cpp INTEGER=std::int32_t)
+add_module(wrapper_blas_64 wrapper_blas.cpp INTEGER=std::int64_t)
+add_module(eager_plugin eager_plugin.cpp)
 
 find_program(CLGEMM_NETLIB_TESTER xblat3s PATHS "/usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/blas")
 get_filename_component(testers "${CLGEMM_NETLIB_TESTER}" DIRECTORY)

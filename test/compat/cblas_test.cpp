@@ -7,7 +7,10 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <cfenv>
 #include <cmath>
+#include <csignal>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <functional>
@@ -27,6 +30,8 @@ void cblas_zgemm(int, int, int, int, int, int, const void*, const void*, int, co
                  const void*, void*, int);
 void sgemm_(const char*, const char*, const int*, const int*, const int*, const float*,
             const float*, const int*, const float*, const int*, const float*, float*, const int*);
+void scipy_cblas_ssyrk64_(int, int, int, std::int64_t, std::int64_t, float, const float*,
+                          std::int64_t, float, float*, std::int64_t);
 }
 
 namespace clgemm::test {
@@ -94,6 +99,17 @@ TEST(Cblas, TilesWhatDoesNotFit) {
       "3 calls on device .* in 12 blocks .* 0 calls on the host");
 }
 
+TEST(Cblas, CopiesADeepProductThroughTwoSetsOfBuffers) {
+  ExpectRun(
+      {},
+      [] {
+        testbed::Product deep = UnevenProduct(DataType::kFloat);
+        deep.call.k = 2100;
+        return CblasIsRight(deep) && FloatIsRight();
+      },
+      "2 calls on device .* in 2 blocks with 5 allocations");
+}
+
 TEST(Cblas, ReadsNeitherInputWhenAlphaIsZero) {
   ExpectRun(
       {},
@@ -103,7 +119,7 @@ TEST(Cblas, ReadsNeitherInputWhenAlphaIsZero) {
         cblas_sgemm(102, 111, 111, 1, 1, 5, 0, nullptr, 1, nullptr, 5, 0, &c[1], 1);
         return c == std::array{6.0F, 0.0F};
       },
-      "^$");
+      "0 calls on no device.* 0 calls on the host");
 }
 
 TEST(Cblas, SendsWhatIsUnderTheThresholdToTheBlasUnderneath) {
@@ -118,10 +134,94 @@ TEST(Cblas, SendsWhatIsUnderTheThresholdToTheBlasUnderneath) {
                     4096);
         return c[0] == 42 && FloatIsRight();
       },
-      "1 calls on device .* 2 calls on the host");
+      "1 calls on device .* 1 calls on the host");
   ExpectRun(
       {{"CLGEMM_CBLAS_HOST_BLAS", blas}, {"CLGEMM_CBLAS_THRESHOLD", "20"}},
       [] { return !FloatIsRight(); }, "0 calls on no device");
+}
+
+bool Load(const char* module) { return platform::LoadSymbol(module, "sgemm_") != nullptr; }
+
+TEST(Cblas, FindsABlasThatAModuleBroughtAndLeavesAShortProgramThere) {
+  const auto program = [] {
+    const std::vector<float> ones(600 * 600, 1);
+    std::vector<float> c(ones.size());
+    if (!Load(WRAPPER_BLAS)) return false;
+    cblas_sgemm(102, 111, 111, 600, 600, 600, 1, ones.data(), 600, ones.data(), 600, 0, c.data(),
+                600);
+    return c[0] == 42;
+  };
+  ExpectRun({}, program, "0 calls on no device.* 1 calls on the host.*too little to repay");
+}
+
+TEST(Cblas, LeavesArgumentsThatNetlibRefusesToTheBlasUnderneath) {
+  const auto program = [] {
+    std::array<float, 4> c{};
+    if (!Load(WRAPPER_BLAS)) return false;
+    cblas_sgemm(102, 111, 111, 2, 2, 0, 1, nullptr, 2, nullptr, 0, 0, c.data(), 2);
+    return c[0] == 42;
+  };
+  ExpectRun({}, program, "^clgemm-cblas: 0 calls");
+}
+
+TEST(Cblas, TakesIntegersOfTheWidthThatTheBlasUnderneathHas) {
+  const auto program = [] {
+    if (!Load(WRAPPER_BLAS_64)) return false;
+    // The lower half of A's leading dimension is 0, which would be refused.
+    const std::array<std::int64_t, 3> sizes = {1, 2, std::int64_t{1} << 32};
+    const auto at = [&](std::size_t index) { return reinterpret_cast<const int*>(&sizes[index]); };
+    const std::array<float, 4> values = {0, 1, 2, 3};
+    std::array<float, 4> c{};
+    sgemm_("N", "N", at(1), at(1), at(0), &values[1], &values[1], at(2), &values[2], at(0),
+           values.data(), c.data(), at(1));
+    return c == std::array<float, 4>{2, 4, 3, 6};
+  };
+  ExpectRun({{"CLGEMM_CBLAS_THRESHOLD", "0"}}, program, "1 calls on device");
+}
+
+TEST(Cblas, WritesOneTriangleUnderNumPysName) {
+  const auto program = [] {
+    const std::array<float, 4> a = {1, 2, 3, 4};
+    std::array<float, 4> c = {-1, -1, -1, -1};
+    scipy_cblas_ssyrk64_(101, 121, 111, 2, 2, 1, a.data(), 2, 0, c.data(), 2);
+    return c == std::array<float, 4>{5, 11, -1, 25};
+  };
+  ExpectRun({}, program, "1 calls on device");
+}
+
+TEST(Cblas, LeavesTheProcessAsItFoundIt) {
+  const auto state = [] {
+    std::string text = std::to_string(std::fegetround()) + std::to_string(fegetexcept());
+    sigset_t blocked;
+    pthread_sigmask(SIG_BLOCK, nullptr, &blocked);
+    for (int signal = 1; signal < 32; ++signal) {
+      struct sigaction action {};
+      sigaction(signal, nullptr, &action);
+      text += std::to_string(reinterpret_cast<std::uintptr_t>(action.sa_handler));
+      text += std::to_string(sigismember(&blocked, signal));
+    }
+    for (char** variable = environ; *variable != nullptr; ++variable) text += *variable;
+    return text;
+  };
+  const auto program = [&] {
+    std::signal(SIGUSR1, [](int) {});
+    std::fesetround(FE_UPWARD);
+    feenableexcept(FE_DIVBYZERO);
+    const std::string before = state();
+    const float three = 3;
+    float c = 0;
+    cblas_sgemm(102, 111, 111, 1, 1, 1, 1, &three, 1, &three, 1, 0, &c, 1);
+    return c == 9 && state() == before;
+  };
+  ExpectRun({}, program, "1 calls on device");
+}
+
+TEST(Cblas, StaysOnTheHostInsideAConstructor) {
+  const auto program = [] {
+    platform::LoadSymbol(EAGER_PLUGIN, "nothing");
+    return FloatIsRight();
+  };
+  ExpectRun({}, program, "the plugin got 9.*1 calls on device .* 1 calls on the host");
 }
 
 TEST(Cblas, LeavesOpenBlasFourthTransposeToTheBlasUnderneath) {

@@ -1,35 +1,44 @@
 #!/usr/bin/env bash
-# Runs Netlib's Fortran and CBLAS Level-3 testers for GEMM with libclgemm-cblas in front.
+# Runs Netlib's Fortran and CBLAS Level-3 testers with libclgemm-cblas in front: for GEMM, or
+# with "whole" for every routine.
 #
-#   netlib.sh LIBRARY TESTERS_FOLDER s|d|c|z
-library=$(realpath "$1") testers=$(realpath "$2") x=$3
+#   netlib.sh LIBRARY TESTERS_FOLDER s|d|c|z [whole]
+library=$(realpath "$1") testers=$(realpath "$2") x=$3 whole=${4:-}
 # shellcheck source=test/compat/outside.sh
 source "$(dirname "$0")/outside.sh"
 
 # Prints how many calls of an input file have something to multiply: m, n, k and alpha are not 0.
-# Each comes with nine pairs of transposes and every beta.
+# Each comes with every beta and every choice of sides, triangles, transposes and diagonals.
 count_products() {
-  awk 'function nonzero(  i, n) { for (i = 1; $i != "VALUES"; ++i) n += $i ~ /[1-9]/; return n }
-       /NUMBER OF VALUES OF BETA/ { betas = $1 }
-       /NUMBER OF/ { next }
-       /VALUES OF N/ { sizes = nonzero() }
-       /VALUES OF ALPHA/ { alphas = nonzero() }
-       END { print sizes ^ 3 * 9 * alphas * betas }' "$testers/$1"
+  awk -v whole="$whole" -v x="$x" \
+    'function nonzero(  i, n) { for (i = 1; $i != "VALUES"; ++i) n += $i ~ /[1-9]/; return n }
+     /NUMBER OF VALUES OF BETA/ { betas = $1 }
+     /NUMBER OF/ { next }
+     /VALUES OF N/ { sizes = nonzero() }
+     /VALUES OF ALPHA/ { alphas = nonzero() }
+     END {
+       others = (x ~ /[sd]/ ? 4 + 2 * 6 : 2 * 4 + 4 * 4) * betas + 2 * 24
+       print (sizes * 9 * betas + (whole ? others : 0)) * sizes ^ 2 * alphas
+     }' "$testers/$1"
 }
 
-# run TESTER INPUT_FILE PASSED_LINES DEVICE_CALLS. The testers exit with 0 whatever they find.
+# run TESTER INPUT_FILE PASSED_LINES_OF_A_ROUTINE DEVICE_CALLS. The testers exit with 0 whatever they find.
 run() {
-  sed -E '/^[A-Za-z0-9_]+ +T PUT/ { /gemm/I! s/ T PUT/ F PUT/ }' "$testers/$2" >input
+  cp "$testers/$2" input
+  [[ $whole ]] || sed -i -E '/^[A-Za-z0-9_]+ +T PUT/ { /gemm/I! s/ T PUT/ F PUT/ }' input
+  local parts=$(($3 * $(grep -c ' T PUT' input)))
   rm -f ./*.out
   # The CBLAS testers need a variable of the reference BLAS, which lies beside them.
-  LD_LIBRARY_PATH=$testers LD_PRELOAD=$library "$testers/$1" <input >log 2>&1 ||
-    fail "$1 crashed" log
+  LD_LIBRARY_PATH=$testers LD_PRELOAD=$library CLGEMM_CBLAS_REPORT=1 \
+    "$testers/$1" <input >log 2>&1 || fail "$1 crashed" log
   [[ ! -f ${x}blat3.out ]] || cat "${x}blat3.out" >>log
   ! grep -qE 'FAIL|FATAL|SUSPECT|\*\*\*' log || fail "$1 found errors" log
-  (($(grep -ci 'gemm.*PASSED' log) == $3)) || fail "$1 did not pass $3 parts" log
-  local calls
-  calls=$(take_record)
+  (($(grep -c PASSED log) == parts)) || fail "$1 did not pass $parts parts" log
+  local calls recorded
+  calls=$(awk '/cblas: [0-9]+ calls on/ { print $2 }' log) recorded=$(take_record)
   ((calls == $4)) || fail "$1 made $calls calls on the device, not $4" log
+  # The other routines make any number of products.
+  [[ $whole ]] || ((recorded == calls)) || fail "clgemm took $recorded calls, not $calls" log
   grep PASSED log
   echo "$1: $calls calls on the device"
 }

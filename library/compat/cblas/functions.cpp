@@ -1,71 +1,110 @@
-// The exported functions: cblas_?gemm and Fortran's ?gemm_, with 32-bit integers.
+// The exported functions: Level 3 of CBLAS and of Fortran's BLAS, in each spelling that is in use.
 
-#include "library/compat/cblas/arguments.hpp"
+#include <atomic>
+#include <functional>
+
 #include "library/compat/cblas/dispatch.hpp"
-#include "library/compat/cblas/host_gemm.hpp"
 #include "library/compat/drop_in.hpp"
 
-using clgemm::DataType;
-namespace cblas = clgemm::cblas;
-
+namespace clgemm::cblas {
 namespace {
 
-void CheckAndRun(const cblas::BlasArguments& arguments, void (*report)(DataType, int)) {
-  if (const std::optional<int> position = cblas::FindBadArgument(arguments)) {
-    report(arguments.type, *position);
-  } else {
-    cblas::Dispatch(cblas::ToHostCall(arguments));
+// CBLAS passes real scalars by value.
+Word ToWord(const float& scalar) { return reinterpret_cast<Word>(&scalar); }
+Word ToWord(const double& scalar) { return reinterpret_cast<Word>(&scalar); }
+Word ToWord(Word word) { return word; }
+
+struct Export {
+  Function function;
+  Spelling spelling;
+  std::atomic<const HostBlas*> underneath = nullptr;
+
+  /// Threads may search at once. A lock here could deadlock with the loader's.
+  const HostBlas& Underneath() {
+    if (underneath == nullptr) underneath = new HostBlas(FindHostBlas(spelling, function.name));
+    return *underneath;
   }
-}
 
-// OpenBLAS can also conjugate without transposing. Such calls stay with the BLAS underneath.
-bool IsExtension(int transpose) { return transpose == cblas::kNoTranspose + 3; }
-bool IsExtension(const char* transpose) { return *transpose == 'R' || *transpose == 'r'; }
+  template <typename... Arguments>
+  void operator()(Arguments... arguments) {
+    const HostBlas& blas = Underneath();
+    void* const next = function.interface == Interface::kCblas ? blas.cblas : blas.fortran;
+    // Fortran appends the lengths of up to four letters, which C callers leave out.
+    const auto pass_on = [&] {
+      reinterpret_cast<void (*)(Arguments..., Word, Word, Word, Word)>(next)(arguments..., 1, 1, 1,
+                                                                             1);
+    };
+    const Word words[] = {ToWord(arguments)...};
+    Serve(function, words, blas, next != nullptr ? PassOn(std::cref(pass_on)) : PassOn());
+  }
+};
 
-template <typename... Arguments>
-bool PassOn(const char* name, Arguments... arguments) {
-  void* const next = cblas::FindHostFunction(name);
-  if (next != nullptr) reinterpret_cast<void (*)(Arguments...)>(next)(arguments...);
-  return next != nullptr;
-}
+// Each list is given as P(type, name), so that it serves as the parameters and as the arguments.
+// clang-format off
+#define CLGEMM_MATRIX(P, x) P(Word, x), P(Word, ld##x)
+#define CLGEMM_GEMM(P, Alpha, Beta)                                                     \
+  P(Word, transpose_a), P(Word, transpose_b), P(Word, m), P(Word, n), P(Word, k),       \
+  P(Alpha, alpha), CLGEMM_MATRIX(P, a), CLGEMM_MATRIX(P, b), P(Beta, beta), CLGEMM_MATRIX(P, c)
+#define CLGEMM_SYMM(P, Alpha, Beta)                                                     \
+  P(Word, side), P(Word, triangle), P(Word, m), P(Word, n),                             \
+  P(Alpha, alpha), CLGEMM_MATRIX(P, a), CLGEMM_MATRIX(P, b), P(Beta, beta), CLGEMM_MATRIX(P, c)
+#define CLGEMM_SYRK(P, Alpha, Beta)                                                     \
+  P(Word, triangle), P(Word, transpose), P(Word, n), P(Word, k),                        \
+  P(Alpha, alpha), CLGEMM_MATRIX(P, a), P(Beta, beta), CLGEMM_MATRIX(P, c)
+#define CLGEMM_SYR2K(P, Alpha, Beta)                                                    \
+  P(Word, triangle), P(Word, transpose), P(Word, n), P(Word, k),                        \
+  P(Alpha, alpha), CLGEMM_MATRIX(P, a), CLGEMM_MATRIX(P, b), P(Beta, beta), CLGEMM_MATRIX(P, c)
+#define CLGEMM_TRMM(P, Alpha, Beta)                                                     \
+  P(Word, side), P(Word, triangle), P(Word, transpose), P(Word, diagonal),              \
+  P(Word, m), P(Word, n), P(Alpha, alpha), CLGEMM_MATRIX(P, a), CLGEMM_MATRIX(P, b)
+#define CLGEMM_PARAMETER(Type, name) Type name
+#define CLGEMM_ARGUMENT(Type, name) name
 
-// CBLAS passes real scalars by value and complex ones by address.
-const void* AddressOf(const float& scalar) { return &scalar; }
-const void* AddressOf(const double& scalar) { return &scalar; }
-const void* AddressOf(const void* scalar) { return scalar; }
+#define CLGEMM_EXPORT_CBLAS(prefix, suffix, fortran_suffix, name, type, routine, LIST, Alpha, Beta) \
+  extern "C" CLGEMM_DROP_IN void prefix##cblas_##name##suffix(                          \
+      Word layout, LIST(CLGEMM_PARAMETER, Alpha, Beta)) {                               \
+    static constinit Export run{{Interface::kCblas, DataType::type, routine, #name},    \
+                                {#prefix, #fortran_suffix, #suffix}};                   \
+    run(layout, LIST(CLGEMM_ARGUMENT, Alpha, Beta));                                    \
+  }
+#define CLGEMM_EXPORT_BOTH(prefix, suffix, fortran_suffix, name, type, routine, LIST, Alpha, Beta) \
+  CLGEMM_EXPORT_CBLAS(prefix, suffix, fortran_suffix, name, type, routine, LIST, Alpha, Beta)      \
+  extern "C" CLGEMM_DROP_IN void prefix##name##fortran_suffix(                          \
+      LIST(CLGEMM_PARAMETER, Word, Word)) {                                             \
+    static constinit Export run{{Interface::kFortran, DataType::type, routine, #name},  \
+                                {#prefix, #fortran_suffix, #suffix}};                   \
+    run(LIST(CLGEMM_ARGUMENT, Word, Word));                                             \
+  }
+
+// The plain names; those of 64-bit integers in OpenBLAS, and in Netlib and MKL; and those of the
+// two builds of OpenBLAS inside SciPy's and NumPy's wheels.
+#define CLGEMM_EXPORT(...)                          \
+  CLGEMM_EXPORT_BOTH(, , _, __VA_ARGS__)            \
+  CLGEMM_EXPORT_BOTH(, 64_, _64_, __VA_ARGS__)      \
+  CLGEMM_EXPORT_CBLAS(, _64, _64_, __VA_ARGS__)     \
+  CLGEMM_EXPORT_BOTH(scipy_, , _, __VA_ARGS__)      \
+  CLGEMM_EXPORT_BOTH(scipy_, 64_, _64_, __VA_ARGS__)
+
+#define CLGEMM_EXPORT_LEVEL_3(x, type, Scalar)                                 \
+  CLGEMM_EXPORT(x##gemm, type, std::nullopt, CLGEMM_GEMM, Scalar, Scalar)      \
+  CLGEMM_EXPORT(x##symm, type, Routine::kSymm, CLGEMM_SYMM, Scalar, Scalar)    \
+  CLGEMM_EXPORT(x##syrk, type, Routine::kSyrk, CLGEMM_SYRK, Scalar, Scalar)    \
+  CLGEMM_EXPORT(x##syr2k, type, Routine::kSyr2k, CLGEMM_SYR2K, Scalar, Scalar) \
+  CLGEMM_EXPORT(x##trmm, type, Routine::kTrmm, CLGEMM_TRMM, Scalar, Scalar)    \
+  CLGEMM_EXPORT(x##trsm, type, Routine::kTrsm, CLGEMM_TRMM, Scalar, Scalar)
+#define CLGEMM_EXPORT_HERMITIAN(x, type, Real)                                 \
+  CLGEMM_EXPORT(x##hemm, type, Routine::kHemm, CLGEMM_SYMM, Word, Word)        \
+  CLGEMM_EXPORT(x##herk, type, Routine::kHerk, CLGEMM_SYRK, Real, Real)        \
+  CLGEMM_EXPORT(x##her2k, type, Routine::kHer2k, CLGEMM_SYR2K, Word, Real)
+// clang-format on
 
 }  // namespace
 
-// Fortran appends the lengths of the two letters, which C callers leave out and nothing needs.
-#define CLGEMM_DEFINE_BLAS_GEMM(x, type, Scalar)                                                   \
-  extern "C" CLGEMM_DROP_IN void cblas_##x##gemm(                                                  \
-      int layout, int transpose_a, int transpose_b, int m, int n, int k, Scalar alpha,             \
-      const void* a, int lda, const void* b, int ldb, Scalar beta, void* c, int ldc) {             \
-    if ((IsExtension(transpose_a) || IsExtension(transpose_b)) &&                                  \
-        PassOn("cblas_" #x "gemm", layout, transpose_a, transpose_b, m, n, k, alpha, a, lda, b,    \
-               ldb, beta, c, ldc)) {                                                               \
-      return;                                                                                      \
-    }                                                                                              \
-    CheckAndRun({type, layout, transpose_a, transpose_b, m, n, k, AddressOf(alpha), a, lda, b,     \
-                 ldb, AddressOf(beta), c, ldc},                                                    \
-                cblas::ReportToCblas);                                                             \
-  }                                                                                                \
-  extern "C" CLGEMM_DROP_IN void x##gemm_(                                                         \
-      const char* transpose_a, const char* transpose_b, const int* m, const int* n, const int* k,  \
-      const void* alpha, const void* a, const int* lda, const void* b, const int* ldb,             \
-      const void* beta, void* c, const int* ldc) {                                                 \
-    if ((IsExtension(transpose_a) || IsExtension(transpose_b)) &&                                  \
-        PassOn(#x "gemm_", transpose_a, transpose_b, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, \
-               std::size_t{1}, std::size_t{1})) {                                                  \
-      return;                                                                                      \
-    }                                                                                              \
-    CheckAndRun({type, cblas::kColumnMajor, cblas::TransposeFromLetter(*transpose_a),              \
-                 cblas::TransposeFromLetter(*transpose_b), *m, *n, *k, alpha, a, *lda, b, *ldb,    \
-                 beta, c, *ldc},                                                                   \
-                cblas::ReportToFortran);                                                           \
-  }
+CLGEMM_EXPORT_LEVEL_3(s, kFloat, float)
+CLGEMM_EXPORT_LEVEL_3(d, kDouble, double)
+CLGEMM_EXPORT_LEVEL_3(c, kComplexFloat, Word)
+CLGEMM_EXPORT_LEVEL_3(z, kComplexDouble, Word)
+CLGEMM_EXPORT_HERMITIAN(c, kComplexFloat, float)
+CLGEMM_EXPORT_HERMITIAN(z, kComplexDouble, double)
 
-CLGEMM_DEFINE_BLAS_GEMM(s, DataType::kFloat, float)
-CLGEMM_DEFINE_BLAS_GEMM(d, DataType::kDouble, double)
-CLGEMM_DEFINE_BLAS_GEMM(c, DataType::kComplexFloat, const void*)
-CLGEMM_DEFINE_BLAS_GEMM(z, DataType::kComplexDouble, const void*)
+}  // namespace clgemm::cblas

@@ -1,4 +1,4 @@
-// A column-major GEMM on host memory, and its blocks.
+// Matrices in host memory, a column-major GEMM on them, and its blocks.
 #pragma once
 
 #include <cstddef>
@@ -14,14 +14,35 @@ struct Span {
   std::size_t size = 0;
 };
 
+/// A matrix as it is stored, column by column.
+struct HostMatrix {
+  std::byte* data = nullptr;
+  std::size_t ld = 0;
+  std::size_t rows = 0;
+  std::size_t columns = 0;
+  /// Which elements belong to the call. The others may be another thread's.
+  enum class Part { kAll, kUpper, kLower } part = Part::kAll;
+
+  Span RowsIn(std::size_t column) const {
+    if (part == Part::kAll) return {0, rows};
+    return part == Part::kUpper ? Span{0, column + 1} : Span{column, rows - column};
+  }
+};
+
 struct HostInput {
-  const std::byte* data = nullptr;
+  std::byte* data = nullptr;
   std::size_t ld = 0;
   Transpose transpose = Transpose::kNo;
 
   /// The offset in elements of an element of op(matrix).
   std::size_t At(std::size_t row, std::size_t column) const {
     return transpose == Transpose::kNo ? row + column * ld : column + row * ld;
+  }
+
+  /// Given the size of op(matrix).
+  HostMatrix Stored(std::size_t rows, std::size_t columns) const {
+    return transpose == Transpose::kNo ? HostMatrix{data, ld, rows, columns}
+                                       : HostMatrix{data, ld, columns, rows};
   }
 };
 

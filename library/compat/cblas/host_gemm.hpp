@@ -1,17 +1,13 @@
-// GEMM on the host: by the BLAS underneath this library, or else by plain loops.
+// GEMM on the host, for what cannot be passed on as it came: a block of a call, or a call through
+// an interface that the BLAS underneath lacks.
 #pragma once
 
-#include <string>
-
+#include "library/compat/cblas/host_blas.hpp"
 #include "library/compat/cblas/host_call.hpp"
 
 namespace clgemm::cblas {
 
-/// Null if the BLAS underneath lacks it.
-void* FindHostFunction(const std::string& name);
-
-bool HasHostBlas(DataType type);
-
-void HostGemm(const HostCall& call);
+/// By plain loops if `blas` has no function, and if the call only scales C.
+void HostGemm(const HostCall& call, const HostBlas& blas);
 
 }  // namespace clgemm::cblas

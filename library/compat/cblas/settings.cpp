@@ -37,8 +37,7 @@ std::optional<std::size_t> ReadLocalRank() {
 
 Settings ReadSettings() {
   Settings settings;
-  settings.threshold = ReadNumber("CLGEMM_CBLAS_THRESHOLD", ParseCount, "a whole number")
-                           .value_or(settings.threshold);
+  settings.threshold = ReadNumber("CLGEMM_CBLAS_THRESHOLD", ParseCount, "a whole number");
   settings.memory_limit =
       ReadNumber("CLGEMM_CBLAS_MEMORY_LIMIT", platform::ParseByteCount, "a size such as 512M");
   settings.host_blas = platform::GetEnv("CLGEMM_CBLAS_HOST_BLAS");

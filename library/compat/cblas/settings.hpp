@@ -8,10 +8,10 @@
 namespace clgemm::cblas {
 
 struct Settings {
-  /// CLGEMM_CBLAS_THRESHOLD: the least harmonic mean of m, n and k that goes to the device. That
-  /// mean is proportional to the arithmetic done for each element that is copied.
-  std::size_t threshold = 512;
-  /// CLGEMM_CBLAS_MEMORY_LIMIT: bytes for the three buffers together.
+  /// CLGEMM_CBLAS_THRESHOLD: the least harmonic mean of m, n and k that goes to the device. Without
+  /// it, the calls' own times decide.
+  std::optional<std::size_t> threshold;
+  /// CLGEMM_CBLAS_MEMORY_LIMIT: bytes for the device's copies of A, B and C together.
   std::optional<std::size_t> memory_limit;
   /// CLGEMM_CBLAS_HOST_BLAS: a library to use in place of the BLAS underneath.
   std::optional<std::string> host_blas;
