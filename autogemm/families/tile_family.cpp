@@ -3,6 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <limits>
+#include <span>
+#include <utility>
 
 #include "autogemm/families/variant.hpp"
 #include "autogemm/parts/call.hpp"
@@ -14,20 +18,54 @@ namespace clgemm::autogemm {
 namespace {
 
 // The shared parameters, counted from the end of a space.
-enum SharedParameter : std::size_t { kMerge = 1, kRepack, kBand, kSplitK };
+enum SharedParameter : std::size_t { kMerge = 1, kRepack, kBand, kSplitK, kWidths };
+
+enum WidthPolicy { kAnyWidth, kFewWidths };
 
 enum RepackPolicy { kWhereNeeded, kIfUnaligned, kIntoPreferredForm, kSmallerIfUnaligned };
 
 enum MergePolicy { kInAnotherLaunch, kInTheSameLaunch, kOnlyTheLastWave };
 
-// The value of split_k that is tried with kOnlyTheLastWave.
-constexpr int kMostGroupsInLastWave = 8;
+constexpr std::array<int, 4> kRepackPolicies = {kWhereNeeded, kIfUnaligned, kIntoPreferredForm,
+                                                kSmallerIfUnaligned};
+
+// The values of split_k, those that a quick search tries, and that for kOnlyTheLastWave.
+constexpr std::array kSplits = {0, 1, 2, 3, 4, 6, 8, 12, 16};
+constexpr std::array kLikelySplits = {2};
+constexpr std::array kSplitsOfLastWave = {8};
 
 // So much of the scratch limit is kept for what a product kernel reserves itself.
 constexpr std::int64_t kKernelScratchBytes = std::int64_t{256} * 1024;
 
 int SharedValue(const Config& config, SharedParameter parameter) {
   return config[config.size() - parameter];
+}
+
+// The problem with its operands no better aligned than the configuration's kernels may assume.
+Problem WithWidthsOf(const Config& config, const InputForm& form, Problem problem) {
+  constexpr int kWordBytes = 4;
+  if (SharedValue(config, kWidths) == kAnyWidth) return problem;
+  const int a = ColumnAlignment(problem.a);
+  const int b = ColumnAlignment(problem.b);
+  // Loads of less than a word are so slow that narrow types keep words as a third width. To make up
+  // for that, their operands get whole vectors only together, unless the kernel needs them.
+  const bool narrows_all = SizeOf(problem.InputType()) < kWordBytes && form.min_alignment == 1 &&
+                           !form.needs_k_major && std::min(a, b) < kMaxAlignment;
+  const auto narrow = [&](Operand& operand, int alignment, int most) {
+    if (alignment == kMaxAlignment && !narrows_all) return;
+    operand.base_alignment = std::max(std::min(alignment, most), SizeOf(operand.type));
+  };
+  narrow(problem.a, a, narrows_all ? kWordBytes : 1);
+  narrow(problem.b, b, narrows_all ? kWordBytes : 1);
+  narrow(problem.c, ColumnAlignment(problem.c), 1);
+  return problem;
+}
+
+// Whether partial sums are stored as narrowly as C would be, so that a split k needs no other
+// kernel.
+bool SharesCsKernel(const Problem& problem, const Config& config) {
+  return SharedValue(config, kWidths) == kFewWidths &&
+         problem.c.type == AccumulatorOf(problem.InputType());
 }
 
 Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int policy) {
@@ -104,13 +142,18 @@ struct TileFamily::Schedule {
 
 TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kernel_parameters)) {
   space_.insert(space_.end(),
-                {{"split_k",
-                  {0, 1, 2, 3, 4, 6, 8, 12, 16},
+                {{"widths",
+                  {kAnyWidth, kFewWidths},
+                  kAnyWidth,
+                  "0 fits the kernels to each operand's alignment, 1 rounds that down to one of "
+                  "fewer widths, so that more shapes share a kernel"},
+                 {"split_k",
+                  {kSplits.begin(), kSplits.end()},
                   0,
                   "cut k until there are up to this many work-groups for each compute unit"},
                  {"band", {1, 2, 4, 8, 16, 32, 64}, 8, "rows of tiles that are walked together"},
                  {"repack",
-                  {kWhereNeeded, kIfUnaligned, kIntoPreferredForm, kSmallerIfUnaligned},
+                  {kRepackPolicies.begin(), kRepackPolicies.end()},
                   kWhereNeeded,
                   "copy an input: 0 if the kernel cannot read it, 1 also if unaligned, 2 also into "
                   "the form that the kernel likes best, 3 as 0 and the smaller one if unaligned"},
@@ -163,8 +206,9 @@ bool TileFamily::NeedsWideOffsets(const TileJob& job) {
   return std::max(job.problem.a.ld, job.problem.b.ld) >= (std::int64_t{1} << 32) / longest_edge;
 }
 
-Refusal TileFamily::Refuses(const DeviceTraits& device, const Problem& problem,
+Refusal TileFamily::Refuses(const DeviceTraits& device, const Problem& given,
                             const Config& config) const {
+  const Problem problem = WithWidthsOf(config, GetInputForm(given), given);
   const Repacking repacking =
       FitRepacking(device, problem, GetInputForm(problem), SharedValue(config, kRepack));
   const Problem product = AsRepacked(problem, repacking);
@@ -216,8 +260,9 @@ TileFamily::Schedule TileFamily::MakeSchedule(const DeviceTraits& device, const 
   return schedule;
 }
 
-double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& problem,
+double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& given,
                                    const Config& config) const {
+  const Problem problem = WithWidthsOf(config, GetInputForm(given), given);
   Tiling tiling = GetTiling(device, problem, config);
   const auto [repacking, slices, merges, whole_tiles] =
       MakeSchedule(device, problem, config, tiling);
@@ -230,6 +275,7 @@ double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& pr
   }
   if (slices > 1) {
     product.c = {Slot::kScratch, AccumulatorOf(problem.InputType())};
+    if (SharesCsKernel(problem, config)) product.c.base_alignment = ColumnAlignment(problem.c);
     const auto written = static_cast<double>(PartialSumBytes(problem, problem.shape, slices));
     seconds += merges ? MergeSeconds(device, tiling, MergedTileBytes(problem, tiling), slices)
                       : CopyKernelSeconds(device, written);
@@ -239,35 +285,104 @@ double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& pr
                      1 + (repacking.Any() ? 1 : 0) + (slices > 1 && !merges ? 1 : 0));
 }
 
-// Sets merge, split_k and repack to the values that the model likes best for this problem.
-void TileFamily::ImproveSchedule(const DeviceTraits& device, const Problem& problem,
-                                 Config& config) const {
-  double best_seconds = EstimateSeconds(device, problem, config);
-  const auto consider = [&](const Config& trial) {
-    const double seconds = EstimateSeconds(device, problem, trial);
-    // Scratch has costs that the model leaves out, so a gain has to be clear.
-    if (seconds < 0.97 * best_seconds && !Refuses(device, problem, trial)) {
-      best_seconds = seconds;
-      config = trial;
+// Moves a configuration to each schedule that the model clearly prefers.
+class TileFamily::ScheduleSearch {
+ public:
+  ScheduleSearch(const TileFamily& family, const DeviceTraits& device, const Problem& problem,
+                 Config& config)
+      : family_(family),
+        device_(device),
+        problem_(problem),
+        best_(config),
+        seconds_(family.EstimateSeconds(device, problem, config)),
+        tiling_(family.GetTiling(device, problem, config)),
+        tiles_(TileCount(problem.DecidingShape(), tiling_)) {}
+
+  double Seconds() const { return seconds_; }
+  int TileElements() const { return tiling_.m * tiling_.n; }
+  bool FillsDevice() const { return tiles_ > device_.compute_units; }
+
+  // Values that cut k in the same way as the one before, or not at all, are passed over.
+  void TrySplits(MergePolicy merge, std::span<const int> values) {
+    if (merge != kInAnotherLaunch && !HasScopedAtomics(device_)) return;
+    std::int64_t tried = 1;
+    for (const int value : values) {
+      const std::int64_t slices = EvenSlices(problem_.DecidingShape().k, tiling_,
+                                             std::int64_t{value} * device_.compute_units / tiles_);
+      if (merge != kOnlyTheLastWave && std::exchange(tried, slices) == slices) continue;
+      Try({{kMerge, merge}, {kSplitK, value}});
     }
-  };
-  const auto try_values = [&](Config trial, SharedParameter parameter) {
-    const std::size_t index = trial.size() - parameter;
-    for (const int value : space_[index].values) {
-      trial[index] = value;
-      consider(trial);
-    }
-  };
-  Config merging = config;
-  merging[merging.size() - kMerge] = kInTheSameLaunch;
-  try_values(config, kSplitK);
-  if (HasScopedAtomics(device)) {
-    try_values(merging, kSplitK);
-    merging[merging.size() - kMerge] = kOnlyTheLastWave;
-    merging[merging.size() - kSplitK] = kMostGroupsInLastWave;
-    consider(merging);
   }
-  try_values(config, kRepack);
+
+  void TryRepacking(int policy) {
+    const InputForm form = family_.GetInputForm(problem_);
+    const Problem problem = WithWidthsOf(best_, form, problem_);
+    const auto copies = [&](int one) {
+      const Repacking repacking = ChooseRepacking(problem, form, one);
+      return std::pair(repacking.Of(Side::kA).copied, repacking.Of(Side::kB).copied);
+    };
+    if (copies(policy) != copies(SharedValue(best_, kRepack))) Try({{kRepack, policy}});
+  }
+
+ private:
+  void Try(std::initializer_list<std::pair<SharedParameter, int>> values) {
+    trial_ = best_;
+    for (const auto& [parameter, value] : values) trial_[trial_.size() - parameter] = value;
+    const double seconds = family_.EstimateSeconds(device_, problem_, trial_);
+    // Scratch has costs that the model leaves out, so a gain has to be clear.
+    if (seconds >= 0.97 * seconds_) return;
+    const bool only_splits = SharedValue(trial_, kMerge) == SharedValue(best_, kMerge) &&
+                             SharedValue(trial_, kRepack) == SharedValue(best_, kRepack);
+    if (!only_splits && family_.Refuses(device_, problem_, trial_)) return;
+    seconds_ = seconds;
+    best_.swap(trial_);
+  }
+
+  const TileFamily& family_;
+  const DeviceTraits& device_;
+  const Problem& problem_;
+  Config& best_;
+  Config trial_;
+  double seconds_;
+  Tiling tiling_;
+  std::int64_t tiles_;
+};
+
+Config TileFamily::DesignOf(Config config) const {
+  for (std::size_t index = config.size() - kWidths; index < config.size(); ++index) {
+    config[index] = space_[index].default_value;
+  }
+  return config;
+}
+
+// Each way of merging is a further kernel, so a design gets only the one that suits its tile.
+double TileFamily::FitSchedule(const DeviceTraits& device, const Problem& problem, Config& design,
+                               bool thorough) const {
+  constexpr int kLargestMergedTile = 32 * 32;
+  constexpr int kSmallestTileOfALastWave = 64 * 64;
+  design = DesignOf(std::move(design));
+  design[design.size() - kWidths] = kFewWidths;
+  if (Refuses(device, problem, design)) {
+    design[design.size() - kRepack] = kIfUnaligned;
+    if (Refuses(device, problem, design)) return std::numeric_limits<double>::infinity();
+  }
+  ScheduleSearch search(*this, device, problem, design);
+  const bool is_small = search.TileElements() <= kLargestMergedTile;
+  const std::span<const int> splits = thorough ? std::span<const int>(kSplits) : kLikelySplits;
+  if (thorough || !is_small || !HasScopedAtomics(device))
+    search.TrySplits(kInAnotherLaunch, splits);
+  if (is_small) search.TrySplits(kInTheSameLaunch, splits);
+  // So is each form in which the inputs can arrive, except for a kernel that takes only one.
+  const InputForm form = GetInputForm(problem);
+  if (!is_small) {
+    search.TryRepacking(form.prefers_outer_major ? kIntoPreferredForm : kIfUnaligned);
+    if (form.min_alignment == kMaxAlignment) search.TryRepacking(kSmallerIfUnaligned);
+  }
+  if (search.TileElements() >= kSmallestTileOfALastWave && search.FillsDevice() &&
+      IsAligned(problem)) {
+    search.TrySplits(kOnlyTheLastWave, kSplitsOfLastWave);
+  }
+  return search.Seconds();
 }
 
 std::vector<Config> TileFamily::Seeds(const DeviceTraits& device, const Problem& problem) const {
@@ -276,7 +391,12 @@ std::vector<Config> TileFamily::Seeds(const DeviceTraits& device, const Problem&
     if (problem.shape.k == 0) continue;
     // Unaligned inputs take more registers, so a large tile may need them copied.
     if (Refuses(device, problem, seed)) seed[seed.size() - kRepack] = kIfUnaligned;
-    if (!Refuses(device, problem, seed)) ImproveSchedule(device, problem, seed);
+    if (Refuses(device, problem, seed)) continue;
+    ScheduleSearch search(*this, device, problem, seed);
+    search.TrySplits(kInAnotherLaunch, kSplits);
+    search.TrySplits(kInTheSameLaunch, kSplits);
+    search.TrySplits(kOnlyTheLastWave, kSplitsOfLastWave);
+    for (const int policy : kRepackPolicies) search.TryRepacking(policy);
   }
   return seeds;
 }
@@ -286,8 +406,9 @@ Shape TileFamily::Footprint(const Problem& problem, const Config& config) const 
   return {tiling.m, tiling.n, std::int64_t{tiling.k} * tiling.stages};
 }
 
-Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
+Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& given,
                           const Config& config) const {
+  const Problem problem = WithWidthsOf(config, GetInputForm(given), given);
   const Tiling tiling = GetTiling(device, problem, config);
   const Schedule schedule = MakeSchedule(device, problem, config, tiling);
   // A proof's small problem gets at most two slices, so that each still uses every buffer.
@@ -307,6 +428,9 @@ Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
   if (schedule.repacking.Any()) job.problem = Repack(problem, schedule.repacking, plan);
   const bool reduces = slices > 1 && !job.merges;
   if (reduces) job.problem = RedirectToPartialSums(job.problem, slices, plan);
+  if (reduces && SharesCsKernel(problem, config)) {
+    job.problem.c.base_alignment = ColumnAlignment(problem.c);
+  }
   job.arguments = PackedArguments(job.problem, {slices, slice_k, SharedValue(config, kBand)});
   if (job.merges) {
     job.arguments.insert(

@@ -38,12 +38,15 @@ class TileFamily : public Family {
   std::vector<Config> Seeds(const DeviceTraits& device, const Problem& problem) const final;
   double EstimateSeconds(const DeviceTraits& device, const Problem& problem,
                          const Config& config) const final;
+  Config DesignOf(Config config) const final;
+  double FitSchedule(const DeviceTraits& device, const Problem& problem, Config& design,
+                     bool thorough) const final;
   Shape Footprint(const Problem& problem, const Config& config) const final;
   Plan MakePlan(const DeviceTraits& device, const Problem& problem,
                 const Config& config) const final;
 
  protected:
-  /// The space is `kernel_parameters` followed by split_k, band, repack and merge.
+  /// The space is `kernel_parameters` followed by widths, split_k, band, repack and merge.
   explicit TileFamily(ParameterSpace kernel_parameters);
 
   /// Seeds with only the kernel's own parameters set: by default those of the device's profile.
@@ -63,9 +66,9 @@ class TileFamily : public Family {
 
  private:
   struct Schedule;
+  class ScheduleSearch;
   Schedule MakeSchedule(const DeviceTraits& device, const Problem& problem, const Config& config,
                         const Tiling& tiling) const;
-  void ImproveSchedule(const DeviceTraits& device, const Problem& problem, Config& config) const;
 
   /// The kernel's own constraints. Work-group size and local memory are checked from its Tiling.
   virtual Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,

@@ -1,7 +1,5 @@
 #include "autogemm/model/problem.hpp"
 
-#include <numeric>
-
 namespace clgemm::autogemm {
 
 static_assert(sizeof(ListedItem) == 64, "parts/call.cl reads an item as eight longs");
@@ -52,10 +50,10 @@ std::int64_t StoredColumns(const Problem& problem, Side side) {
 }
 
 int ColumnAlignment(const Operand& operand) {
-  const std::int64_t elements = std::gcd(std::gcd(operand.ld, operand.offset),
-                                         std::gcd(operand.stride, std::int64_t{kMaxAlignment}));
-  return std::gcd(static_cast<int>(elements) * SizeOf(operand.type),
-                  std::gcd(operand.base_alignment, kMaxAlignment));
+  const std::int64_t elements = (operand.ld | operand.offset | operand.stride) % kMaxAlignment;
+  const int bytes =
+      static_cast<int>(elements) * SizeOf(operand.type) | operand.base_alignment | kMaxAlignment;
+  return bytes & -bytes;  // Its lowest bit.
 }
 
 double FlopCount(const Problem& problem) {

@@ -1,23 +1,26 @@
 #include "autogemm/parts/vectors.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 namespace clgemm::autogemm {
 namespace {
 
 int VectorBytes(const Operand& operand, std::int64_t rows, int max_elements) {
   // Columns in scratch are padded to whole vectors, and those of inputs with zeros.
-  const std::int64_t elements =
-      operand.slot == Slot::kScratch ? max_elements : std::gcd(rows, std::int64_t{max_elements});
-  const int bytes = static_cast<int>(elements) * SizeOf(operand.type);
-  return std::max(std::gcd(bytes, ColumnAlignment(operand)), SizeOf(operand.type));
+  const int ragged = operand.slot == Slot::kScratch ? 0 : static_cast<int>(rows % kMaxAlignment);
+  const int bytes = (ragged | max_elements) * SizeOf(operand.type) | ColumnAlignment(operand);
+  return std::max(bytes & -bytes, SizeOf(operand.type));
 }
 
 }  // namespace
 
 int InputVectorBytes(const Problem& problem, Side side, int max_elements) {
   return VectorBytes(problem.Input(side), StoredRows(problem, side), max_elements);
+}
+
+bool IsAligned(const Problem& problem) {
+  return std::min({ColumnAlignment(problem.a), ColumnAlignment(problem.b),
+                   ColumnAlignment(problem.c)}) == kMaxAlignment;
 }
 
 int OutputVectorBytes(const Problem& problem, int max_elements) {

@@ -12,4 +12,7 @@ int InputVectorBytes(const Problem& problem, Side side, int max_elements = kMaxA
 /// The same for C.
 int OutputVectorBytes(const Problem& problem, int max_elements = kMaxAlignment);
 
+/// Whether every column of A, B and C starts on kMaxAlignment bytes.
+bool IsAligned(const Problem& problem);
+
 }  // namespace clgemm::autogemm

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <mutex>
 
 #include "library/database/document.hpp"
 #include "library/database/reader.hpp"
+#include "library/database/shipped.hpp"
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
 
@@ -31,16 +33,16 @@ class Collector {
  public:
   explicit Collector(Device device) : device_(std::move(device)) {}
 
-  void Add(const std::string& file, Contents contents) {
+  void Add(const std::string& file, Contents contents, std::string_view shipped_lines = {}) {
     for (const std::string& problem : contents.problems) {
       tunings_.problems.push_back((file + ": ").append(problem));
     }
     for (DeviceEntries& measured : contents.devices) {
       if (measured.device.name == device_.name) {
-        tunings_.tables.emplace_back(file, std::move(measured));
+        tunings_.tables.emplace_back(file, std::move(measured), shipped_lines);
       } else if (!device_.architecture.empty() &&
                  measured.device.architecture == device_.architecture) {
-        by_architecture_.emplace_back(file, std::move(measured));
+        by_architecture_.emplace_back(file, std::move(measured), shipped_lines);
       }
     }
   }
@@ -65,26 +67,58 @@ LogShape LogShapeOf(const autogemm::Shape& shape) {
   return {log(shape.m), log(shape.n), log(shape.k), log(shape.batch)};
 }
 
-Table::Table(std::string file, DeviceEntries measured)
-    : file_(std::move(file)), device_(std::move(measured.device)) {
-  rows_.reserve(measured.entries.size());
-  for (Entry& entry : measured.entries) {
+struct Table::Section {
+  std::mutex mutex;
+  bool is_complete = false;
+  std::vector<Row> rows;
+
+  void Add(Entry entry) {
     const LogShape log_shape = LogShapeOf(entry.key.shape);
-    rows_.push_back({std::move(entry), log_shape});
+    rows.push_back({std::move(entry), log_shape});
   }
-  std::ranges::stable_sort(rows_, std::less<>(), KeyOfRow);
+};
+
+Table::Table(std::string file, DeviceEntries measured, std::string_view shipped_lines)
+    : file_(std::move(file)),
+      device_(std::move(measured.device)),
+      shipped_lines_(shipped_lines),
+      sections_(std::make_shared<std::vector<Section>>(autogemm::kFormats.size())) {
+  for (Entry& entry : measured.entries) {
+    (*sections_)[static_cast<std::size_t>(entry.key.type)].Add(std::move(entry));
+  }
+}
+
+const std::vector<Table::Row>& Table::RowsOf(DataType type) const {
+  Section& section = (*sections_)[static_cast<std::size_t>(type)];
+  const std::scoped_lock lock(section.mutex);
+  if (!section.is_complete) {
+    std::vector<Entry> shipped = ReadShippedEntries(shipped_lines_, type);
+    section.rows.reserve(section.rows.size() + shipped.size());
+    for (Entry& entry : shipped) section.Add(std::move(entry));
+    std::ranges::stable_sort(section.rows, std::less<>(), KeyOfRow);
+    section.is_complete = true;
+  }
+  return section.rows;
+}
+
+std::vector<std::reference_wrapper<const Table::Row>> Table::Rows() const {
+  std::vector<std::reference_wrapper<const Row>> rows;
+  for (const DataType type : autogemm::kInputTypes) {
+    std::ranges::copy(RowsOf(type), std::back_inserter(rows));
+  }
+  return rows;
 }
 
 std::span<const Table::Row> Table::Rows(DataType type, MathMode mode) const {
-  const auto rows = std::ranges::equal_range(rows_, std::pair(type, mode), {}, [](const Row& row) {
-    return std::pair(row.entry.key.type, row.entry.key.mode);
-  });
+  const auto rows = std::ranges::equal_range(RowsOf(type), mode, {},
+                                             [](const Row& row) { return row.entry.key.mode; });
   return {rows.begin(), rows.end()};
 }
 
 const Entry* Table::Find(const EntryKey& key) const {
-  const auto row = std::ranges::lower_bound(rows_, key, std::less<>(), KeyOfRow);
-  return row != rows_.end() && row->entry.key == key ? &row->entry : nullptr;
+  const std::vector<Row>& rows = RowsOf(key.type);
+  const auto row = std::ranges::lower_bound(rows, key, std::less<>(), KeyOfRow);
+  return row != rows.end() && row->entry.key == key ? &row->entry : nullptr;
 }
 
 Sources Sources::FromEnvironment() {
@@ -112,7 +146,8 @@ Tunings LoadTunings(const autogemm::DeviceTraits& device, const Sources& sources
   if (sources.user_file) collector.Add(*sources.user_file, ReadDatabase(*sources.user_file));
   for (const EmbeddedFile& file : sources.shipped) {
     if (!MayDescribe(file.contents, wanted)) continue;
-    collector.Add("built-in " + std::string(file.path), ParseDatabase(file.contents));
+    const ShippedParts parts = SplitShipped(file.contents);
+    collector.Add("built-in " + std::string(file.path), ParseDatabase(parts.document), parts.lines);
   }
   return std::move(collector).Finish();
 }

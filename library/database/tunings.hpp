@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -9,6 +11,7 @@
 
 #include "autogemm/emit/embedded_file.hpp"
 #include "library/database/entry.hpp"
+#include "library/database/repertoire.hpp"
 
 namespace clgemm::database {
 
@@ -24,22 +27,27 @@ class Table {
     LogShape log_shape;
   };
 
-  Table(std::string file, DeviceEntries measured);
+  /// `shipped_lines` holds further entries, of which a type's are read when it is first asked for.
+  Table(std::string file, DeviceEntries measured, std::string_view shipped_lines = {});
 
   /// A path, or "built-in NAME.json".
   const std::string& File() const { return file_; }
   const Device& MeasuredOn() const { return device_; }
 
   /// In the order of their keys.
-  std::span<const Row> Rows() const { return rows_; }
+  std::vector<std::reference_wrapper<const Row>> Rows() const;
   std::span<const Row> Rows(DataType type, MathMode mode) const;
   /// Null if there is none.
   const Entry* Find(const EntryKey& key) const;
 
  private:
+  struct Section;
+  const std::vector<Row>& RowsOf(DataType type) const;
+
   std::string file_;
   Device device_;
-  std::vector<Row> rows_;
+  std::string_view shipped_lines_;
+  std::shared_ptr<std::vector<Section>> sections_;  ///< One for each type.
 };
 
 struct Tunings {
@@ -48,6 +56,8 @@ struct Tunings {
   std::vector<Table> tables{};
   /// For the log: what was skipped, in which file and why.
   std::vector<std::string> problems{};
+  /// Made from the tables, which must not change once one has been asked for.
+  std::shared_ptr<Repertoires> repertoires = std::make_shared<Repertoires>();
 };
 
 /// Where entries come from.

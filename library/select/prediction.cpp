@@ -17,6 +17,7 @@ constexpr float kOtherTransposeDistance = 0.5F;  // For each of A and B.
 constexpr float kOtherAlignmentDistance = 1.0F;  // Likewise.
 constexpr float kOtherModeDistance = 0.25F;
 constexpr float kLessTrustedTableDistance = 0.5F;
+constexpr float kCloseDistance = 0.5F;
 constexpr float kFarDistance = 5.0F;
 // What a CPU's cache blocks are worth depends on sizes and transposes in ways that the model does
 // not see, so there a distant entry, or one of other transposes, loses to the default.
@@ -24,6 +25,9 @@ constexpr float kFarDistanceOnCpu = 1.5F;
 
 constexpr std::size_t kNeighbourCount = 24;
 constexpr double kPenaltyPerDistance = 0.025;
+// These two were chosen from timings of the repertoire's designs on random shapes.
+constexpr double kStandInPenaltyPerDistance = 0.01;
+constexpr double kPenaltyPerUnlikeness = 0.05;
 
 struct Neighbour {
   float distance = 0;
@@ -39,16 +43,20 @@ class DistanceFrom {
         a_aligned_(autogemm::ColumnAlignment(problem.a) == autogemm::kMaxAlignment),
         b_aligned_(autogemm::ColumnAlignment(problem.b) == autogemm::kMaxAlignment) {}
 
-  float To(const database::Table::Row& row) const {
+  float SquaresTo(const database::LogShape& log_shape) const {
     float squares = 0;
     for (std::size_t axis = 0; axis < log_shape_.size(); ++axis) {
-      const float step = (row.log_shape[axis] - log_shape_[axis]) * kExtentWeights[axis];
+      const float step = (log_shape[axis] - log_shape_[axis]) * kExtentWeights[axis];
       squares += step * step;
     }
-    const database::EntryKey& key = row.entry.key;
+    return squares;
+  }
+
+  // For all that differs besides the extents.
+  float StepsTo(const database::EntryKey& key) const {
     const std::int64_t lda = key.transpose_a == Transpose::kNo ? key.shape.m : key.shape.k;
     const std::int64_t ldb = key.transpose_b == Transpose::kNo ? key.shape.k : key.shape.n;
-    float distance = std::sqrt(squares);
+    float distance = 0;
     if (key.transpose_a != key_.transpose_a) distance += kOtherTransposeDistance;
     if (key.transpose_b != key_.transpose_b) distance += kOtherTransposeDistance;
     if (IsAligned(lda) != a_aligned_) distance += kOtherAlignmentDistance;
@@ -82,7 +90,9 @@ std::vector<Neighbour> NearestEntries(const autogemm::DeviceTraits& device,
   const auto add_entries_of = [&](MathMode mode) {
     for (const database::Table::Row& row : table.Rows(problem.InputType(), mode)) {
       if (on_cpu && from.HasOtherTransposes(row.entry.key)) continue;
-      const float distance = from.To(row);
+      const float squares = from.SquaresTo(row.log_shape);
+      if (squares > reach * reach) continue;
+      const float distance = std::sqrt(squares) + from.StepsTo(row.entry.key);
       if (distance <= reach) near.push_back({distance, &row.entry});
     }
   };
@@ -129,6 +139,26 @@ TableAnswer AskTable(const autogemm::DeviceTraits& device, const autogemm::Probl
   return answer;
 }
 
+// The entry's design won on its own shape, so whatever the model holds against it there is the
+// model's error. Another design must gain more than that to replace it.
+void DeferToEntry(const autogemm::DeviceTraits& device, const database::Entry& entry,
+                  const database::Repertoire& repertoire, std::vector<Correction>& corrections) {
+  constexpr double kClearly = 1.02;
+  const database::Repertoire::StandIn& stand_in = repertoire.stand_ins.at(&entry);
+  if (stand_in.unlikeness > 0) return;
+  const autogemm::Problem own = database::ProblemOf(entry.key);
+  const auto seconds = [&](std::size_t index) {
+    autogemm::Variant design = repertoire.designs[index].variant;
+    return design.family->FitSchedule(device, own, design.config, false);
+  };
+  const double score = seconds(stand_in.design) * corrections[stand_in.design].factor;
+  for (std::size_t index = 0; std::isfinite(score) && index < corrections.size(); ++index) {
+    if (index == stand_in.design) continue;
+    double& factor = corrections[index].factor;
+    factor = std::max(factor, kClearly * score / seconds(index));
+  }
+}
+
 }  // namespace
 
 // Tables were measured on different machines, so their times are never compared: the one with the
@@ -146,6 +176,47 @@ std::optional<Prediction> PredictFromNeighbours(const autogemm::DeviceTraits& de
     }
   }
   return prediction;
+}
+
+std::vector<Correction> CorrectFromNeighbours(const autogemm::DeviceTraits& device,
+                                              const autogemm::Problem& problem,
+                                              const database::Tunings& tunings,
+                                              const database::Repertoire& repertoire) {
+  std::vector<Neighbour> near;
+  const database::Table* nearest_table = nullptr;
+  for (const database::Table& table : tunings.tables) {
+    std::vector<Neighbour> found = NearestEntries(device, problem, table);
+    std::erase_if(found,
+                  [&](const Neighbour& n) { return !repertoire.stand_ins.contains(n.entry); });
+    if (found.empty()) continue;
+    if (near.empty() || found[0].distance < near[0].distance - kLessTrustedTableDistance) {
+      near = std::move(found);
+      nearest_table = &table;
+    }
+  }
+  std::vector<Correction> corrections(repertoire.designs.size());
+  if (near.empty()) return corrections;
+
+  // A design that no entry speaks for is taken to be as slow as the usual one, and further away.
+  double usual = 0;
+  for (const Neighbour& neighbour : near) {
+    const database::Repertoire::StandIn& stand_in = repertoire.stand_ins.at(neighbour.entry);
+    const double error = std::sqrt(stand_in.slowness);
+    usual += error / static_cast<double>(near.size());
+    const double factor = error * (1 + kStandInPenaltyPerDistance * neighbour.distance +
+                                   kPenaltyPerUnlikeness * stand_in.unlikeness);
+    Correction& correction = corrections[stand_in.design];
+    if (correction.support.entry == nullptr || factor < correction.factor) {
+      correction = {factor, {nearest_table, neighbour.entry}};
+    }
+  }
+  for (Correction& correction : corrections) {
+    if (correction.support.entry != nullptr) continue;
+    correction.factor = usual * (1 + kStandInPenaltyPerDistance * (near.back().distance + 2));
+  }
+  if (near[0].distance <= kCloseDistance)
+    DeferToEntry(device, *near[0].entry, repertoire, corrections);
+  return corrections;
 }
 
 }  // namespace clgemm::select

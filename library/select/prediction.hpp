@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "library/database/tunings.hpp"
 
@@ -12,9 +13,22 @@ struct Prediction {
   const database::Entry* entry = nullptr;  ///< Its variant passes Variant::Check for the problem.
 };
 
-/// Empty if no entry is near enough to say more than the families' own estimates do.
+/// The best of the near entries' own variants. Empty if no entry is near enough to say more than
+/// the families' own estimates do.
 std::optional<Prediction> PredictFromNeighbours(const autogemm::DeviceTraits& device,
                                                 const autogemm::Problem& problem,
                                                 const database::Tunings& tunings);
+
+/// What the near entries say about one design of a repertoire.
+struct Correction {
+  double factor = 1;     ///< Its estimates times this can be compared with the other designs'.
+  Prediction support{};  ///< The entry that speaks most for it; null if none does.
+};
+
+/// One for each design, in their order.
+std::vector<Correction> CorrectFromNeighbours(const autogemm::DeviceTraits& device,
+                                              const autogemm::Problem& problem,
+                                              const database::Tunings& tunings,
+                                              const database::Repertoire& repertoire);
 
 }  // namespace clgemm::select

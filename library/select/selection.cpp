@@ -1,5 +1,8 @@
 #include "library/select/selection.hpp"
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <optional>
 
 #include "autogemm/families/registry.hpp"
@@ -53,22 +56,117 @@ std::optional<autogemm::Variant> BetterFittingDefault(const autogemm::DeviceTrai
   return std::move(seeds[0]);
 }
 
+// A CPU's entries and seeds make few kernels as they are.
+std::optional<Choice> PredictedOnCpu(const autogemm::DeviceTraits& device,
+                                     const autogemm::Problem& problem,
+                                     const database::Tunings& tunings) {
+  const std::optional<Prediction> best = PredictFromNeighbours(device, problem, tunings);
+  if (!best) return std::nullopt;
+  if (auto fitting = BetterFittingDefault(device, problem, *best->entry)) {
+    return Choice{*std::move(fitting),
+                  "the default with the lowest estimate; tuned variants fit badly"};
+  }
+  return ChoiceOfEntry("predicted fastest from the entry for ", device, *best->table, *best->entry);
+}
+
+struct FittedDesign {
+  Candidate candidate;
+  Correction correction;
+
+  double Score() const { return candidate.seconds * correction.factor; }
+};
+
+// The best first, without those that their families refuse. Designs are fitted in the order of
+// their promise, until none is left that could come within `reach` times the best one's score. Only
+// the leaders get a thorough fit.
+std::vector<FittedDesign> FitRepertoire(const autogemm::DeviceTraits& device,
+                                        const autogemm::Problem& problem,
+                                        const database::Tunings& tunings, double reach) {
+  constexpr std::size_t kLeaders = 2;
+  const database::Repertoire& repertoire =
+      tunings.repertoires->For(device, problem, tunings.tables);
+  const std::vector<Correction> corrections =
+      CorrectFromNeighbours(device, problem, tunings, repertoire);
+  std::vector<std::pair<double, std::size_t>> by_promise;
+  for (std::size_t index = 0; index < corrections.size(); ++index) {
+    by_promise.emplace_back(
+        repertoire.designs[index].SecondsAtBest(problem.shape) * corrections[index].factor, index);
+  }
+  std::ranges::sort(by_promise);
+
+  const auto fit = [&](Candidate& candidate, bool thorough) {
+    autogemm::Variant& variant = candidate.variant;
+    candidate.seconds = variant.family->FitSchedule(device, problem, variant.config, thorough);
+  };
+  std::vector<FittedDesign> fitted;
+  fitted.reserve(by_promise.size());
+  double best_score = std::numeric_limits<double>::infinity();
+  for (const auto& [promise, index] : by_promise) {
+    if (promise > reach * best_score) break;
+    FittedDesign design{{repertoire.designs[index].variant}, corrections[index]};
+    fit(design.candidate, false);
+    best_score = std::min(best_score, design.Score());
+    if (std::isfinite(design.Score())) fitted.push_back(std::move(design));
+  }
+  std::ranges::stable_sort(fitted, {}, &FittedDesign::Score);
+  for (std::size_t index = 0; index < std::min(kLeaders, fitted.size()); ++index) {
+    fit(fitted[index].candidate, true);
+  }
+  std::ranges::stable_sort(fitted, {}, &FittedDesign::Score);
+  return fitted;
+}
+
+std::optional<Choice> BestOfRepertoire(const autogemm::DeviceTraits& device,
+                                       const autogemm::Problem& problem,
+                                       const database::Tunings& tunings) {
+  for (auto& [candidate, correction] : FitRepertoire(device, problem, tunings, /*reach=*/1)) {
+    if (candidate.variant.Refuses(device, problem)) continue;
+    const auto [table, entry] = correction.support;
+    Choice choice = entry != nullptr ? ChoiceOfEntry("predicted fastest from the entry for ",
+                                                     device, *table, *entry)
+                                     : Choice{.reason =
+                                                  "the default with the lowest estimate; no tuned "
+                                                  "entry that is near fits better"};
+    choice.variant = std::move(candidate.variant);
+    return choice;
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 Choice BestVariant(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
                    const database::Tunings& tunings) {
   if (std::optional<Choice> exact = ExactEntry(device, problem, tunings)) return *std::move(exact);
-  if (const std::optional<Prediction> best = PredictFromNeighbours(device, problem, tunings)) {
-    if (auto fitting = BetterFittingDefault(device, problem, *best->entry)) {
-      return {*std::move(fitting),
-              "the default with the lowest estimate; tuned variants fit badly"};
-    }
-    return ChoiceOfEntry("predicted fastest from the entry for ", device, *best->table,
-                         *best->entry);
+  if (problem.shape.k > 0) {
+    std::optional<Choice> predicted = device.kind == autogemm::DeviceKind::kCpu
+                                          ? PredictedOnCpu(device, problem, tunings)
+                                          : BestOfRepertoire(device, problem, tunings);
+    if (predicted) return *std::move(predicted);
   }
   std::vector<autogemm::Variant> seeds = autogemm::RankedSeeds(device, problem);
   if (seeds.empty()) return {autogemm::ReferenceVariant(), "no other family takes this problem"};
   return {std::move(seeds.front()), "the default with the lowest estimate; no tuned entry is near"};
+}
+
+std::vector<Candidate> Candidates(const autogemm::DeviceTraits& device,
+                                  const autogemm::Problem& problem,
+                                  const database::Tunings& tunings) {
+  constexpr double kReach = 1.5;
+  std::vector<Candidate> candidates;
+  if (problem.shape.k == 0) return candidates;
+  if (device.kind == autogemm::DeviceKind::kCpu) {
+    for (autogemm::Variant& seed : autogemm::RankedSeeds(device, problem)) {
+      if (seed.family->GetTier() == autogemm::Tier::kReference) continue;
+      const double seconds = seed.EstimateSeconds(device, problem);
+      candidates.push_back({std::move(seed), seconds});
+    }
+    return candidates;
+  }
+  for (auto& [candidate, correction] : FitRepertoire(device, problem, tunings, kReach)) {
+    if (!candidate.variant.Refuses(device, problem)) candidates.push_back(std::move(candidate));
+  }
+  return candidates;
 }
 
 }  // namespace clgemm::select

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "autogemm/families/variant.hpp"
 #include "library/database/tunings.hpp"
@@ -20,5 +21,17 @@ struct Choice {
 /// The variant expected to be fastest. Cheap enough to call for every new problem.
 Choice BestVariant(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
                    const database::Tunings& tunings);
+
+struct Candidate {
+  autogemm::Variant variant{};
+  double seconds = 0;  ///< Its estimate for the problem.
+};
+
+/// The variants that shapes like this one share, fitted to it, the most promising first. They can
+/// all run it, and their kernels are the likeliest to have been built for another shape. Designs
+/// that could not come near the best are left out. It costs up to twice as much as BestVariant.
+std::vector<Candidate> Candidates(const autogemm::DeviceTraits& device,
+                                  const autogemm::Problem& problem,
+                                  const database::Tunings& tunings);
 
 }  // namespace clgemm::select

@@ -1,4 +1,5 @@
 // The databases that exist outside these tests: users' old files, and those of tuning-db/.
+#include "library/database/shipped.hpp"
 #include "library/database/tunings.hpp"
 #include "test/database/fixture.hpp"
 
@@ -41,6 +42,27 @@ TEST(ShippedDatabases, OpenWholeAndAreFoundByNameAndByArchitecture) {
     EXPECT_EQ(LoadTunings(same_name, {{}, {&file, 1}}).tables.size(), 1U);
     EXPECT_EQ(LoadTunings(same_architecture, {{}, {&file, 1}}).tables.size(),
               same_architecture.architecture.empty() ? 0U : 1U);
+  }
+}
+
+// A shipped file that fails this was not written by clblas-tune; `database merge` rewrites it.
+TEST(ShippedDatabases, ReadLineByLineAsTheyDoAsJson) {
+  for (const EmbeddedFile& file : ShippedFiles()) {
+    SCOPED_TRACE(file.path);
+    const ShippedParts parts = SplitShipped(file.contents);
+    ASSERT_LT(parts.document.size(), 1000U);
+    const Table by_lines("", ParseDatabase(parts.document).devices.at(0), parts.lines);
+    const Table as_json("", ParseDatabase(file.contents).devices.at(0));
+    const auto rows = by_lines.Rows();
+    const auto expected = as_json.Rows();
+    ASSERT_EQ(rows.size(), expected.size());
+    for (std::size_t index = 0; index < rows.size(); ++index) {
+      const Entry& entry = expected[index].get().entry;
+      const Entry& read = rows[index].get().entry;
+      ASSERT_TRUE(read.key == entry.key) << ToString(entry.key);
+      ASSERT_TRUE(read.variant == entry.variant) << ToString(entry.key);
+      ASSERT_EQ(read.seconds, entry.seconds) << ToString(entry.key);
+    }
   }
 }
 

@@ -106,8 +106,10 @@ TEST(Selection, TakesADefaultWhereEveryNeighboursTilesFitBadly) {
   const auto rung_for = [&](std::int64_t m) {
     return BestVariant(device, database::ProblemOf({.shape = {m, 6000, 3000}}), tunings);
   };
-  EXPECT_EQ(rung_for(124).variant, entry.variant);
-  EXPECT_TRUE(test::Mentions(rung_for(44).reason, "tuned variants fit badly"));
+  const autogemm::Variant close = rung_for(124).variant;
+  EXPECT_EQ(close.family->DesignOf(close.config),
+            entry.variant.family->DesignOf(entry.variant.config));
+  EXPECT_TRUE(test::Mentions(rung_for(44).reason, "the default with the lowest estimate"));
 }
 
 TEST(Selection, OnACpuTakesOnlyNearEntriesOfTheSameTransposes) {

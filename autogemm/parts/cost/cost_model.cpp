@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "autogemm/model/arithmetic.hpp"
 #include "autogemm/parts/vectors.hpp"
@@ -24,8 +23,8 @@ double StreamSeconds(const DeviceTraits& device, double bytes, double bytes_per_
 
 // The bytes fetched for a run of `bytes`, on average, if memory is read in aligned `unit`s.
 double FetchedBytes(const Operand& operand, double bytes, int unit) {
-  const std::int64_t ld_bytes = operand.ld * SizeOf(operand.type);
-  return bytes + static_cast<double>(unit - std::gcd(ld_bytes, std::int64_t{unit}));
+  const std::int64_t bits = operand.ld * SizeOf(operand.type) | unit;
+  return bytes + static_cast<double>(unit - (bits & -bits));
 }
 
 // The time to load one step's part of one input through the cache.
@@ -54,7 +53,9 @@ double StoreCycles(const Rates& rates, const Problem& problem, const Tiling& til
 }
 
 // Limits overlap, but not perfectly: two that are equal cost a fifth more than one.
-double Overlapped(double x, double y) { return std::sqrt(std::hypot(x * x, y * y)); }
+double Overlapped(double x, double y) {
+  return std::sqrt(std::sqrt(x * x * x * x + y * y * y * y));
+}
 
 // The time of `groups` work-groups that run on one compute unit together.
 double WaveCycles(const GpuProfile& gpu, const Problem& problem, const Tiling& tiling, double steps,
