@@ -48,11 +48,11 @@ Problem KindOf(const Problem& problem) {
 bool IsThin(const Problem& kind) { return kind.shape.m != kind.shape.n; }
 
 // The aim is at most a hundred kernels for a type's wide problems. A design makes one or two for
-// aligned operands, and about five more for the rest, or more still if elements are single bytes.
+// aligned operands, and about five more for the rest, or a little more in float and int8.
 std::size_t SeatsFor(const Problem& problem, const Problem& kind) {
   if (IsThin(kind)) return 10;
   if (autogemm::IsAligned(problem)) return 20;
-  return autogemm::SizeOf(kind.InputType()) == 1 ? 11 : 13;
+  return kind.InputType() == DataType::kFloat || kind.InputType() == DataType::kInt8 ? 12 : 13;
 }
 
 // Wide problems like the same designs whatever their transposes. A thin one depends on how its

@@ -149,7 +149,7 @@ void DeferToEntry(const autogemm::DeviceTraits& device, const database::Entry& e
   const autogemm::Problem own = database::ProblemOf(entry.key);
   const auto seconds = [&](std::size_t index) {
     autogemm::Variant design = repertoire.designs[index].variant;
-    return design.family->FitSchedule(device, own, design.config, false);
+    return design.family->FitSchedule(device, own, design.config, true);
   };
   const double score = seconds(stand_in.design) * corrections[stand_in.design].factor;
   for (std::size_t index = 0; std::isfinite(score) && index < corrections.size(); ++index) {
