@@ -4,6 +4,7 @@
 #include <list>
 
 #include "bench/parallel.hpp"
+#include "clgemm/clgemm.hpp"
 #include "library/platform/child_process.hpp"
 
 namespace clgemm::bench {
@@ -49,6 +50,9 @@ void BuildInChildren(std::size_t calls, const RunSettings& settings) {
 
 void BuildKernels(const Engines& engines, const std::vector<Workload>& workloads,
                   const autogemm::DeviceTraits& device, const RunSettings& settings) {
+  // Proofs take longer than builds on NVIDIA, and every result here is checked anyway. The fresh
+  // processes that time first passes keep them.
+  SetProveKernels(false);
   const Stream calls = WarmCalls(workloads, device);
   BuildInChildren(calls.size(), settings);
   ParallelFor(engines.size() * calls.size(), [&](std::size_t task) {
@@ -59,6 +63,7 @@ void BuildKernels(const Engines& engines, const std::vector<Workload>& workloads
 void BuildShare(const OpenClSite& site, const std::vector<Workload>& workloads,
                 const ChildTask& task) {
   const Stream calls = WarmCalls(workloads, site.device.traits);
+  SetProveKernels(false);
   const auto engine = MakeClgemm(site, std::string(kClgemm), "");
   for (std::size_t index = task.share; index < calls.size(); index += task.shares) {
     TryToPrepare(*engine, calls[index]);

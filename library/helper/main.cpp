@@ -71,21 +71,23 @@ class Helper {
       seconds_on_current_ = 0;
       Say("started", current_);
       lock.unlock();
-      Build(kernels, order.mapped().second);
+      const bool built = Build(kernels, order.mapped().second);
       lock.lock();
       Say("finished", std::exchange(current_, {}));
+      if (!built) return;  // A kernel that faults poisons its context.
     }
   }
 
  private:
-  static void Build(Kernels& kernels, const std::string& text) {
+  static bool Build(Kernels& kernels, const std::string& text) {
     try {
       HelperJob job = DecodeJob(text);
       PlanRung(kernels.GetCompiler().Device(), job.problem, job.rung);
       const KernelList built = kernels.For(job.rung.plans, PastFailures::kBelieve);
       if (job.prove) Prove(kernels, job.rung, built, PastFailures::kBelieve);
+      return true;
     } catch (const std::exception&) {
-      return;  // The cache has the refusal or the verdict, and the library finds it there.
+      return false;  // The cache has the refusal or the verdict, and the library finds it there.
     }
   }
 
@@ -107,7 +109,7 @@ class Helper {
     device.traits.compute_units = std::stoi(arguments[3]);  // The program may have a sub-device.
     const opencl::Context context = opencl::CreateContext(device.id);
     Compiler compiler(device.traits, cache::DiskCache::FromEnvironment());
-    Kernels kernels({context.get(), device.id}, compiler);
+    Kernels kernels({context.get(), device.id}, compiler, Kernels::Context::kPrivate);
     helper.Serve(kernels);
     std::_Exit(0);
   }

@@ -146,8 +146,14 @@ Rung TopRung(const DeviceTraits& device, const Problem& problem, const Demands& 
 std::vector<Rung> LowerRungs(const DeviceTraits& device, const Problem& problem,
                              const Demands& demands, const Rung& top) {
   if (top.IsReference() || demands.NamesVariant()) return {};
-  if (demands.interim) return {ReferenceRung(device, problem, "the last resort")};
   std::vector<Rung> rungs;
+  if (demands.interim) {
+    Rung general = InterimRung(device, problem);
+    if (general.variant != top.variant && !general.IsReference())
+      rungs.push_back(std::move(general));
+    rungs.push_back(ReferenceRung(device, problem, "the last resort"));
+    return rungs;
+  }
   // A portable family may use a vendor's instructions for speed. Down here it does not, since they
   // may be what the driver refused.
   const DeviceTraits portable = WithoutVendorInstructions(device);

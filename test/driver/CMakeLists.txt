@@ -27,7 +27,7 @@ clgemm_add_test(driver_test
     first_runs_test.cpp fixture.cpp lifetimes_test.cpp miscompiles_test.cpp processes_test.cpp
     queues_test.cpp refusals_test.cpp soak_test.cpp sweep_test.cpp tensor_cores_test.cpp
     warm_call_test.cpp
-  DEPENDS clgemm_test_driver clgemm_test_gemm clgemm_cache clgemm_database clgemm_shape_list
+  DEPENDS clgemm_test_driver clgemm_test_gemm clgemm_cache clgemm_select clgemm_shape_list
   LABELS device)
 target_compile_definitions(driver_test PRIVATE
   CLGEMM_CALLER_FILE="$<TARGET_FILE_NAME:clgemm_test_caller>")

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "library/platform/files.hpp"
+#include "library/select/selection.hpp"
 #include "test/driver/fixture.hpp"
 
 namespace clgemm::test {
@@ -106,6 +107,27 @@ TEST_F(FirstRuns, TheHelpersKernelsTakeOverWhileThreadsLaunch) {
   EXPECT_EQ(sources, 0);
   EXPECT_TRUE(RunsTuned(first));
   EXPECT_EQ(TakeLog(), "");
+}
+
+TEST_F(FirstRuns, ALongCallBorrowsAKernelThatIsReady) {
+  const ScopedEnv no_helper("CLGEMM_HELPER", "off");
+  // Nothing is slower than the reference, so with the general kernel refused every search pays.
+  Refuse(CL_BUILD_PROGRAM_FAILURE, [](const DriverCall& call) {
+    return call.IsSourceBuild() && Contains(call.source, "gemm_general");
+  });
+  EXPECT_TRUE(Staged(Queue()).RunsRight());
+  Staged staged(Queue(), DenseProduct(DataType::kFloat, 400, 400, 400));
+  staged.options.variant = "default";
+  const std::string own = Explain(Queue(), staged.call, staged.options).variant;
+  std::string other;
+  for (const select::Candidate& candidate :
+       select::Candidates(Device().traits, database::ProblemOf({.shape = {400, 400, 400}}), {})) {
+    if (ToString(candidate.variant) != own) other = ToString(candidate.variant);
+  }
+  if (other.empty()) GTEST_SKIP() << "one design suits this shape on this device";
+  Prepare(Queue(), staged.call, {.variant = other});
+  EXPECT_EQ(SourcesFor(staged), 0);
+  EXPECT_EQ(InterimOf(staged), other);
 }
 
 TEST_F(FirstRuns, WithNoPlaceToWriteTheGeneralKernelStillServes) {

@@ -72,7 +72,7 @@ bool Backlog::IsDue(const std::shared_ptr<Order>& order, double seconds, const S
   if (seconds >= order->build_seconds ||
       (shares_cores && lost - order->waited_seconds >= order->build_seconds)) {
     lock.unlock();
-    Await(order, std::min(lost, 4.0 * settings.build_timeout_seconds), settings);
+    Await(order, std::min(lost, LongestWait(settings)), settings);
   }
   return order->settled;
 }
@@ -152,6 +152,7 @@ void Backlog::ReadReplies() {
       Refuse(*order, "hung");
     } else if (compiler_.LookUp(order->kernels, order->prove).IsSettled()) {
       order->settled = true;
+      ++arrivals;
       compiler_.Disk().ForgetAbandonedBuild(compiler_.Device(), order->key);
     } else {
       order->beyond_helper = true;

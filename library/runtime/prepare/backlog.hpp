@@ -35,6 +35,9 @@ struct Order {
   bool beyond_helper = false;  ///< The helper finished, and left nothing in the cache.
 };
 
+/// The most that a call waits for the helper, which may have other builds to finish first.
+inline double LongestWait(const Settings& settings) { return 4.0 * settings.build_timeout_seconds; }
+
 /// Thread-safe. It has no thread: calls that run a slower kernel look after the helper.
 class Backlog {
  public:
@@ -50,6 +53,9 @@ class Backlog {
 
   /// Has the helper build them first, and waits until the order has been waited for so long in all.
   void Await(const std::shared_ptr<Order>& order, double seconds, const Settings& settings);
+
+  /// Grows whenever kernels have been built, by the helper or by a call.
+  std::atomic<int> arrivals = 0;
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "library/runtime/prepare/crash_guard.hpp"
 #include "library/runtime/prepare/proof.hpp"
 #include "library/runtime/support/failure.hpp"
 #include "library/runtime/support/log.hpp"
@@ -22,6 +23,9 @@ constexpr select::Demands kInterimDemands{.interim = true};
 
 // Estimates are rough. Even where they see no gain, a tuned kernel is taken to save this share.
 constexpr double kLeastGain = 0.1;
+
+// Looking for a ready kernel that beats the general one takes about half as long.
+constexpr double kLossWorthASearch = 200e-6;
 
 // The most that a call waits for the helper to build the general kernel. Then the reference runs.
 constexpr double kSecondsToAwaitInterim = 10;
@@ -92,7 +96,7 @@ void Descent::StepDown(const LaunchRefusal& refusal) {
 }
 
 Explanation Descent::Explain() {
-  const std::scoped_lock lock(ladder_->mutex);
+  std::unique_lock lock(ladder_->mutex);
   ListLowerRungs();
   const Step& top = *step_;
   bool ready = true;
@@ -120,6 +124,7 @@ Explanation Descent::Explain() {
   if (rung.planning_failure) std::rethrow_exception(rung.planning_failure);
   for (const autogemm::Plan& plan : rung.plans) explanation.launches += plan.launches.size();
   explanation.workspace_bytes = static_cast<std::size_t>(rung.ScratchBytes());
+  lock.unlock();
   if (!ready && !Waits()) explanation.interim = Interim().Explain().variant;
   return explanation;
 }
@@ -144,11 +149,29 @@ std::shared_ptr<Order> Descent::CurrentOrder() {
 }
 
 Descent& Descent::Interim() {
-  if (interim_ == nullptr) {
-    interim_ =
-        std::make_unique<Descent>(ladders_, *problem_, kInterimDemands, settings_, Patience::kWait);
+  if (interim_ != nullptr) return *interim_;
+  const std::scoped_lock lock(ladder_->mutex);
+  if (ladder_->interim == nullptr) {
+    ladder_->interim = std::make_shared<Ladder>(
+        select::TopRung(ladders_.Traits(), *problem_, kInterimDemands, {}));
   }
+  interim_ = std::make_unique<Descent>(ladders_, *problem_, kInterimDemands, settings_,
+                                       Patience::kWait, ladder_->interim);
   return *interim_;
+}
+
+void Descent::SeekBetterInterim() {
+  const double seconds = Interim().ExpectedSeconds();
+  if (seconds - step_->rung.seconds < kLossWorthASearch) return;
+  const int arrivals = ladders_.device->backlog.arrivals;
+  std::unique_lock lock(ladder_->mutex);
+  if (std::exchange(ladder_->arrivals_seen, arrivals) == arrivals) return;
+  lock.unlock();
+  if (auto rung = ladders_.FindReadyRunnerUp(*problem_, demands_, seconds, settings_.prove)) {
+    lock.lock();
+    ladder_->interim = std::make_shared<Ladder>(*std::move(rung));
+    interim_.reset();
+  }
 }
 
 // Null if the call should get its own rung's kernels now.
@@ -158,6 +181,7 @@ const Executable* Descent::PrepareInterim() {
   const bool is_top = step_ == ladder_->steps.begin();
   if (!is_top || !order->settled) {
     try {
+      SeekBetterInterim();
       const double own = step_->rung.seconds;
       const double loss = Interim().ExpectedSeconds() - own;
       // A rung further down may well be slower than the general kernel.
@@ -185,41 +209,18 @@ std::shared_ptr<const Executable> Descent::Build() {
   if (rung.planning_failure) std::rethrow_exception(rung.planning_failure);
   const PastFailures past = IsLastChance() ? PastFailures::kRetry : PastFailures::kBelieve;
   const std::shared_ptr<Order> order = CurrentOrder();
-  const std::shared_ptr<void> guard = IsLastChance() ? nullptr : GuardAgainstCrashes(order);
+  KnownDevice& device = *ladders_.device;
+  const double patience = demands_.interim ? kSecondsToAwaitInterim : LongestWait(settings_);
+  const std::shared_ptr<void> guard =
+      IsLastChance()
+          ? nullptr
+          : GuardAgainstCrashes(device.compiler, device.backlog, order, patience, settings_);
   const KernelList kernels = ladders_.kernels.For(rung.plans, past);
   if (settings_.prove) Prove(ladders_.kernels, rung, kernels, past);
-  order->settled = order->loaded = true;
+  order->loaded = true;
+  if (!order->settled.exchange(true)) ++device.backlog.arrivals;
   return std::make_shared<const Executable>(
       Executable{rung.plans, {kernels.begin(), kernels.end()}, rung.ScratchBytes()});
-}
-
-// A compiler that crashes or hangs takes the program with it. So a build leaves a note while it
-// lasts, and once a note has been left behind, only the helper builds anything but the reference.
-std::shared_ptr<void> Descent::GuardAgainstCrashes(const std::shared_ptr<Order>& order) const {
-  if (order->loaded) return nullptr;
-  Compiler& compiler = ladders_.device->compiler;
-  const auto is_settled = [&] {
-    const Compiler::Survey survey = compiler.LookUp(order->kernels, settings_.prove);
-    if (survey.failure) ThrowFailure(*survey.failure);
-    return survey.IsSettled();
-  };
-  if (is_settled()) return nullptr;
-  const std::optional<std::string> abandoned =
-      compiler.Disk().FindAbandonedBuild(compiler.Device());
-  if (!abandoned) {
-    return compiler.Disk().NoteBuild(compiler.Device(), order->key,
-                                     compiler.LabelOf(order->kernels.front()));
-  }
-  ladders_.device->backlog.Await(
-      order, demands_.interim ? kSecondsToAwaitInterim : 4.0 * settings_.build_timeout_seconds,
-      settings_);
-  if (is_settled()) return nullptr;
-  throw Error(
-      CL_BUILD_PROGRAM_FAILURE,
-      fmt::format(
-          "a program ended while the driver built {}, so for a day only the helper process builds "
-          "kernels, and it has not built this one; `clblas-tune cache clear` forgets that",
-          *abandoned));
 }
 
 void Descent::GiveUp(Attempt failure, bool at_launch, bool output_modified) {

@@ -18,7 +18,7 @@ enum class Patience { kWait, kTakeInterim };
 /// The ladder remembers what fails, so later calls go straight to the rung that works.
 class Descent {
  public:
-  /// The arguments outlive it. `ladder` is for tests; by default the problem's own is looked up.
+  /// The arguments outlive it. Without a `ladder`, the problem's own is looked up.
   Descent(Ladders& ladders, const autogemm::Problem& problem, const select::Demands& demands,
           const Settings& settings, Patience patience, std::shared_ptr<Ladder> ladder = nullptr);
 
@@ -37,9 +37,9 @@ class Descent {
   double ExpectedSeconds();
   std::shared_ptr<Order> CurrentOrder();
   Descent& Interim();
+  void SeekBetterInterim();
   const Executable* PrepareInterim();
   std::shared_ptr<const Executable> Build();
-  std::shared_ptr<void> GuardAgainstCrashes(const std::shared_ptr<Order>& order) const;
 
   // These are called with the ladder's mutex held.
   void GiveUp(Attempt failure, bool at_launch, bool output_modified);

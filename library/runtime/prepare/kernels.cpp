@@ -9,8 +9,8 @@ namespace clgemm::runtime {
 
 constexpr std::size_t kKernelsPerSession = 1024;
 
-Kernels::Kernels(const opencl::Place& place, Compiler& compiler)
-    : place_(place), compiler_(compiler), entries_(kKernelsPerSession) {}
+Kernels::Kernels(const opencl::Place& place, Compiler& compiler, Context context)
+    : place_(place), compiler_(compiler), context_(context), entries_(kKernelsPerSession) {}
 
 KernelList Kernels::For(std::span<const autogemm::Plan> plans, PastFailures past) {
   std::vector<std::shared_ptr<Entry>> entries;

@@ -16,9 +16,13 @@ using KernelList = std::vector<std::shared_ptr<CompiledKernel>>;
 /// Thread-safe.
 class Kernels {
  public:
-  Kernels(const opencl::Place& place, Compiler& compiler);
+  /// Proofs may run in a private context, where a fault harms none of the program's work.
+  enum class Context { kCallers, kPrivate };
+
+  Kernels(const opencl::Place& place, Compiler& compiler, Context context = Context::kCallers);
 
   const opencl::Place& Place() const { return place_; }
+  bool HasPrivateContext() const { return context_ == Context::kPrivate; }
   Compiler& GetCompiler() const { return compiler_; }
 
   /// Builds those that are missing, in parallel. Throws as Compiler::Compile does.
@@ -37,6 +41,7 @@ class Kernels {
 
   const opencl::Place place_;
   Compiler& compiler_;
+  const Context context_;
   std::mutex mutex_;
   BoundedCache<autogemm::KernelSpec, std::shared_ptr<Entry>, autogemm::KernelSpecHash> entries_;
 };

@@ -3,12 +3,14 @@
 #include <fmt/core.h>
 
 #include "library/runtime/support/log.hpp"
+#include "library/select/selection.hpp"
 
 namespace clgemm::runtime {
 
-constexpr std::size_t kLaddersPerSession = 1024;
+constexpr std::size_t kLaddersPerSession = 4096;
 
-const database::Tunings& KnownDevice::Tunings() {
+const database::Tunings& KnownDevice::TuningsFor(const select::Demands& demands) {
+  if (!demands.variant.empty() || demands.interim) return no_tunings_;
   const std::scoped_lock lock(mutex_);
   if (!tunings_) {
     tunings_ = database::LoadTunings(compiler.Device());
@@ -59,18 +61,29 @@ std::shared_ptr<Ladder> Ladders::For(const autogemm::Problem& problem,
   return ladders_.Insert(key, std::move(ladder));
 }
 
+std::optional<select::Rung> Ladders::FindReadyRunnerUp(const autogemm::Problem& problem,
+                                                       const select::Demands& demands,
+                                                       double seconds, bool prove) const {
+  for (select::Candidate& candidate :
+       select::Candidates(Traits(), problem, device->TuningsFor(demands))) {
+    select::Rung rung{std::move(candidate.variant), "built for another problem"};
+    if (candidate.seconds < seconds && PlanRung(Traits(), problem, rung) &&
+        !rung.planning_failure && device->backlog.OrderFor(problem, rung, prove)->settled) {
+      return rung;
+    }
+  }
+  return std::nullopt;
+}
+
 select::Rung Ladders::Select(const Key& key, bool strict) const {
-  const database::Tunings none;
   try {
-    return select::TopRung(
-        Traits(), key.problem, key.demands,
-        key.demands.variant.empty() && !key.demands.interim ? device->Tunings() : none);
+    return select::TopRung(Traits(), key.problem, key.demands, device->TuningsFor(key.demands));
   } catch (const std::logic_error& bug) {
     const std::string reason =
         fmt::format("selection for {} failed: {}", Describe(key.problem), bug.what());
     if (strict || key.demands.NamesVariant()) throw Error(kInternalError, reason);
     Log(LogLevel::kWarning, reason);
-    select::Rung rung = select::TopRung(Traits(), key.problem, {"reference"}, none);
+    select::Rung rung = select::TopRung(Traits(), key.problem, {"reference"}, {});
     rung.reason = reason;
     return rung;
   }

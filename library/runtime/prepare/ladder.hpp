@@ -20,7 +20,7 @@ class KnownDevice {
       : compiler(traits, std::move(disk)) {}
 
   /// Read at first use, which a program that names its variants never pays for.
-  const database::Tunings& Tunings();
+  const database::Tunings& TuningsFor(const select::Demands& demands);
 
   Compiler compiler;
   Backlog backlog{compiler};
@@ -28,6 +28,7 @@ class KnownDevice {
  private:
   std::mutex mutex_;
   std::optional<database::Tunings> tunings_;
+  const database::Tunings no_tunings_;
 };
 
 /// A rung and its history. The ladder's mutex guards all but the rung, which never changes.
@@ -54,6 +55,8 @@ struct Ladder {
   std::mutex mutex;
   std::list<Step> steps;
   bool complete = false;  ///< The rungs below the top are listed only once they are needed.
+  std::shared_ptr<Ladder> interim;  ///< What runs while the current rung is not ready.
+  int arrivals_seen = -1;           ///< Backlog::arrivals, when a better interim was last sought.
 };
 
 /// Thread-safe.
@@ -66,6 +69,11 @@ class Ladders {
   /// A hit allocates nothing. Throws as select::TopRung does.
   std::shared_ptr<Ladder> For(const autogemm::Problem& problem, const select::Demands& demands,
                               bool strict);
+
+  /// A variant that selection passed over, whose kernels are ready and that takes under `seconds`.
+  std::optional<select::Rung> FindReadyRunnerUp(const autogemm::Problem& problem,
+                                                const select::Demands& demands, double seconds,
+                                                bool prove) const;
 
   const std::shared_ptr<KnownDevice> device;
   Kernels kernels;

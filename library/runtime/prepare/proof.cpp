@@ -29,24 +29,9 @@ class ProvingGround {
  public:
   ProvingGround(Kernels& source, const select::Rung& rung, const KernelList& built)
       : specs_(rung.Kernels()), kernels_(Distinct(built)) {
-    cl_device_id device = source.Place().device;
-    try {
-      // The binaries that were just built are loaded again; nothing is compiled twice.
-      context_ = opencl::CreateContext(device);
-      KernelList copies;
-      for (std::size_t index = 0; index < specs_.size(); ++index) {
-        copies.push_back(source.GetCompiler().Load({context_.get(), device}, specs_[index],
-                                                   kernels_[index]->key));
-      }
-      queue_ = opencl::CreateQueue(context_.get(), device);
-      kernels_ = std::move(copies);
-    } catch (const Error& error) {
-      Log(LogLevel::kInfo,
-          fmt::format("a proof runs in the caller's context, for want of another: {}",
-                      error.what()));
-      context_ = opencl::Retain(source.Place().context);
-      queue_ = opencl::CreateQueue(context_.get(), device);
-    }
+    if (!source.HasPrivateContext() && MoveToPrivateContext(source)) return;
+    context_ = opencl::Retain(source.Place().context);
+    queue_ = opencl::CreateQueue(context_.get(), source.Place().device);
   }
   ProvingGround(const ProvingGround&) = delete;
   ProvingGround& operator=(const ProvingGround&) = delete;
@@ -80,6 +65,26 @@ class ProvingGround {
   }
 
  private:
+  // The binaries that were just built are loaded again; nothing is compiled twice.
+  bool MoveToPrivateContext(Kernels& source) {
+    try {
+      context_ = opencl::CreateContext(source.Place().device);
+      const opencl::Place place{context_.get(), source.Place().device};
+      KernelList copies;
+      for (std::size_t index = 0; index < specs_.size(); ++index) {
+        copies.push_back(source.GetCompiler().Load(place, specs_[index], kernels_[index]->key));
+      }
+      queue_ = opencl::CreateQueue(place.context, place.device);
+      kernels_ = std::move(copies);
+      return true;
+    } catch (const Error& error) {
+      Log(LogLevel::kInfo,
+          fmt::format("a proof runs in the caller's context, for want of another: {}",
+                      error.what()));
+      return false;
+    }
+  }
+
   const std::vector<autogemm::KernelSpec> specs_;
   opencl::Context context_;
   opencl::Queue queue_;
