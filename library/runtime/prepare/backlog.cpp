@@ -94,6 +94,7 @@ bool Backlog::Send(const std::shared_ptr<Order>& order, double urgency, const Se
   if (order->beyond_helper) return false;
   if (urgency < 2 * order->urgency_sent) return true;
   if (helper_ != nullptr) ReadReplies();
+  if (order->settled) return true;
   if (helper_ == nullptr) StartHelper(settings);
   if (helper_ == nullptr) return false;
   if (helper_->Write(fmt::format("{} {:.9f} {}\n", order->key.digest, urgency, order->job))) {

@@ -80,13 +80,13 @@ Compiler::Survey Compiler::LookUp(std::span<const autogemm::KernelSpec> kernels,
     const Source source = SourceOf(spec);
     sources.push_back(source.key);
     const std::shared_ptr<Memory> memory = MemoryOf(source.key);
-    // If another thread is building it, it counts as missing.
+    // Another thread may hold it for a whole build.
     const std::unique_lock lock(memory->building, std::try_to_lock);
-    if (lock.owns_lock() && memory->binary.empty()) {
-      memory->binary = disk_.Load(source.key).value_or(cache::Program{}).binary;
-    }
-    if (lock.owns_lock() && !memory->binary.empty()) {
-      binaries.push_back(cache::MakeKey(memory->binary, source.key.digest, device_));
+    std::string read_here;
+    std::string& binary = lock.owns_lock() ? memory->binary : read_here;
+    if (binary.empty()) binary = disk_.Load(source.key).value_or(cache::Program{}).binary;
+    if (!binary.empty()) {
+      binaries.push_back(cache::MakeKey(binary, source.key.digest, device_));
     } else {
       survey.seconds_to_build += seconds_per_build_;
       if (!survey.failure) survey.failure = RefusalOf(source.key, source);

@@ -69,6 +69,7 @@ const Executable& Descent::Prepare() {
       step_->shortages = 0;
     }
     step_->failure.reset();
+    interim_.reset();
     return *(executable_ = step_->executable);
   }
 }
@@ -78,9 +79,11 @@ void Descent::StepDown(const LaunchRefusal& refusal) {
   if (refusal.failure) {
     const std::scoped_lock lock(ladder_->mutex);
     GiveUp(*refusal.failure, true, refusal.output_modified);
-    // Some drivers allocate a buffer only at its first launch, and the rungs below may need one
-    // too.
-    if (!refusal.uses_pool || !IsAllocationFailure(*refusal.failure)) return void(++step_);
+    // Some drivers allocate a buffer only at its first launch. The rungs below may need one too.
+    if (!refusal.uses_pool || !IsAllocationFailure(*refusal.failure)) {
+      ++step_;
+      return;
+    }
     CollectFailures();
   }
   if (IsLogged(LogLevel::kWarning)) {
@@ -125,7 +128,12 @@ Explanation Descent::Explain() {
   for (const autogemm::Plan& plan : rung.plans) explanation.launches += plan.launches.size();
   explanation.workspace_bytes = static_cast<std::size_t>(rung.ScratchBytes());
   lock.unlock();
-  if (!ready && !Waits()) explanation.interim = Interim().Explain().variant;
+  if (Waits()) return explanation;
+  if (ready) {
+    CurrentOrder()->settled = true;
+  } else {
+    explanation.interim = Interim().Explain().variant;
+  }
   return explanation;
 }
 
@@ -194,7 +202,6 @@ const Executable* Descent::PrepareInterim() {
       Log(LogLevel::kInfo, fmt::format("no interim kernel runs: {}", error.what()));
     }
   }
-  interim_.reset();
   return nullptr;
 }
 

@@ -54,7 +54,7 @@ class Descent {
   std::shared_ptr<Ladder> ladder_;
   std::list<Step>::iterator step_;
   std::shared_ptr<const Executable> executable_;
-  std::unique_ptr<Descent> interim_;  ///< While `executable_` is not what Prepare returned.
+  std::unique_ptr<Descent> interim_;  ///< Set if what Prepare returned is its executable.
   std::vector<Attempt> attempts_;     ///< Those of a ladder that was left for want of scratch.
   std::unique_ptr<autogemm::Problem> without_scratch_;
 };
