@@ -6,7 +6,7 @@ library=$(realpath "$1") program=$2
 # shellcheck source=test/compat/outside.sh
 source "$(dirname "$0")/outside.sh"
 
-CLGEMM_LOG=debug LD_PRELOAD=$library "$program" -verbose >coloured 2>debug ||
+CLGEMM_LOG=debug LD_PRELOAD=$library "$program" -verbose >coloured 2>library-log ||
   fail "$program failed" coloured
 sed 's/\x1b\[[0-9;]*m//g' coloured >log
 
@@ -20,7 +20,7 @@ refused=$(grep -oE -- '-> -[0-9]+ ->' log | grep -vE -- "$allowed" | sort -u || 
 total() { grep -oE "[0-9]+ test\(s\) $1" log | awk '{ sum += $1 } END { print sum + 0 }'; }
 passed=$(total passed) calls=$(take_record)
 # The record counts products, of which another routine has any number. The log names each routine.
-[[ $program == *xgemm* ]] || calls=$(grep -c 'the routine ' debug || true)
+[[ $program == *xgemm* ]] || calls=$(grep -c 'the routine ' library-log || true)
 (($(total failed) == 0 && passed > 0)) || fail "$(total failed) failed and $passed passed" log
 ((calls == passed)) || fail "$passed passed, but clgemm took $calls calls" log
 echo "$(basename "$program"): $passed passed, all on clgemm; $(total skipped) with bad arguments refused"
