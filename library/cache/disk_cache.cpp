@@ -186,9 +186,12 @@ std::shared_ptr<void> DiskCache::NoteBuild(const autogemm::DeviceTraits& device,
   }
 }
 
-std::optional<std::string> DiskCache::FindAbandonedBuild(
-    const autogemm::DeviceTraits& device) const {
-  if (!Usable()) return std::nullopt;
+DiskCache::AbandonedBuilds DiskCache::FindAbandonedBuilds(const autogemm::DeviceTraits& device,
+                                                          const Key& key) const {
+  // Another process that is only looking holds a lock for less time than this.
+  constexpr std::chrono::milliseconds kPatience{20};
+  AbandonedBuilds found;
+  if (!Usable()) return found;
   const std::string prefix = KeyOfNote(device, {}).digest;
   for (const platform::FileInfo& file : OurFiles(folder_)) {
     if (!file.name.starts_with(prefix) || !file.name.ends_with(kBuildingSuffix) ||
@@ -197,13 +200,17 @@ std::optional<std::string> DiskCache::FindAbandonedBuild(
     }
     try {
       const platform::FileLock lock(
-          PathOf(NameOf({file.name.substr(0, kDigestLength)}, kLockSuffix)), {});
-      if (const auto fields = Read(file.name); !fields.empty()) return fields.front();
+          PathOf(NameOf({file.name.substr(0, kDigestLength)}, kLockSuffix)), kPatience);
+      if (const auto fields = Read(file.name); !fields.empty()) {
+        ++found.count;
+        found.include_key |= file.name.starts_with(KeyOfNote(device, key).digest);
+        found.label = fields.front();
+      }
     } catch (const std::system_error&) {
       continue;  // Its process is alive.
     }
   }
-  return std::nullopt;
+  return found;
 }
 
 void DiskCache::ForgetAbandonedBuild(const autogemm::DeviceTraits& device, const Key& key) const {

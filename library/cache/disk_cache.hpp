@@ -103,8 +103,13 @@ class DiskCache {
   /// crashes or is killed meanwhile leaves the note behind.
   std::shared_ptr<void> NoteBuild(const autogemm::DeviceTraits& device, const Key& key,
                                   const std::string& label) const;
-  /// The label of a note that was left behind for this device within kRefusalLifetime.
-  std::optional<std::string> FindAbandonedBuild(const autogemm::DeviceTraits& device) const;
+  /// The notes that were left behind for a device within kRefusalLifetime.
+  struct AbandonedBuilds {
+    int count = 0;
+    bool include_key = false;
+    std::string label{};  ///< Of one of them.
+  };
+  AbandonedBuilds FindAbandonedBuilds(const autogemm::DeviceTraits& device, const Key& key) const;
   void ForgetAbandonedBuild(const autogemm::DeviceTraits& device, const Key& key) const;
 
   /// Saves a refused source for its user to read, and returns its path; empty if it could not.

@@ -1,7 +1,7 @@
 // clgemm-helper builds and proves kernels for a program, into the disk cache. A thread would not
 // do: NVIDIA's driver holds up launches while another thread builds, and a compiler may crash.
 //
-//   clgemm-helper PROGRAM_ID DEVICE_KEY COMPUTE_UNITS TIMEOUT_SECONDS
+//   clgemm-helper PROGRAM_ID DEVICE_KEY INDEX_IN_PLATFORM COMPUTE_UNITS TIMEOUT_SECONDS
 //
 // The library starts it, and speaks to it as runtime/prepare/helper_protocol.hpp describes.
 #include <algorithm>
@@ -62,8 +62,9 @@ class Helper {
   }
 
   void Serve(Kernels& kernels) {
-    Say("ready");
     std::unique_lock lock(mutex_);
+    current_.clear();
+    Say("ready");
     while (arrived_.wait_for(lock, kExitWhenIdleFor, [&] { return !orders_.empty(); })) {
       const auto order = orders_.extract(std::ranges::max_element(
           orders_, {}, [](const auto& each) { return each.second.first; }));
@@ -95,7 +96,7 @@ class Helper {
   std::mutex mutex_;
   std::condition_variable arrived_;
   std::map<std::string, std::pair<double, std::string>> orders_;  ///< Urgency and job, by id.
-  std::string current_;
+  std::string current_ = "start";  ///< The id of the job under way; a driver may hang before any.
   double seconds_on_current_ = 0;
 };
 
@@ -103,10 +104,12 @@ class Helper {
   platform::LowerPriority();
   Helper helper;
   std::thread(&Helper::TakeOrders, &helper).detach();
-  std::thread(&Helper::Watch, &helper, std::stoll(arguments[1]), std::stod(arguments[4])).detach();
+  std::thread(&Helper::Watch, &helper, std::stoll(arguments[1]), std::stod(arguments[5])).detach();
   for (opencl::Device& device : opencl::ListDevices()) {
     if (cache::DeviceKey(device.traits).digest != arguments[2]) continue;
-    device.traits.compute_units = std::stoi(arguments[3]);  // The program may have a sub-device.
+    const int index = std::stoi(arguments[3]);
+    if (index >= 0 && index != opencl::IndexInPlatform(device.id)) continue;
+    device.traits.compute_units = std::stoi(arguments[4]);  // The program may have a sub-device.
     const opencl::Context context = opencl::CreateContext(device.id);
     Compiler compiler(device.traits, cache::DiskCache::FromEnvironment());
     Kernels kernels({context.get(), device.id}, compiler, Kernels::Context::kPrivate);
@@ -120,7 +123,7 @@ class Helper {
 }  // namespace clgemm::runtime
 
 int main(int argc, char** argv) {
-  if (argc == 5) clgemm::runtime::Run(clgemm::platform::Arguments(argc, argv));
+  if (argc == 6) clgemm::runtime::Run(clgemm::platform::Arguments(argc, argv));
   std::fputs("clgemm-helper builds kernels for the clgemm library, which starts it itself.\n",
              stderr);
   return 2;

@@ -1,6 +1,7 @@
 #include "library/opencl/devices.hpp"
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <cstdlib>
 #include <string>
@@ -83,6 +84,15 @@ std::vector<Device> ListDevices() {
     }
   }
   return devices;
+}
+
+int IndexInPlatform(cl_device_id device) {
+  cl_platform_id platform = nullptr;
+  std::array<cl_device_id, 256> devices{};
+  if (TryInfo(device, CL_DEVICE_PLATFORM, platform) != CL_SUCCESS) return -1;
+  clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, devices.size(), devices.data(), nullptr);
+  const auto found = std::ranges::find(devices, device);
+  return found == devices.end() ? -1 : static_cast<int>(found - devices.begin());
 }
 
 bool IsDeviceIndex(std::string_view selector) {

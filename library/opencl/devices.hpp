@@ -29,6 +29,10 @@ Device ChooseDevice(std::string_view selector = {});
 /// `devices` is not empty.
 const Device& BestDevice(const std::vector<Device>& devices);
 
+/// Tells identical cards apart across processes. -1 for a sub-device, or if the driver does not
+/// say.
+int IndexInPlatform(cl_device_id device);
+
 /// Whether a selector can only be an index. A longer number may be part of a name, such as "4090".
 bool IsDeviceIndex(std::string_view selector);
 

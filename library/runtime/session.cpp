@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "library/opencl/devices.hpp"
 #include "library/opencl/info.hpp"
 #include "library/opencl/traits.hpp"
 #include "library/runtime/support/immortal.hpp"
@@ -37,14 +38,17 @@ class Registry {
     return FindLocked(place);
   }
 
-  std::shared_ptr<KnownDevice> DeviceFor(const autogemm::DeviceTraits& traits) {
+  std::shared_ptr<KnownDevice> DeviceFor(cl_device_id id) {
+    const autogemm::DeviceTraits traits = opencl::QueryTraits(id);
+    const int index = opencl::IndexInPlatform(id);
     std::unique_lock lock(mutex_);
     for (const auto& device : devices_) {
       if (Identity(device->compiler.Device()) == Identity(traits)) return device;
     }
     cache::DiskCache disk = cache::DiskCache::FromEnvironment();
     const std::string notice = disk.Notice();
-    auto device = devices_.emplace_back(std::make_shared<KnownDevice>(traits, std::move(disk)));
+    auto device =
+        devices_.emplace_back(std::make_shared<KnownDevice>(traits, index, std::move(disk)));
     lock.unlock();
     if (!notice.empty()) Log(LogLevel::kWarning, notice);
     return device;
@@ -131,7 +135,7 @@ std::shared_ptr<Session> SessionOf(cl_command_queue queue) {
   auto& registry = Immortal<Registry>();
   if (auto known = registry.Find(place)) return known;
   const int api_version = opencl::QueryApiVersion(place.device);
-  return registry.Add(place, api_version, registry.DeviceFor(opencl::QueryTraits(place.device)));
+  return registry.Add(place, api_version, registry.DeviceFor(place.device));
 }
 
 void ReleaseSessions(cl_context context) {

@@ -122,11 +122,32 @@ TEST_F(Processes, AStartThatWasKilledDuringABuildCostsNoKernel) {
   Start({}, {{"CLGEMM_TEST_COMPILER", "hang"}, {"CLGEMM_WAIT", "1"}, {"CLGEMM_STRICT", "0"}})
       ->ReadLine(line, std::chrono::minutes(5));
   const cache::DiskCache disk = cache::DiskCache::FromEnvironment();
-  EXPECT_TRUE(disk.FindAbandonedBuild(Device().traits));
+  EXPECT_EQ(disk.FindAbandonedBuilds(Device().traits, {}).count, 1);
   EXPECT_EQ(
       Finish(Start({}, {{"CLGEMM_WAIT", "1"}, {"CLGEMM_STRICT", "0"}, {"CLGEMM_LOG", "warning"}})),
       RightAnd("built nothing\n"));
-  EXPECT_FALSE(disk.FindAbandonedBuild(Device().traits));
+  EXPECT_EQ(disk.FindAbandonedBuilds(Device().traits, {}).count, 0);
+}
+
+TEST_F(Processes, WithoutAHelperOneKilledBuildRulesOutItsKernelAndTwoRuleOutAll) {
+  const ScopedEnv no_helper("CLGEMM_HELPER", "off");
+  const Staged staged(Queue(), DenseProduct(DataType::kFloat, 1, 3, 2));
+  Tune(staged.product, std::string(kSplitVariant) + " split_k=0");
+  std::vector<std::string> runs;
+  for (int kills = 0; kills <= 2; ++kills) {
+    std::string line;
+    if (kills > 0) {
+      Start({}, {{"CLGEMM_TEST_COMPILER", "hang"}, {"CLGEMM_WAIT", "1"}, {"CLGEMM_STRICT", "0"}})
+          ->ReadLine(line, std::chrono::minutes(5));
+    }
+    ReleaseAll();
+    runs.push_back(Explain(Queue(), staged.call).variant);
+  }
+  EXPECT_NE(runs[1], runs[0]);
+  EXPECT_NE(runs[1], "reference");
+  EXPECT_EQ(runs[2], "reference");
+  EXPECT_TRUE(staged.RunsRight());
+  EXPECT_TRUE(Mentions(TakeLog(), "a program ended while the driver built"));
 }
 
 TEST_F(Processes, AForkedChildDoesNotRecordItsParentsCallsAgain) {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 #endif
 
+#include "library/opencl/devices.hpp"
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
 #include "test/support/device.hpp"
@@ -26,7 +27,7 @@ class Orders : public testing::Test {
 
   // Loses that share of the build's time.
   bool Lose(double share) {
-    return backlog_.IsDue(order_, share * order_->build_seconds, settings_);
+    return backlog_.ChargeLoss(order_, share * order_->build_seconds, settings_);
   }
   void Await(double seconds = kOnlyAHangTakes) { backlog_.Await(order_, seconds, settings_); }
   Compiler::Survey Survey() { return compiler_.LookUp(order_->kernels, true); }
@@ -43,7 +44,7 @@ class Orders : public testing::Test {
   const autogemm::DeviceTraits& device_ = test::SharedDevice().traits;
   Settings settings_;
   Compiler compiler_{device_, {folder_.Path("cache"), cache::kDefaultLimitBytes}};
-  Backlog backlog_{compiler_};
+  Backlog backlog_{compiler_, opencl::IndexInPlatform(test::SharedDevice().id)};
   const autogemm::Problem problem_ = database::ProblemOf({.shape = {8, 8, 8}});
   const std::shared_ptr<Order> order_ =
       backlog_.OrderFor(problem_, select::TopRung(device_, problem_, {"reference"}, {}), true);
@@ -71,8 +72,9 @@ TEST_F(Orders, SoItDoesWithTheHelperMissing) {
 }
 
 TEST(Helper, EndsWithItsProgramEvenIfItsInputStaysOpen) {
-  platform::ChildProcess helper(
-      {HELPER_PATH, kNoProcess, cache::DeviceKey(test::SharedDevice().traits).digest, "1", "60"});
+  platform::ChildProcess helper({HELPER_PATH, kNoProcess,
+                                 cache::DeviceKey(test::SharedDevice().traits).digest, "-1", "1",
+                                 "60"});
   std::string line;
   helper.ReadLine(line, std::chrono::minutes(4));
   EXPECT_EQ(line, "") << "it got ready to serve";

@@ -82,7 +82,7 @@ class BentLadder : public testing::Test {
   bool Run(std::int64_t scratch_limit = 1 << 20) {
     Session session(std::make_shared<ContextResources>(device_.context.get(), Traits()), device_.id,
                     opencl::QueryApiVersion(device_.id),
-                    std::make_shared<KnownDevice>(Traits(), Disk()));
+                    std::make_shared<KnownDevice>(Traits(), -1, Disk()));
     const testbed::Operands operands = testbed::RandomOperands(product_, 1);
     const testbed::DeviceOperands buffers(device_.queue.get(), operands);
     const Options options;

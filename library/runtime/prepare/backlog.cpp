@@ -26,9 +26,16 @@ constexpr std::chrono::milliseconds kPauseBetweenReads{2};
 // Something else may have killed the helper once. A second time, it is the helper's own fault.
 constexpr int kDeathsBeforeBlame = 2;
 
+std::string HelperPath(const Settings& settings) {
+  if (!settings.helper_path.empty()) return settings.helper_path;
+  return platform::JoinPath(platform::ParentFolder(platform::ModulePath()), "clgemm-helper") +
+         platform::ProgramSuffix();
+}
+
 }  // namespace
 
-Backlog::Backlog(Compiler& compiler) : compiler_(compiler), orders_(kOrdersPerDevice) {}
+Backlog::Backlog(Compiler& compiler, int index_in_platform)
+    : compiler_(compiler), index_in_platform_(index_in_platform), orders_(kOrdersPerDevice) {}
 
 std::size_t Backlog::KernelsHash::operator()(
     const std::vector<autogemm::KernelSpec>& kernels) const {
@@ -46,6 +53,7 @@ std::shared_ptr<Order> Backlog::OrderFor(const autogemm::Problem& problem, const
 
   const Compiler::Survey survey = compiler_.LookUp(kernels, prove);
   auto order = std::make_shared<Order>();
+  order->failed = survey.failure.has_value();
   order->settled = survey.IsSettled();
   order->key = survey.key;
   order->kernels = kernels;
@@ -58,7 +66,8 @@ std::shared_ptr<Order> Backlog::OrderFor(const autogemm::Problem& problem, const
   return orders_.Insert(std::move(kernels), std::move(order));
 }
 
-bool Backlog::IsDue(const std::shared_ptr<Order>& order, double seconds, const Settings& settings) {
+bool Backlog::ChargeLoss(const std::shared_ptr<Order>& order, double seconds,
+                         const Settings& settings) {
   std::unique_lock lock(mutex_);
   if (helper_ != nullptr && Clock::now() >= next_read_) ReadReplies();
   if (order->settled) return true;
@@ -84,7 +93,9 @@ void Backlog::Await(const std::shared_ptr<Order>& order, double seconds, const S
     lock.unlock();
     std::this_thread::sleep_for(kPauseBetweenReads);
     lock.lock();
-    order->waited_seconds += std::chrono::duration<double>(Clock::now() - start).count();
+    const Clock::time_point counted = std::exchange(order->waited_until, Clock::now());
+    order->waited_seconds +=
+        std::chrono::duration<double>(order->waited_until - std::max(start, counted)).count();
     if (helper_ != nullptr) ReadReplies();
   }
 }
@@ -106,20 +117,23 @@ bool Backlog::Send(const std::shared_ptr<Order>& order, double urgency, const Se
   return true;
 }
 
+bool Backlog::MayHaveHelper(const Settings& settings) const {
+  return settings.helper && failed_starts_ < kDeathsBeforeBlame &&
+         platform::Exists(HelperPath(settings)) && compiler_.DiskIsWritable();
+}
+
 void Backlog::StartHelper(const Settings& settings) {
-  if (!settings.helper || failed_starts_ >= kDeathsBeforeBlame || !compiler_.DiskIsWritable())
+  if (!settings.helper || failed_starts_ >= kDeathsBeforeBlame) return;
+  if (!compiler_.DiskIsWritable()) {
+    failed_starts_ = kDeathsBeforeBlame;
     return;
+  }
   helpers_parent_ = platform::ProcessId();
   helper_is_ready_ = false;
   try {
-    const std::string path =
-        settings.helper_path.empty()
-            ? platform::JoinPath(platform::ParentFolder(platform::ModulePath()),
-                                 "clgemm-helper" + std::string(platform::ProgramSuffix()))
-            : std::string(settings.helper_path);
     helper_ = std::make_unique<platform::ChildProcess>(
-        std::vector{path, std::to_string(helpers_parent_),
-                    cache::DeviceKey(compiler_.Device()).digest,
+        std::vector{HelperPath(settings), std::to_string(helpers_parent_),
+                    cache::DeviceKey(compiler_.Device()).digest, std::to_string(index_in_platform_),
                     std::to_string(compiler_.Device().compute_units),
                     std::to_string(settings.build_timeout_seconds)},
         platform::ChildOptions{.environment = {{"CLGEMM_CACHE_DIR", compiler_.Disk().Folder()}},
@@ -151,7 +165,9 @@ void Backlog::ReadReplies() {
     sent_.erase(found);
     if (line.starts_with("hung")) {
       Refuse(*order, "hung");
-    } else if (compiler_.LookUp(order->kernels, order->prove).IsSettled()) {
+    } else if (const auto survey = compiler_.LookUp(order->kernels, order->prove);
+               survey.IsSettled()) {
+      order->failed = survey.failure.has_value();
       order->settled = true;
       ++arrivals;
       compiler_.Disk().ForgetAbandonedBuild(compiler_.Device(), order->key);
@@ -180,7 +196,7 @@ void Backlog::Refuse(Order& order, const char* fault) {
       {CL_BUILD_PROGRAM_FAILURE,
        fmt::format("the driver {} in the helper process while it built or proved this", fault),
        compiler_.LabelOf(order.kernels.front())});
-  order.settled = true;
+  order.settled = order.failed = true;
 }
 
 }  // namespace clgemm::runtime

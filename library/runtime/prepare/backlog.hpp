@@ -20,6 +20,7 @@ namespace clgemm::runtime {
 struct Order {
   /// They can be had without compiling, or are known to fail.
   std::atomic<bool> settled = false;
+  std::atomic<bool> failed = false;
   std::atomic<bool> loaded = false;  ///< This process has had them.
   cache::Key key{};
   std::vector<autogemm::KernelSpec> kernels{};
@@ -29,8 +30,9 @@ struct Order {
 
   // The backlog's mutex guards the rest.
   double lost_seconds = 0;    ///< By calls that ran a slower kernel, as the models estimate.
-  double waited_seconds = 0;  ///< For the helper.
-  double urgency_sent = 0;    ///< 0 unless the helper has the order.
+  double waited_seconds = 0;  ///< For the helper, counting threads that wait together once.
+  std::chrono::steady_clock::time_point waited_until{};
+  double urgency_sent = 0;  ///< 0 unless the helper has the order.
   int crashes = 0;
   bool beyond_helper = false;  ///< The helper finished, and left nothing in the cache.
 };
@@ -41,18 +43,22 @@ inline double LongestWait(const Settings& settings) { return 4.0 * settings.buil
 /// Thread-safe. It has no thread: calls that run a slower kernel look after the helper.
 class Backlog {
  public:
-  explicit Backlog(Compiler& compiler);
+  /// `index_in_platform` is that of the card on which the helper works.
+  Backlog(Compiler& compiler, int index_in_platform);
 
   /// Reads the disk cache the first time that it meets these kernels.
   std::shared_ptr<Order> OrderFor(const autogemm::Problem& problem, const select::Rung& rung,
                                   bool prove);
 
-  /// Notes that a call would lose `seconds` for want of the order's kernels. True if it should get
-  /// them after all: they have arrived, or there is no helper and the losses would pay for a build.
-  bool IsDue(const std::shared_ptr<Order>& order, double seconds, const Settings& settings);
+  /// Notes that a call would lose `seconds` for want of the order's kernels, and waits for the
+  /// helper if that would pay. True if the call should get them after all: they have arrived, or
+  /// there is no helper and the losses would pay for a build.
+  bool ChargeLoss(const std::shared_ptr<Order>& order, double seconds, const Settings& settings);
 
   /// Has the helper build them first, and waits until the order has been waited for so long in all.
   void Await(const std::shared_ptr<Order>& order, double seconds, const Settings& settings);
+
+  bool MayHaveHelper(const Settings& settings) const;
 
   /// Grows whenever kernels have been built, by the helper or by a call.
   std::atomic<int> arrivals = 0;
@@ -72,13 +78,14 @@ class Backlog {
   void Refuse(Order& order, const char* fault);
 
   Compiler& compiler_;
+  const int index_in_platform_;
   std::mutex mutex_;
   BoundedCache<std::vector<autogemm::KernelSpec>, std::shared_ptr<Order>, KernelsHash> orders_;
   std::map<std::string, std::shared_ptr<Order>> sent_;  ///< By their keys' digests.
   std::unique_ptr<platform::ChildProcess> helper_;
   std::int64_t helpers_parent_ = 0;
   bool helper_is_ready_ = false;
-  int failed_starts_ = 0;
+  std::atomic<int> failed_starts_ = 0;
   std::shared_ptr<Order> started_;
   Clock::time_point next_read_;
 };

@@ -72,6 +72,13 @@ Compiler::Compiler(autogemm::DeviceTraits device, cache::DiskCache disk)
       verdicts_(kVerdictsInMemory),
       refusals_(kVerdictsInMemory) {}
 
+bool Compiler::DiskIsWritable() const {
+  const cache::Key key = cache::DeviceKey(device_);
+  const bool stored = !disk_failed_ && disk_.Store(key, {});
+  disk_.Forget(key);
+  return stored;
+}
+
 Compiler::Survey Compiler::LookUp(std::span<const autogemm::KernelSpec> kernels, bool prove) {
   Survey survey;
   std::vector<cache::Key> sources;

@@ -40,8 +40,8 @@ class Compiler {
   const autogemm::DeviceTraits& Device() const { return device_; }
 
   const cache::DiskCache& Disk() const { return disk_; }
-  /// False while the cache is off, and once it has dropped a binary.
-  bool DiskIsWritable() const { return disk_.Enabled() && !disk_failed_; }
+  /// Tries it. Also false once the cache has dropped a binary.
+  bool DiskIsWritable() const;
   std::string LabelOf(const autogemm::KernelSpec& spec) const;
 
   /// What memory and the disk hold of kernels that run together.

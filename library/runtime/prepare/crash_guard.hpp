@@ -8,11 +8,15 @@
 
 namespace clgemm::runtime {
 
+/// Why kernels that are not in the cache will not be built at all; empty if they will be.
+std::optional<Attempt> FindBan(Compiler& compiler, Backlog& backlog, const cache::Key& key,
+                               const Settings& settings);
+
 /// Call it before loading or building the order's kernels, and hold the result meanwhile. After a
-/// crash it waits up to `patience_seconds` for the helper. Throws what CurrentFailure turns into an
-/// Attempt if the kernels are known to fail, or may not be built here.
+/// crash it waits up to `longest_wait` seconds for the helper. Throws what CurrentFailure turns
+/// into an Attempt if the kernels are known to fail, or may not be built here.
 std::shared_ptr<void> GuardAgainstCrashes(Compiler& compiler, Backlog& backlog,
-                                          const std::shared_ptr<Order>& order,
-                                          double patience_seconds, const Settings& settings);
+                                          const std::shared_ptr<Order>& order, double longest_wait,
+                                          const Settings& settings);
 
 }  // namespace clgemm::runtime

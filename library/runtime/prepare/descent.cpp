@@ -24,7 +24,8 @@ constexpr select::Demands kInterimDemands{.interim = true};
 // Estimates are rough. Even where they see no gain, a tuned kernel is taken to save this share.
 constexpr double kLeastGain = 0.1;
 
-// Looking for a ready kernel that beats the general one takes about half as long.
+// Looking for a ready kernel that beats the general one takes some 100 us, so a call must lose
+// more.
 constexpr double kLossWorthASearch = 200e-6;
 
 // The most that a call waits for the helper to build the general kernel. Then the reference runs.
@@ -107,9 +108,10 @@ Explanation Descent::Explain() {
     if (step_->IsHeldBack() && !IsLastChance()) continue;
     if (step_->executable != nullptr) break;
     // Other processes may have built the kernels, or have failed to.
-    const Compiler::Survey survey =
-        ladders_.device->compiler.LookUp(step_->rung.Kernels(), settings_.prove);
+    KnownDevice& device = *ladders_.device;
+    Compiler::Survey survey = device.compiler.LookUp(step_->rung.Kernels(), settings_.prove);
     ready = survey.IsSettled();
+    if (!ready) survey.failure = FindBan(device.compiler, device.backlog, survey.key, settings_);
     if (!survey.failure || IsLastChance()) break;
     GiveUp(*survey.failure, false, false);
   }
@@ -127,9 +129,9 @@ Explanation Descent::Explain() {
   if (rung.planning_failure) std::rethrow_exception(rung.planning_failure);
   for (const autogemm::Plan& plan : rung.plans) explanation.launches += plan.launches.size();
   explanation.workspace_bytes = static_cast<std::size_t>(rung.ScratchBytes());
+  if (Waits() || step_->executable != nullptr) return explanation;
   lock.unlock();
-  if (Waits()) return explanation;
-  if (ready) {
+  if (ready && !InterimIsFaster()) {
     CurrentOrder()->settled = true;
   } else {
     explanation.interim = Interim().Explain().variant;
@@ -168,6 +170,11 @@ Descent& Descent::Interim() {
   return *interim_;
 }
 
+// A rung below the top may well be slower than the general kernel, which then stays.
+bool Descent::InterimIsFaster() {
+  return step_ != ladder_->steps.begin() && Interim().ExpectedSeconds() < step_->rung.seconds;
+}
+
 void Descent::SeekBetterInterim() {
   const double seconds = Interim().ExpectedSeconds();
   if (seconds - step_->rung.seconds < kLossWorthASearch) return;
@@ -186,16 +193,12 @@ void Descent::SeekBetterInterim() {
 const Executable* Descent::PrepareInterim() {
   if (Waits() || step_->rung.planning_failure) return nullptr;
   const std::shared_ptr<Order> order = CurrentOrder();
-  const bool is_top = step_ == ladder_->steps.begin();
-  if (!is_top || !order->settled) {
+  if (step_ != ladder_->steps.begin() || !order->settled) {
     try {
       SeekBetterInterim();
       const double own = step_->rung.seconds;
-      const double loss = Interim().ExpectedSeconds() - own;
-      // A rung further down may well be slower than the general kernel.
-      const bool is_slower = !is_top && loss < 0;
-      if (is_slower ||
-          !ladders_.device->backlog.IsDue(order, std::max(loss, kLeastGain * own), settings_)) {
+      const double loss = std::max(Interim().ExpectedSeconds() - own, kLeastGain * own);
+      if (InterimIsFaster() || !ladders_.device->backlog.ChargeLoss(order, loss, settings_)) {
         return &interim_->Prepare();
       }
     } catch (const Error& error) {
@@ -217,11 +220,11 @@ std::shared_ptr<const Executable> Descent::Build() {
   const PastFailures past = IsLastChance() ? PastFailures::kRetry : PastFailures::kBelieve;
   const std::shared_ptr<Order> order = CurrentOrder();
   KnownDevice& device = *ladders_.device;
-  const double patience = demands_.interim ? kSecondsToAwaitInterim : LongestWait(settings_);
+  const double longest_wait = demands_.interim ? kSecondsToAwaitInterim : LongestWait(settings_);
   const std::shared_ptr<void> guard =
       IsLastChance()
           ? nullptr
-          : GuardAgainstCrashes(device.compiler, device.backlog, order, patience, settings_);
+          : GuardAgainstCrashes(device.compiler, device.backlog, order, longest_wait, settings_);
   const KernelList kernels = ladders_.kernels.For(rung.plans, past);
   if (settings_.prove) Prove(ladders_.kernels, rung, kernels, past);
   order->loaded = true;
@@ -244,6 +247,7 @@ void Descent::GiveUp(Attempt failure, bool at_launch, bool output_modified) {
     step_->retry_at += cache::kRefusalLifetime;
   }
   step_->failure = failure;
+  if (step_->order != nullptr && !at_launch && IsLasting(failure)) step_->order->failed = true;
 
   ListLowerRungs();
   const auto next = std::next(step_);

@@ -37,6 +37,7 @@ class Descent {
   double ExpectedSeconds();
   std::shared_ptr<Order> CurrentOrder();
   Descent& Interim();
+  bool InterimIsFaster();
   void SeekBetterInterim();
   const Executable* PrepareInterim();
   std::shared_ptr<const Executable> Build();

@@ -67,10 +67,10 @@ std::optional<select::Rung> Ladders::FindReadyRunnerUp(const autogemm::Problem& 
   for (select::Candidate& candidate :
        select::Candidates(Traits(), problem, device->TuningsFor(demands))) {
     select::Rung rung{std::move(candidate.variant), "built for another problem"};
-    if (candidate.seconds < seconds && PlanRung(Traits(), problem, rung) &&
-        !rung.planning_failure && device->backlog.OrderFor(problem, rung, prove)->settled) {
-      return rung;
-    }
+    if (candidate.seconds >= seconds || !PlanRung(Traits(), problem, rung) || rung.planning_failure)
+      continue;
+    const std::shared_ptr<Order> order = device->backlog.OrderFor(problem, rung, prove);
+    if (order->settled && !order->failed) return rung;
   }
   return std::nullopt;
 }

@@ -16,14 +16,14 @@ namespace clgemm::runtime {
 /// Shared by every context on devices with these traits. It holds no OpenCL object.
 class KnownDevice {
  public:
-  KnownDevice(const autogemm::DeviceTraits& traits, cache::DiskCache disk)
-      : compiler(traits, std::move(disk)) {}
+  KnownDevice(const autogemm::DeviceTraits& traits, int index_in_platform, cache::DiskCache disk)
+      : compiler(traits, std::move(disk)), backlog(compiler, index_in_platform) {}
 
   /// Read at first use, which a program that names its variants never pays for.
   const database::Tunings& TuningsFor(const select::Demands& demands);
 
   Compiler compiler;
-  Backlog backlog{compiler};
+  Backlog backlog;
 
  private:
   std::mutex mutex_;
