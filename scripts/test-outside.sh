@@ -6,7 +6,7 @@
 #
 #   netlib    the Fortran and CBLAS Level-3 testers, whole, in four precisions
 #   clblast   CLBlast's test programs for GEMM and the other routines
-#   pblas     PBLAS's PxGEMM tests, in four precisions on four local MPI ranks
+#   pblas     PBLAS's Level-3 tests, in four precisions on four local MPI ranks
 #   numpy     NumPy and SciPy from PyPI
 source "$(dirname "$0")/common.sh"
 exit_if_help "$@"
