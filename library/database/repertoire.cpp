@@ -52,7 +52,8 @@ bool IsThin(const Problem& kind) { return kind.shape.m != kind.shape.n; }
 std::size_t SeatsFor(const Problem& problem, const Problem& kind) {
   if (IsThin(kind)) return 10;
   if (autogemm::IsAligned(problem)) return 20;
-  return kind.InputType() == DataType::kFloat || kind.InputType() == DataType::kInt8 ? 12 : 13;
+  if (kind.InputType() == DataType::kInt8) return 11;
+  return kind.InputType() == DataType::kFloat ? 12 : 13;
 }
 
 // Wide problems like the same designs whatever their transposes. A thin one depends on how its
