@@ -2,7 +2,9 @@
 #include <gtest/gtest.h>
 
 #include <optional>
+#include <vector>
 
+#include "library/platform/system.hpp"
 #include "test/driver/driver.hpp"
 #include "test/routines/trial.hpp"
 #include "test/support/text.hpp"
@@ -60,12 +62,15 @@ class RoutineDrivers : public testing::Test {
 
 TEST_F(RoutineDrivers, WideWorkGroupsGiveTheSameResults) {
   TheDriver().SetFaults(AsGpu());
+  // These kernels are slow to compile for a CPU, so only a long run takes a second type.
+  const bool is_long = platform::GetEnv("CLGEMM_TEST_ROUNDS").has_value() &&
+                       SharedDevice().Supports(DataType::kComplexDouble);
   testbed::Random random(3);
-  for (int round = 0; round < 4; ++round) {
+  for (int round = 0; round < (is_long ? 8 : 4); ++round) {
+    const DataType type = round < 4 ? DataType::kFloat : DataType::kComplexDouble;
     SetScratchLimit(round % 2 == 0 ? 1 << 26 : 0);
     for (int routine = 0; routine < kRoutineCount; ++routine) {
-      ASSERT_TRUE(
-          Trial(RandomCall(static_cast<Routine>(routine), DataType::kFloat, random)).RunsRight());
+      ASSERT_TRUE(Trial(RandomCall(static_cast<Routine>(routine), type, random)).RunsRight());
     }
   }
 }
