@@ -31,7 +31,7 @@ inline constexpr std::string_view kFilledCaches = "filled caches";
 /// The last calls of a workload of kNewShapesSet, whose median counts.
 inline constexpr std::ptrdiff_t kTimedNewShapes = 1000;
 
-/// A product or a program. Calls are column-major, and alpha and beta are 0 or 1.
+/// A product or a program. Calls are column-major.
 struct Workload {
   std::string set{};
   std::string section{};

@@ -60,16 +60,15 @@ class Clblast final : public OpenClEngine {
 
   Invoke Bind(const testbed::Product& product) const override {
     const Call& call = product.call;
-    if (call.input == DataType::kFloat) return BindAs(call, "CLBlastSgemm", 1.0F);
-    if (call.input == DataType::kDouble) return BindAs(call, "CLBlastDgemm", 1.0);
-    if (call.input == DataType::kComplexFloat)
-      return BindAs(call, "CLBlastCgemm", cl_float2{{1, 0}});
-    return BindAs(call, "CLBlastZgemm", cl_double2{{1, 0}});
+    if (call.input == DataType::kFloat) return BindAs<float>(call, "CLBlastSgemm");
+    if (call.input == DataType::kDouble) return BindAs<double>(call, "CLBlastDgemm");
+    if (call.input == DataType::kComplexFloat) return BindAs<cl_float2>(call, "CLBlastCgemm");
+    return BindAs<cl_double2>(call, "CLBlastZgemm");
   }
 
  private:
   template <typename Scalar>
-  Invoke BindAs(const Call& call, const std::string& name, Scalar one) const {
+  Invoke BindAs(const Call& call, const std::string& name) const {
     auto* const gemm = library_.Get<GemmFunction<Scalar>>(name);
     auto* const batched = library_.Get<BatchedFunction<Scalar>>(name + "StridedBatched");
     auto* const a = static_cast<cl_mem>(arena().a());
@@ -77,8 +76,8 @@ class Clblast final : public OpenClEngine {
     auto* const c = static_cast<cl_mem>(arena().c());
     const int transpose_a = CblasTranspose(call.transpose_a);
     const int transpose_b = CblasTranspose(call.transpose_b);
-    const Scalar alpha = call.alpha == 0.0 ? Scalar{} : one;
-    const Scalar beta = call.beta == 0.0 ? Scalar{} : one;
+    const auto alpha = ScalarAs<Scalar>(call, call.alpha);
+    const auto beta = ScalarAs<Scalar>(call, call.beta);
     return [=, queue = queue()](const Offsets& at) mutable {
       Check(
           call.batch_count == 1

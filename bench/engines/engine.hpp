@@ -93,6 +93,14 @@ inline bool IsPlainBlas(const Workload& workload) {
 inline constexpr int kCblasColumnMajor = 102;
 inline int CblasTranspose(Transpose transpose) { return 111 + static_cast<int>(transpose); }
 
+/// One of a call's scalars in the peer's type, which is laid out as the call's own.
+template <typename Scalar>
+Scalar ScalarAs(const Call& call, AnyScalar value) {
+  Scalar scalar{};
+  autogemm::Encode(call.input, value, reinterpret_cast<std::byte*>(&scalar));
+  return scalar;
+}
+
 inline void* Advance(void* address, std::size_t elements, std::size_t element_size) {
   return static_cast<std::byte*>(address) + elements * element_size;
 }

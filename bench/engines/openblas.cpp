@@ -3,6 +3,7 @@
 
 #include <array>
 #include <complex>
+#include <type_traits>
 
 #include "bench/engines/engine.hpp"
 #include "bench/engines/peer_library.hpp"
@@ -11,6 +12,15 @@ namespace clgemm::bench {
 namespace {
 
 // From cblas.h, where real scalars are passed by value and complex ones by address.
+template <typename T>
+auto Passed(const T& scalar) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return scalar;
+  } else {
+    return static_cast<const void*>(&scalar);
+  }
+}
+
 template <typename Scalar>
 using CblasGemm = void(int, int, int, int, int, int, Scalar, const void*, int, const void*, int,
                        Scalar, void*, int);
@@ -24,31 +34,30 @@ class OpenBlas final : public Engine {
   bool Takes(const Workload& workload) const override { return IsPlainBlas(workload); }
 
   Invoke Bind(const testbed::Product& product) const override {
-    static constexpr std::complex<float> kFloats[] = {1, 0};
-    static constexpr std::complex<double> kDoubles[] = {1, 0};
     const Call& call = product.call;
-    if (call.input == DataType::kFloat) return BindAs(call, "cblas_sgemm", 1.0F, 0.0F);
-    if (call.input == DataType::kDouble) return BindAs(call, "cblas_dgemm", 1.0, 0.0);
+    if (call.input == DataType::kFloat) return BindAs<float>(call, "cblas_sgemm");
+    if (call.input == DataType::kDouble) return BindAs<double>(call, "cblas_dgemm");
     if (call.input == DataType::kComplexFloat) {
-      return BindAs<const void*>(call, "cblas_cgemm", &kFloats[0], &kFloats[1]);
+      return BindAs<std::complex<float>>(call, "cblas_cgemm");
     }
-    return BindAs<const void*>(call, "cblas_zgemm", &kDoubles[0], &kDoubles[1]);
+    return BindAs<std::complex<double>>(call, "cblas_zgemm");
   }
 
  private:
   /// OpenBLAS has no strided batches, so a batch is a loop, as in its users' programs.
   template <typename Scalar>
-  Invoke BindAs(const Call& call, const std::string& name, Scalar one, Scalar zero) const {
-    auto* const gemm = library_.Get<CblasGemm<Scalar>>(name);
+  Invoke BindAs(const Call& call, const std::string& name) const {
+    auto* const gemm = library_.Get<CblasGemm<decltype(Passed(Scalar{}))>>(name);
     const auto size = static_cast<std::size_t>(autogemm::SizeOf(call.input));
-    const Scalar alpha = call.alpha == 0.0 ? zero : one;
-    const Scalar beta = call.beta == 0.0 ? zero : one;
+    const auto alpha = ScalarAs<Scalar>(call, call.alpha);
+    const auto beta = ScalarAs<Scalar>(call, call.beta);
     return [=, a = arena().a(), b = arena().b(), c = arena().c()](const Offsets& at) {
       for (std::size_t item = 0; item < call.batch_count; ++item) {
         gemm(kCblasColumnMajor, CblasTranspose(call.transpose_a), CblasTranspose(call.transpose_b),
-             static_cast<int>(call.m), static_cast<int>(call.n), static_cast<int>(call.k), alpha,
-             Advance(a, at.a + item * call.a.stride, size), static_cast<int>(call.a.ld),
-             Advance(b, at.b + item * call.b.stride, size), static_cast<int>(call.b.ld), beta,
+             static_cast<int>(call.m), static_cast<int>(call.n), static_cast<int>(call.k),
+             Passed(alpha), Advance(a, at.a + item * call.a.stride, size),
+             static_cast<int>(call.a.ld), Advance(b, at.b + item * call.b.stride, size),
+             static_cast<int>(call.b.ld), Passed(beta),
              Advance(c, at.c + item * call.c.stride, size), static_cast<int>(call.c.ld));
       }
     };
