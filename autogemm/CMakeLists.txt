@@ -9,10 +9,13 @@ clgemm_add_layer(clgemm_emit SOURCES emit/description.cpp emit/source.cpp DEPEND
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl)
 clgemm_embed(clgemm_emit EmbeddedKernelFiles "${CMAKE_CURRENT_SOURCE_DIR}" ${kernel_files})
 
-file(GLOB_RECURSE part_sources CONFIGURE_DEPENDS hardware/*.cpp isa/*.cpp parts/*.cpp)
-clgemm_add_layer(clgemm_parts SOURCES ${part_sources} DEPENDS clgemm_emit)
+file(GLOB hardware_sources CONFIGURE_DEPENDS hardware/*.cpp)
+clgemm_add_layer(clgemm_hardware SOURCES ${hardware_sources} DEPENDS clgemm_model clgemm_fmt)
+
+file(GLOB_RECURSE part_sources CONFIGURE_DEPENDS isa/*.cpp parts/*.cpp)
+clgemm_add_layer(clgemm_parts SOURCES ${part_sources} DEPENDS clgemm_emit clgemm_hardware)
 
 file(GLOB_RECURSE family_sources CONFIGURE_DEPENDS families/*.cpp routines/*.cpp)
 clgemm_add_layer(clgemm_autogemm SOURCES ${family_sources} DEPENDS clgemm_parts)
-# Families give their parameters and helpers the same local names.
-set_target_properties(clgemm_autogemm PROPERTIES UNITY_BUILD OFF)
+# Families and profiles give their parameters and helpers the same local names.
+set_target_properties(clgemm_autogemm clgemm_hardware PROPERTIES UNITY_BUILD OFF)

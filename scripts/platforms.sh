@@ -8,6 +8,9 @@
 #   rusticl clover      Mesa's two: one has no FP64, the other only OpenCL 1.1
 #   oclgrind            a simulator that checks bounds, races and API calls, with small limits
 #   offline             a strict OpenCL C 1.1 front end, and the AMD and NVIDIA back ends
+#   defaults            the registers, spills and occupancy of each GPU profile's defaults
+#   gpus                PoCL passing for each GPU of test/autogemm/gpus.hpp but NVIDIA's, or for
+#                       those in CLGEMM_TEST_GPU
 #   tsan                the host code under ThreadSanitizer
 #
 # GTEST_FILTER narrows the suite, and CLGEMM_TEST_CASES and CLGEMM_TEST_SEED widen it. Each test's
@@ -16,7 +19,7 @@ source "$(dirname "$0")/common.sh"
 exit_if_help "$@"
 
 tools=$PWD/build-tools
-known=(pocl3 pocl7 intel rusticl clover oclgrind offline tsan)
+known=(pocl3 pocl7 intel rusticl clover oclgrind offline defaults gpus tsan)
 
 # In a process of its own, so that a driver's crash costs one test. Oclgrind exits with 0 whatever
 # it finds, so its log decides too.
@@ -112,7 +115,26 @@ check_oclgrind() {
 check_offline() {
   install_packages clang-19 libclc-15
   build default offline_test
-  CLGEMM_TEST_CASES=${CLGEMM_TEST_CASES:-10} GTEST_FILTER='*' build/bin/offline_test
+  CLGEMM_TEST_CASES=${CLGEMM_TEST_CASES:-10} GTEST_FILTER='Offline.*' build/bin/offline_test
+}
+
+check_defaults() {
+  install_packages clang-19 libclc-15
+  build default offline_test
+  CLGEMM_TEST_CASES=1 GTEST_FILTER=${GTEST_FILTER:-'Defaults.*'} build/bin/offline_test
+}
+
+check_gpus() {
+  local gpus=${CLGEMM_TEST_GPU:-gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1201 xe_lp xe_hpg xe2
+    mesa_navi23 mali adreno apple unknown}
+  install_packages pocl-opencl-icd
+  build default clgemm_test_layer
+  export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
+  export CLGEMM_TEST_MAX_WORK=${CLGEMM_TEST_MAX_WORK:-2000000} CLGEMM_TEST_HEAVY=0
+  local platform
+  for platform in $gpus; do
+    run_suite env OPENCL_LAYERS="$PWD/build/bin/libclgemm_test_layer.so" CLGEMM_TEST_GPU="$platform"
+  done
 }
 
 check_tsan() {

@@ -26,15 +26,12 @@ std::string_view KernelFile(std::string_view path) {
 // Drivers get one self-contained text: their own #include would need files at run time. A file
 // is pasted where it is first named, even under a false #if, so shared files are included outside.
 void AppendKernelFile(const KernelSpec& spec, std::string_view path,
-                      std::set<std::string_view>& included, std::string& source) {
+                      std::set<std::string>& included, std::string& source) {
   // A *.side.cl file is written once for A and B, and included for each with its own SIDE macro.
-  if (!path.ends_with(".side.cl") && !included.insert(path).second) return;
-  if (path == "generated") {
-    source += spec.source->generate(spec);
-    return;
-  }
+  if (!path.ends_with(".side.cl") && !included.emplace(path).second) return;
+  const std::string generated = path == "generated" ? spec.source->generate(spec) : "";
   constexpr std::string_view kInclude = "#include \"";
-  for (std::string_view rest = KernelFile(path); !rest.empty();) {
+  for (std::string_view rest = path == "generated" ? generated : KernelFile(path); !rest.empty();) {
     std::string_view line = rest.substr(0, rest.find('\n'));
     rest.remove_prefix(std::min(line.size() + 1, rest.size()));
     if (line.ends_with('\r')) line.remove_suffix(1);
@@ -55,7 +52,7 @@ std::string EmitSource(const KernelSpec& spec) {
     source += fmt::format("#define {} {}\n", constant.name, constant.value);
   }
   source += '\n';
-  std::set<std::string_view> included;
+  std::set<std::string> included;
   AppendKernelFile(spec, spec.source->file, included, source);
   return source;
 }

@@ -1,6 +1,10 @@
 #include "autogemm/families/planning.hpp"
 
 #include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "autogemm/parts/cost/cost_model.hpp"
 
 #include "autogemm/families/general/general.hpp"
 
@@ -45,6 +49,9 @@ std::vector<Plan> PlanBlocksOfSize(const DeviceTraits& device, const Problem& pr
         if (variant.Refuses(device, block)) return {};
         plans.push_back(variant.MakePlan(device, block));
         if (plans.back().scratch_bytes > problem.scratch_limit) return {};
+        for (const Launch& launch : plans.back().launches) {
+          if (launch.work_items > device.max_work_items) return {};
+        }
         if (blocks != nullptr) blocks->push_back(block);
       }
     }
@@ -64,6 +71,33 @@ bool HalveBlock(const Problem& problem, Shape& size) {
   return CeilDiv(problem.shape.m, size.m) * CeilDiv(problem.shape.n, size.n) <= kMaxBlocks;
 }
 
+double BlockSeconds(const DeviceTraits& device, const Problem& problem, const Variant& variant,
+                    const Shape& size) {
+  const Problem block = BlockOf(problem, size, {});
+  if (variant.family->GetTier() != Tier::kReference) {
+    return variant.Refuses(device, block) ? 0 : variant.EstimateSeconds(device, block);
+  }
+  // The reference kernel's own estimate only serves to rank it last.
+  constexpr double kShareOfPeak = 0.02;
+  return FlopCount(block) / (2 * kShareOfPeak * MultiplyAddsPerCycle(device, block.InputType()) *
+                             device.compute_units * device.clock_mhz * 1e6);
+}
+
+// The largest block that leaves the watchdog a wide margin, since estimates are rough. A block that
+// is too small to fill the device is as slow when halved, and stays as it is.
+Shape BlockWithinWatchdog(const DeviceTraits& device, const Problem& problem,
+                          const Variant& variant) {
+  constexpr double kMargin = 8;
+  Shape size = problem.shape;
+  double seconds = device.watchdog_seconds > 0 ? BlockSeconds(device, problem, variant, size) : 0;
+  for (Shape half = size; seconds * kMargin > device.watchdog_seconds && HalveBlock(problem, half);
+       size = half) {
+    const double before = std::exchange(seconds, BlockSeconds(device, problem, variant, half));
+    if (seconds == 0 || seconds > 0.9 * before) break;
+  }
+  return size;
+}
+
 // A value of at least `minimum` that has the same remainder as `original`, and so its alignment.
 std::int64_t AlignedLike(std::int64_t original, std::int64_t minimum, int modulus = kMaxAlignment) {
   return RoundUp(minimum, modulus) + original % modulus;
@@ -79,11 +113,13 @@ void ShrinkOperand(Operand& operand, std::int64_t rows, std::int64_t columns, bo
 
 std::vector<Plan> PlanInBlocks(const DeviceTraits& device, const Problem& problem,
                                const Variant& variant, std::vector<Problem>* blocks) {
-  Shape size = problem.shape;
+  Shape size = BlockWithinWatchdog(device, problem, variant);
+  const bool cutting_may_help =
+      problem.scratch_limit > 0 || device.max_work_items < std::numeric_limits<std::int64_t>::max();
   std::vector<Plan> plans;
   do {
     plans = PlanBlocksOfSize(device, problem, variant, size, blocks);
-  } while (plans.empty() && problem.scratch_limit > 0 && HalveBlock(problem, size));
+  } while (plans.empty() && cutting_may_help && HalveBlock(problem, size));
   return plans;
 }
 

@@ -1,4 +1,4 @@
-// Planning that is the same for every family: fitting a scratch limit, and posing a proof.
+// Planning that is the same for every family: cutting a product to fit, and posing a proof.
 #pragma once
 
 #include <vector>
@@ -7,10 +7,10 @@
 
 namespace clgemm::autogemm {
 
-/// Plans that together compute the problem, each within Problem::scratch_limit: one if it fits,
-/// else one for each block of C. They run in order and reuse the same scratch. Empty if the variant
-/// cannot keep to the limit with blocks of a useful size. `blocks`, if given, gets each plan's
-/// problem.
+/// Plans that together compute the problem, each within Problem::scratch_limit and the device's
+/// limits on the size and time of a launch: one if it fits, else one for each block of C. They run
+/// in order and reuse the same scratch. Empty if the variant cannot keep to the limit with blocks
+/// of a useful size. `blocks`, if given, gets each plan's problem.
 std::vector<Plan> PlanInBlocks(const DeviceTraits& device, const Problem& problem,
                                const Variant& variant, std::vector<Problem>* blocks = nullptr);
 

@@ -9,10 +9,12 @@
 namespace clgemm::autogemm {
 
 // Each is defined in the folder of its name.
+const Family& DirectFamily();
 const Family& GeneralCpuFamily();
 const Family& GeneralGpuFamily();
 const Family& GeneralMmaFamily();
 const Family& HopperFamily();
+const Family& MatrixFamily();
 const Family& MmaFamily();
 const Family& PackedFamily();
 const Family& SkinnyFamily();
@@ -21,9 +23,9 @@ const Family& TiledFamily();
 
 std::span<const Family* const> Families() {
   static const std::array families = {
-      &HopperFamily(),     &MmaFamily(),       &GeneralMmaFamily(), &TiledFamily(),
-      &SkinnyFamily(),     &PackedFamily(),    &StreamedFamily(),   &GeneralGpuFamily(),
-      &GeneralCpuFamily(), &ReferenceFamily(),
+      &HopperFamily(),   &MmaFamily(),        &MatrixFamily(),     &GeneralMmaFamily(),
+      &TiledFamily(),    &DirectFamily(),     &SkinnyFamily(),     &PackedFamily(),
+      &StreamedFamily(), &GeneralGpuFamily(), &GeneralCpuFamily(), &ReferenceFamily(),
   };
   return families;
 }

@@ -73,8 +73,9 @@ Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int pol
   const Side smaller = problem.DecidingShape().m < problem.DecidingShape().n ? Side::kA : Side::kB;
   for (const Side side : kSides) {
     const bool is_k_major = IsKMajor(problem, side);
+    const bool prefers_turned = is_k_major ? form.prefers_outer_major : form.prefers_k_major;
     const bool turn =
-        is_k_major ? form.prefers_outer_major && policy == kIntoPreferredForm : form.needs_k_major;
+        (prefers_turned && policy == kIntoPreferredForm) || (form.needs_k_major && !is_k_major);
     const bool needed =
         turn || repacking.into_planes || ColumnAlignment(problem.Input(side)) < form.min_alignment;
     const std::int64_t ld_bytes = problem.Input(side).ld * SizeOf(problem.InputType());
@@ -86,8 +87,7 @@ Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int pol
     const bool wanted =
         unaligned && (policy == kSmallerIfUnaligned ? side == smaller : policy != kWhereNeeded);
     // An input that is copied anyway may as well be turned the way the kernel likes.
-    repacking.Of(side) = {needed || wanted,
-                          form.needs_k_major || (is_k_major && !form.prefers_outer_major)};
+    repacking.Of(side) = {needed || wanted, form.needs_k_major || is_k_major != prefers_turned};
   }
   return repacking;
 }
@@ -177,8 +177,8 @@ std::vector<Config> TileFamily::KernelSeeds(const DeviceTraits& device,
     for (std::string_view rest = list.lines; is_new && !rest.empty();) {
       const std::string_view line = rest.substr(0, rest.find('\n'));
       rest.remove_prefix(std::min(line.size() + 1, rest.size()));
-      if (!line.empty())
-        parsed->second.push_back(ParseVariant(fmt::format("{} {}", Name(), line)).config);
+      if (line.empty()) continue;
+      parsed->second.push_back(ParseVariant(fmt::format("{} {}", Name(), line)).config);
     }
     seeds.insert(seeds.end(), parsed->second.begin(), parsed->second.end());
   }
@@ -285,6 +285,12 @@ double TileFamily::EstimateSeconds(const DeviceTraits& device, const Problem& gi
                      1 + (repacking.Any() ? 1 : 0) + (slices > 1 && !merges ? 1 : 0));
 }
 
+bool TileFamily::NeedsUntriedMemory(const DeviceTraits& device, const Problem& problem,
+                                    const Config& config) const {
+  return !ProfileOf(device).is_timed &&
+         GetTiling(device, problem, config).local_bytes > device.local_memory_bytes;
+}
+
 // Moves a configuration to each schedule that the model clearly prefers.
 class TileFamily::ScheduleSearch {
  public:
@@ -333,7 +339,10 @@ class TileFamily::ScheduleSearch {
     if (seconds >= 0.97 * seconds_) return;
     const bool only_splits = SharedValue(trial_, kMerge) == SharedValue(best_, kMerge) &&
                              SharedValue(trial_, kRepack) == SharedValue(best_, kRepack);
-    if (!only_splits && family_.Refuses(device_, problem_, trial_)) return;
+    if (!only_splits && (family_.Refuses(device_, problem_, trial_) ||
+                         family_.NeedsUntriedMemory(device_, problem_, trial_))) {
+      return;
+    }
     seconds_ = seconds;
     best_.swap(trial_);
   }
@@ -375,7 +384,8 @@ double TileFamily::FitSchedule(const DeviceTraits& device, const Problem& proble
   // So is each form in which the inputs can arrive, except for a kernel that takes only one.
   const InputForm form = GetInputForm(problem);
   if (!is_small) {
-    search.TryRepacking(form.prefers_outer_major ? kIntoPreferredForm : kIfUnaligned);
+    search.TryRepacking(form.prefers_outer_major || form.prefers_k_major ? kIntoPreferredForm
+                                                                         : kIfUnaligned);
     if (form.min_alignment == kMaxAlignment) search.TryRepacking(kSmallerIfUnaligned);
   }
   if (search.TileElements() >= kSmallestTileOfALastWave && search.FillsDevice() &&
@@ -387,6 +397,8 @@ double TileFamily::FitSchedule(const DeviceTraits& device, const Problem& proble
 
 std::vector<Config> TileFamily::Seeds(const DeviceTraits& device, const Problem& problem) const {
   std::vector<Config> seeds = KernelSeeds(device, problem);
+  std::erase_if(seeds,
+                [&](const Config& seed) { return NeedsUntriedMemory(device, problem, seed); });
   for (Config& seed : seeds) {
     if (problem.shape.k == 0) continue;
     // Unaligned inputs take more registers, so a large tile may need them copied.

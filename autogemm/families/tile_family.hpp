@@ -15,6 +15,7 @@ struct InputForm {
   int min_alignment = 1;             ///< Of columns, in bytes.
   bool prefers_whole_lines = false;  ///< Columns that start on cache lines are much faster.
   bool needs_k_major = false;
+  bool prefers_k_major = false;
   bool prefers_outer_major = false;
   bool takes_planes = false;  ///< Those of the math mode, if it has several.
 };
@@ -65,6 +66,11 @@ class TileFamily : public Family {
   static bool NeedsWideOffsets(const TileJob& job);
 
  private:
+  /// Whether it takes more local memory than the driver reports, on a GPU where nobody has tried
+  /// that.
+  bool NeedsUntriedMemory(const DeviceTraits& device, const Problem& problem,
+                          const Config& config) const;
+
   struct Schedule;
   class ScheduleSearch;
   Schedule MakeSchedule(const DeviceTraits& device, const Problem& problem, const Config& config,

@@ -1,6 +1,7 @@
 #include "autogemm/hardware/gpu_profile.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace clgemm::autogemm {
 namespace {
@@ -14,10 +15,22 @@ bool Matches(const GpuProfile& profile, std::string_view architecture) {
   return false;
 }
 
-GpuProfile WithRate(GpuProfile profile, double multiply_adds) {
-  profile.rates.float_multiply_adds = multiply_adds;
-  profile.rates.double_multiply_adds = profile.rates.integer_multiply_adds = multiply_adds;
-  return profile;
+const GpuProfile* FindProfile(std::string_view architecture) {
+  for (const auto profiles : {NvidiaProfiles(), AmdProfiles(), IntelProfiles(), OtherProfiles()}) {
+    for (const GpuProfile& profile : profiles) {
+      if (Matches(profile, architecture)) return &profile;
+    }
+  }
+  return nullptr;
+}
+
+// Whether the device's compiler can be made to emit the instruction.
+bool Compiles(const DeviceTraits& device, MatrixOpcode opcode) {
+  using enum MatrixOpcode;
+  if (!device.allows_vendor_instructions) return false;
+  if (opcode <= kWgmma || opcode == kDp4a) return device.ptx_architecture > 0;
+  if (opcode == kDpas) return device.has_intel_matrix_extension;
+  return opcode == kKhronosDot ? device.has_integer_dot_product : device.has_amd_builtins;
 }
 
 }  // namespace
@@ -27,19 +40,24 @@ int GpuProfile::RegisterLimit(int work_items) const {
 }
 
 const GpuProfile& ProfileOf(const DeviceTraits& device) {
-  // A CPU runs a work-group's items nearly one by one.
-  static const GpuProfile cpu = WithRate(NvidiaProfiles().back(), 1);
-  static const GpuProfile unknown = WithRate(NvidiaProfiles().back(), 64);
-  if (device.kind == DeviceKind::kCpu) return cpu;
-  for (const GpuProfile& profile : NvidiaProfiles()) {
-    if (Matches(profile, device.architecture)) return profile;
+  // An estimate asks many times, so the last answer is kept. A string would need a destructor.
+  thread_local std::array<char, 16> last_architecture{};
+  thread_local const GpuProfile* last = nullptr;
+  if (device.architecture != last_architecture.data()) {
+    last = FindProfile(device.architecture);
+    last_architecture = {};
+    device.architecture.copy(last_architecture.data(), last_architecture.size() - 1);
   }
-  return unknown;
+  return last != nullptr && device.kind != DeviceKind::kCpu ? *last : GeneralProfile(device);
 }
 
 const MatrixInstruction* FindMatrixInstruction(const DeviceTraits& device, MatrixOpcode opcode,
                                                DataType input, int k) {
-  if (!device.TakesPtx()) return nullptr;
+  if (!Compiles(device, opcode)) return nullptr;
+  // An extension, and so in no profile. Its rate is a guess.
+  static constexpr MatrixInstruction kKhronos{MatrixOpcode::kKhronosDot, DataType::kInt8, 16, 8,
+                                              256};
+  if (opcode == kKhronos.opcode) return input == kKhronos.input ? &kKhronos : nullptr;
   if (input == DataType::kComplexDouble) input = DataType::kDouble;
   for (const MatrixInstruction& one : ProfileOf(device).instructions) {
     if (one.opcode == opcode && one.input == input && (k == 0 || k == one.k)) return &one;

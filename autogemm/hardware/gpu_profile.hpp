@@ -54,13 +54,26 @@ struct Latencies {
   double loss_with_four_warps;  ///< The further share, which shrinks as more warps are resident.
 };
 
-enum class MatrixOpcode { kMma, kWgmma };
+enum class MatrixOpcode {
+  kMma,
+  kShortMma,  ///< sm_75's, of which several make one of kMma's shape.
+  kWgmma,
+  kWmma11,  ///< RDNA 3's.
+  kWmma12,  ///< RDNA 4's.
+  kMfma,
+  kMfma3,  ///< CDNA 3's for int8.
+  kDpas,
+  // The rest are dot products of four bytes, which a kernel arranges like a matrix instruction.
+  kAmdDot,
+  kDp4a,
+  kKhronosDot,
+};
 
 struct MatrixInstruction {
   MatrixOpcode opcode;
-  DataType input;  ///< kFloat stands for TF32.
+  DataType input;  ///< For NVIDIA's instructions, kFloat stands for TF32.
   int m;
-  int k;
+  int k;                        ///< Of one step of a kernel, which may take several instructions.
   int multiply_adds_per_cycle;  ///< Of one compute unit.
 };
 
@@ -82,6 +95,9 @@ struct GpuProfile {
   Latencies latencies;
   /// Local memory that a work-group can declare; 0 if it is what the driver reports.
   int group_local_bytes = 0;
+  /// Seeds may pass the reported local memory, or cap registers, only on a GPU where that was
+  /// timed.
+  bool is_timed = false;
   std::span<const MatrixInstruction> instructions{};
   std::span<const SeedList> seeds{};
 
@@ -90,10 +106,15 @@ struct GpuProfile {
   int UnitRegisters() const { return unit.registers_per_lane * unit.schedulers * unit.warp_size; }
 };
 
-/// One function for each vendor.
+/// One function for each file.
 std::span<const GpuProfile> NvidiaProfiles();
+std::span<const GpuProfile> AmdProfiles();
+std::span<const GpuProfile> IntelProfiles();
+std::span<const GpuProfile> OtherProfiles();
 
-/// A device that no vendor's file lists gets a general profile.
+/// For a device that none of them lists.
+const GpuProfile& GeneralProfile(const DeviceTraits& device);
+
 const GpuProfile& ProfileOf(const DeviceTraits& device);
 
 /// The device's instruction for this input, with this k if `k` is not 0; null if it has none or may

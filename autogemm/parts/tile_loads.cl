@@ -30,3 +30,12 @@ typedef uint offset_t;
   B_Offsets b_offsets;                                        \
   A_FindOffsets(&a_offsets, lda, (int)m - work.row);          \
   B_FindOffsets(&b_offsets, ldb, (int)n - work.column)
+
+// Fetches the next tiles into a_vectors and b_vectors. They must not reach past k.
+#define FETCH_WHOLE_TILES()                    \
+  do {                                         \
+    A_Fetch(a_vectors, a, &a_offsets, TILE_K); \
+    B_Fetch(b_vectors, b, &b_offsets, TILE_K); \
+    a += A_K_STEP * TILE_K;                    \
+    b += B_K_STEP * TILE_K;                    \
+  } while (0)

@@ -75,3 +75,15 @@ ALWAYS_INLINE const __global BITS(SIDE(BYTES)) *
   return (const __global BITS(SIDE(BYTES))*)(tile + offsets->of_load[load % SIDE(PERIOD)] +
                                              (long)offsets->of_period * (load / SIDE(PERIOD)));
 }
+
+// Zeros stand in from `k_left` on; with TILE_K for it the test folds away.
+ALWAYS_INLINE void SIDE(Fetch)(SIDE(Vector) * vectors, const __global input_t* restrict tile,
+                               const SIDE(Offsets) * offsets, const int k_left) {
+  UNROLL
+  for (int load = 0; load < SIDE(LOADS); ++load) {
+    vectors[load].bits = (BITS(SIDE(BYTES)))(0);
+    if (SIDE(Loads)(load) && (k_left == TILE_K || SIDE(KOf)(load) < k_left)) {
+      vectors[load].bits = *SIDE(SourceOf)(tile, offsets, load);
+    }
+  }
+}

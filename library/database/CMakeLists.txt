@@ -1,5 +1,6 @@
 clgemm_add_layer(clgemm_database
-  SOURCES document.cpp entry.cpp reader.cpp repertoire.cpp shipped.cpp tunings.cpp writer.cpp
+  SOURCES document.cpp entry.cpp identity.cpp reader.cpp repertoire.cpp shipped.cpp
+          tunings.cpp writer.cpp
   DEPENDS clgemm_autogemm clgemm_platform clgemm_xxhash nlohmann_json::nlohmann_json)
 
 set(shipped_folder "${clgemm_SOURCE_DIR}/tuning-db")

@@ -48,7 +48,8 @@ std::string ToString(const EntryKey& key) {
 }
 
 Device DeviceOf(const autogemm::DeviceTraits& traits) {
-  return {traits.name, traits.architecture, traits.platform, traits.driver_version};
+  const std::string chip = traits.chip.empty() ? "" : " [" + traits.chip + "]";
+  return {traits.name + chip, traits.architecture, traits.platform, traits.driver_version};
 }
 
 }  // namespace clgemm::database

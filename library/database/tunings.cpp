@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "library/database/document.hpp"
+#include "library/database/identity.hpp"
 #include "library/database/reader.hpp"
 #include "library/database/shipped.hpp"
 #include "library/platform/files.hpp"
@@ -38,10 +39,9 @@ class Collector {
       tunings_.problems.push_back((file + ": ").append(problem));
     }
     for (DeviceEntries& measured : contents.devices) {
-      if (measured.device.name == device_.name) {
+      if (IsSameDevice(measured.device.name, device_.name)) {
         tunings_.tables.emplace_back(file, std::move(measured), shipped_lines);
-      } else if (!device_.architecture.empty() &&
-                 measured.device.architecture == device_.architecture) {
+      } else if (MayLend(measured.device)) {
         by_architecture_.emplace_back(file, std::move(measured), shipped_lines);
       }
     }
@@ -53,6 +53,12 @@ class Collector {
   }
 
  private:
+  // A name without a chip was stored before chips were told apart, and may well be this device's.
+  bool MayLend(const Device& other) const {
+    return device_.name.starts_with(other.name + " [") ||
+           (!device_.architecture.empty() && other.architecture == device_.architecture);
+  }
+
   Device device_;
   Tunings tunings_;
   std::vector<Table> by_architecture_;
@@ -140,7 +146,7 @@ Tunings LoadTunings(const autogemm::DeviceTraits& device, const Sources& sources
   // CPUs with the same instructions differ in their caches, which the defaults fit and another
   // CPU's entries do not.
   const bool borrows = device.kind != autogemm::DeviceKind::kCpu;
-  const Device wanted{.name = AsStored(device.name),
+  const Device wanted{.name = AsStored(DeviceOf(device).name),
                       .architecture = borrows ? device.architecture : ""};
   Collector collector(wanted);
   if (sources.user_file) collector.Add(*sources.user_file, ReadDatabase(*sources.user_file));

@@ -8,6 +8,7 @@
 #include <set>
 
 #include "library/database/document.hpp"
+#include "library/database/identity.hpp"
 #include "library/platform/files.hpp"
 
 namespace clgemm::database {
@@ -140,7 +141,7 @@ class DeviceEditor {
 
 bool IsDevice(const Json& candidate, const Device& device) {
   const std::optional<Device> identity = Understood(ReadDevice, candidate);
-  return identity && identity->name == AsStored(device.name);
+  return identity && IsSameDevice(identity->name, AsStored(device.name));
 }
 
 void Describe(const Device& device, Json& target) {

@@ -7,6 +7,7 @@
 #include <string>
 #include <tuple>
 
+#include "autogemm/hardware/gpu_profile.hpp"
 #include "clgemm/error.hpp"
 #include "library/opencl/info.hpp"
 #include "library/opencl/traits.hpp"
@@ -34,9 +35,11 @@ auto Merit(const Device& device) {
   const autogemm::DeviceTraits& traits = device.traits;
   cl_bool shares_host_memory = CL_TRUE;
   TryInfo(device.id, CL_DEVICE_HOST_UNIFIED_MEMORY, shares_host_memory);
-  return std::tuple(
-      traits.kind == autogemm::DeviceKind::kGpu, shares_host_memory == CL_FALSE,
-      std::int64_t{traits.compute_units} * traits.clock_mhz * traits.float_vector_width);
+  const bool is_gpu = traits.kind == autogemm::DeviceKind::kGpu;
+  const double lanes =
+      is_gpu ? ProfileOf(traits).rates.float_multiply_adds : traits.float_vector_width;
+  return std::tuple(is_gpu, shares_host_memory == CL_FALSE,
+                    lanes * traits.compute_units * traits.clock_mhz);
 }
 
 bool ContainsIgnoringCase(std::string_view text, std::string_view part) {

@@ -20,6 +20,13 @@ Program BuildBinary(const Place& place, std::string_view binary, const std::stri
 
 Kernel CreateKernel(cl_program program, std::string_view entry);
 
+/// What a driver says of a kernel that it has built. A figure that it does not give is 0.
+struct KernelLimits {
+  std::size_t max_group_size = 0;
+  cl_ulong spilled_bytes = 0;  ///< Of a work-item's variables that are in memory, not in registers.
+};
+KernelLimits QueryLimits(cl_kernel kernel, cl_device_id device);
+
 /// Empty if the driver keeps none. Throws clgemm::Error if a query fails.
 std::string ReadBinary(cl_program program, cl_device_id device);
 

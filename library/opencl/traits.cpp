@@ -3,9 +3,11 @@
 #include <CL/cl_ext.h>
 
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <vector>
 
+#include "autogemm/hardware/recognition.hpp"
 #include "library/opencl/info.hpp"
 
 namespace clgemm::opencl {
@@ -13,6 +15,7 @@ namespace {
 
 using autogemm::DeviceKind;
 using autogemm::DeviceTraits;
+using autogemm::DriverAnswers;
 
 #if defined(__aarch64__) || defined(_M_ARM64)
 constexpr bool kHostIsArm = true;
@@ -27,10 +30,6 @@ int ParseVersion(std::string_view text) {
     return 110;
   }
   return 100 * (text[major] - '0') + 10 * (text[major + 2] - '0');
-}
-
-bool HasExtension(const std::string& extensions, const std::string& name) {
-  return (' ' + extensions + ' ').find(' ' + name + ' ') != std::string::npos;
 }
 
 DeviceKind KindOf(cl_device_type type) {
@@ -50,19 +49,43 @@ std::int64_t ByteInfo(cl_device_id device, cl_device_info name) {
 
 // Other platforms (PoCL, Mesa) drive NVIDIA's GPUs too, but their compilers take no inline PTX.
 int PtxArchitecture(cl_device_id device, const std::string& platform,
-                    const std::string& extensions) {
-  if (platform != "NVIDIA CUDA" || !HasExtension(extensions, "cl_nv_device_attribute_query")) {
+                    const DriverAnswers& answers) {
+  if (platform != "NVIDIA CUDA" || !answers.HasExtension("cl_nv_device_attribute_query")) {
     return 0;
   }
   return static_cast<int>(10 * Info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) +
                           Info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV));
 }
 
-std::string ArchitectureOf(const DeviceTraits& traits) {
-  if (traits.ptx_architecture > 0) return "sm_" + std::to_string(traits.ptx_architecture);
-  // AMD names a device "gfx90a:sramecc+:xnack-".
-  if (traits.name.starts_with("gfx")) return traits.name.substr(0, traits.name.find(':'));
-  if (traits.kind != DeviceKind::kCpu) return {};
+// A query that fails leaves its default. Some are given by number, since older headers lack their
+// names.
+void AskVendors(cl_device_id device, DriverAnswers& answers) {
+  constexpr cl_device_info kBoardNameAmd = 0x4038;
+  constexpr cl_device_info kSubGroupSizesIntel = 0x4108;
+  constexpr cl_device_info kDeviceIdIntel = 0x4251;
+  constexpr cl_device_info kExecutionUnitsPerCoreIntel = 0x4254;
+  if (answers.HasExtension("cl_nv_device_attribute_query")) {
+    cl_bool has_timeout = CL_FALSE;
+    TryInfo(device, CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV, has_timeout);
+    answers.has_kernel_timeout = has_timeout != CL_FALSE;
+  }
+  if (answers.HasExtension("cl_amd_device_attribute_query")) {
+    std::array<char, 256> name{};
+    TryInfo(device, kBoardNameAmd, name);
+    answers.board_name = TrimDriverText({name.data(), name.size()});
+  }
+  if (answers.HasExtension("cl_intel_required_subgroup_size")) {
+    std::array<std::size_t, 8> ascending{};
+    TryInfo(device, kSubGroupSizesIntel, ascending);
+    answers.least_sub_group_size = static_cast<int>(ascending[0]);
+  }
+  if (answers.HasExtension("cl_intel_device_attribute_query")) {
+    TryInfo(device, kDeviceIdIntel, answers.device_id);
+    TryInfo(device, kExecutionUnitsPerCoreIntel, answers.execution_units_per_core);
+  }
+}
+
+std::string CpuArchitecture(const DeviceTraits& traits) {
   if (kHostIsArm) return traits.float_vector_width >= 4 ? "cpu-neon" : "";
   if (traits.float_vector_width == 16) return "cpu-avx512";
   return traits.float_vector_width == 8 ? "cpu-avx2" : "";
@@ -82,7 +105,9 @@ int MaxGroupSize(cl_device_id device) {
 }  // namespace
 
 DeviceTraits QueryTraits(cl_device_id device) {
-  const std::string extensions = Text(device, CL_DEVICE_EXTENSIONS);
+  DriverAnswers answers;
+  answers.version = Text(device, CL_DEVICE_VERSION);
+  answers.extensions = Text(device, CL_DEVICE_EXTENSIONS);
   DeviceTraits traits;
   traits.name = Text(device, CL_DEVICE_NAME);
   traits.vendor = Text(device, CL_DEVICE_VENDOR);
@@ -91,8 +116,8 @@ DeviceTraits QueryTraits(cl_device_id device) {
   traits.kind = KindOf(Info<cl_device_type>(device, CL_DEVICE_TYPE));
   traits.opencl_c_version =
       std::min(ParseVersion(Text(device, CL_DEVICE_OPENCL_C_VERSION)), QueryApiVersion(device));
-  traits.ptx_architecture = PtxArchitecture(device, traits.platform, extensions);
-  traits.has_fp64 = HasExtension(extensions, "cl_khr_fp64");
+  traits.ptx_architecture = PtxArchitecture(device, traits.platform, answers);
+  traits.has_fp64 = answers.HasExtension("cl_khr_fp64");
   if (traits.name.starts_with("llvmpipe")) traits.loop_limit = 65535;
   traits.compute_units = PositiveInfo<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   // Virtual machines often report no clock; the default then serves the estimates better.
@@ -105,7 +130,13 @@ DeviceTraits QueryTraits(cl_device_id device) {
   traits.cache_bytes = ByteInfo(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   traits.global_memory_bytes = ByteInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   traits.max_allocation_bytes = ByteInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  traits.architecture = ArchitectureOf(traits);
+  if (traits.kind == DeviceKind::kCpu) traits.architecture = CpuArchitecture(traits);
+  if (traits.kind == DeviceKind::kGpu) {
+    traits.local_memory_is_global =
+        Info<cl_device_local_mem_type>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_GLOBAL;
+    AskVendors(device, answers);
+    autogemm::RecogniseGpu(answers, traits);
+  }
   return traits;
 }
 

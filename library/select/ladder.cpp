@@ -165,6 +165,18 @@ std::vector<Rung> LowerRungs(const DeviceTraits& device, const Problem& problem,
     Rung rung{std::move(variant), reason, tier == Tier::kPortable};
     if (PlanRung(device, problem, rung)) rungs.push_back(std::move(rung));
   };
+  // Other drivers than NVIDIA's may find a tile too large for their registers or work-groups.
+  if (device.kind == autogemm::DeviceKind::kGpu && device.ptx_architecture == 0) {
+    const auto area = [&](const Variant& variant) {
+      const autogemm::Shape tile = variant.family->Footprint(problem, variant.config);
+      return tile.m * tile.n;
+    };
+    for (Variant& seed : autogemm::RankedSeeds(device, problem)) {
+      if (seed.family != top.variant.family || 4 * area(seed) > area(top.variant)) continue;
+      add(std::move(seed), "a smaller tile of the same family");
+      break;
+    }
+  }
   std::set<const autogemm::Family*> ranked;
   for (const DeviceTraits* traits : {&device, &portable}) {
     for (Variant& seed : autogemm::RankedSeeds(*traits, problem)) {

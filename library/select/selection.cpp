@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "autogemm/families/registry.hpp"
+#include "library/database/identity.hpp"
 #include "library/select/prediction.hpp"
 
 namespace clgemm::select {
@@ -14,7 +15,7 @@ namespace {
 Choice ChoiceOfEntry(std::string_view how, const autogemm::DeviceTraits& device,
                      const database::Table& table, const database::Entry& entry) {
   std::string reason = std::string(how) + ToString(entry.key) + " in " + table.File();
-  if (table.MeasuredOn().name != device.name) {
+  if (!database::IsSameDevice(table.MeasuredOn().name, database::DeviceOf(device).name)) {
     reason += ", on " + table.MeasuredOn().name + " (also " + device.architecture + ")";
   }
   return {entry.variant, std::move(reason), &entry, &table};

@@ -1,12 +1,16 @@
 // Passes sampled kernels through compilers for devices that are not here. CLGEMM_TEST_CASES is the
 // number of plans for each family and target.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cstdlib>
+#include <unordered_set>
 
 #include "autogemm/emit/source.hpp"
+#include "autogemm/hardware/gpu_profile.hpp"
 #include "library/platform/child_process.hpp"
 #include "library/platform/files.hpp"
+#include "library/select/selection.hpp"
 #include "test/autogemm/samples.hpp"
 #include "test/support/scoped.hpp"
 
@@ -23,7 +27,7 @@ testing::AssertionResult Succeeds(const Command& command) {
   for (std::string line; child.ReadLine(line, kPatience) == ChildProcess::ReadStatus::kLine;) {
     output += line + '\n';
   }
-  if (child.Wait(kPatience) == 0) return testing::AssertionSuccess();
+  if (child.Wait(kPatience) == 0) return testing::AssertionSuccess() << output;
   return testing::AssertionFailure() << command[0] << " failed:\n" << output;
 }
 
@@ -43,24 +47,28 @@ class Offline : public testing::Test {
     const KernelSpec& kernel = launch.kernel;
     std::string target = "sm_" + std::to_string(architecture);
     const std::string ptx = folder_.Path("kernel.ptx");
-    testing::AssertionResult compiled = Compiles(
-        kernel, {"-cl-std=CL1.2", "-target", "nvptx64-unknown-nvidiacl", "-march=" + target, "-O2",
-                 "-Xclang", "-target-feature", "-Xclang", "+ptx83", "-Xclang",
-                 "-mlink-builtin-bitcode", "-Xclang", LIBCLC, "-S", "-o", ptx});
+    testing::AssertionResult compiled =
+        Compiles(kernel, {"-cl-std=CL1.2", "-target", "nvptx64-unknown-nvidiacl",
+                          "-march=sm_" + std::to_string(std::min(architecture, 90)), "-O2",
+                          "-Xclang", "-target-feature", "-Xclang", "+ptx83", "-Xclang",
+                          "-mlink-builtin-bitcode", "-Xclang", LIBCLC, "-S", "-o", ptx});
     if (!compiled) return compiled;
     std::string text = *platform::ReadFile(ptx, 1 << 26);
     if (kernel.source->edit_binary != nullptr) {
       text = kernel.source->edit_binary(text);
       target += 'a';
-      // As NVIDIA's compiler does. Without it, ptxas knows no limit on registers.
-      text.insert(text.find('{', text.find(".entry")),
-                  ".reqntid " + std::to_string(launch.group_size) + '\n');
     } else if (const std::size_t array = text.find("memory["); array != std::string::npos) {
       // ptxas holds static arrays to CUDA's 48 KiB, which the OpenCL driver does not.
-      text.replace(array, text.find(']', array) - array, "memory[49152");
+      if (std::stoi(text.substr(array + 7)) > 49152)
+        text.replace(array, text.find(']', array) - array, "memory[49152");
     }
+    // As NVIDIA's compiler does. Without it, ptxas knows no limit on registers.
+    const std::string cap = kernel.options.substr(kernel.options.rfind('=') + 1);
+    text.insert(text.find('{', text.find(".entry")),
+                cap.empty() ? fmt::format(".reqntid {}\n", launch.group_size)
+                            : fmt::format(".maxnreg {}\n", cap));
     platform::WriteFileAtomically(ptx, text);
-    return Succeeds({PTXAS, "-arch=" + target, ptx, "-o", folder_.Path("kernel.cubin")});
+    return Succeeds({PTXAS, "-v", "-arch=" + target, ptx, "-o", folder_.Path("kernel.cubin")});
   }
 
   // Calls `check` on each launch of `count` plans of each family from the tier `lowest` up.
@@ -123,7 +131,7 @@ TEST_F(Offline, TensorCoreKernelsAssemble) {
   if (std::string_view(PTXAS).empty() || std::string_view(LIBCLC).empty()) {
     GTEST_SKIP() << "ptxas or libclc is not installed";
   }
-  for (const int architecture : {80, 89, 90}) {
+  for (const int architecture : {75, 80, 89, 90}) {
     ForKernels(test::NvidiaGpu(architecture), Tier::kVendorInstructions, architecture == 90 ? 4 : 2,
                [&](const Launch& launch) { return Assembles(launch, architecture); });
   }
@@ -139,6 +147,109 @@ TEST_F(Offline, TheTileThatBorrowsRegistersAssembles) {
   ASSERT_EQ(variant.Refuses(device, problem), std::nullopt);
   EXPECT_TRUE(Assembles(variant.MakePlan(device, problem).launches.back(), 90));
 }
+
+// What a vendor's compiler made of a kernel.
+struct Usage {
+  int registers = 0;
+  int spilled_bytes = 0;
+  int warps = 0;  ///< That a scheduler's registers hold.
+};
+
+// 0 if the text lacks the label.
+int NumberAfter(std::string_view text, std::string_view label) {
+  const std::size_t at = text.find(label);
+  return at == std::string_view::npos ? 0
+                                      : std::stoi(std::string(text.substr(at + label.size(), 20)));
+}
+
+class Defaults : public Offline, public testing::WithParamInterface<std::string_view> {
+ protected:
+  Usage OnAmd(const Launch& launch) const {
+    const std::string path = folder_.Path("kernel.s");
+    EXPECT_TRUE(Compiles(launch.kernel, {"-cl-std=CL1.2", "-target", "amdgcn-amd-amdhsa",
+                                         "-mcpu=" + device_.architecture, "-nogpulib", "-O3",
+                                         "-include", AMD_BUILTINS, "-S", "-o", path}));
+    const std::string text = platform::ReadFile(path, 1 << 26).value_or("");
+    const std::string kernel = text.substr(text.find("; Kernel info:"));
+    return {NumberAfter(text, ".vgpr_count:"), NumberAfter(kernel, "; ScratchSize:"),
+            NumberAfter(kernel, "; Occupancy:")};
+  }
+
+  Usage OnNvidia(const Launch& launch) const {
+    const testing::AssertionResult assembled = Assembles(launch, device_.ptx_architecture);
+    EXPECT_TRUE(assembled);
+    const std::string_view log = assembled.message();
+    const std::string_view kernel = log.substr(log.find("Compiling entry function"));
+    const int registers = NumberAfter(kernel, "Used ");
+    return {registers, NumberAfter(kernel, "stack frame, "),
+            512 / static_cast<int>(RoundUp(registers, 8))};
+  }
+
+  // The number of Intel's registers is fixed, and so is that of its threads.
+  Usage OnIntel(const Launch& launch) const {
+    platform::WriteFileAtomically(source_, EmitSource(launch.kernel));
+    const char* chip = device_.architecture == "xe-lp" ? "tgllp"
+                       : device_.architecture == "xe2" ? "pvc"
+                                                       : "dg2";
+    const testing::AssertionResult built =
+        Succeeds({OCLOC, "compile", "-file", source_, "-device", chip, "-out_dir",
+                  folder_.Path("out"), "-options", launch.kernel.options + " -w"});
+    EXPECT_TRUE(built);
+    return {128, 32 * NumberAfter(built.message(), "spilled around "),
+            ProfileOf(device_).unit.registers_per_lane / 128};
+  }
+
+  std::vector<Problem> Problems() const {
+    if (std::getenv("CLGEMM_TEST_CASES") == nullptr) {
+      return {test::Dense(DataType::kFloat, "NN", {4096, 4096, 4096}),
+              test::Dense(DataType::kHalf, "NT", {4096, 4096, 4096})};
+    }
+    std::vector<Problem> problems;
+    for (const DataType type : kInputTypes) {
+      if (NeedsFp64(type) && !device_.has_fp64) continue;
+      for (const Shape& shape :
+           {Shape{4096, 4096, 4096}, Shape{256, 256, 256}, Shape{4096, 4, 4096}}) {
+        for (const char* transposes : {"NN", "NT", "TN", "TT"})
+          problems.push_back(test::Dense(type, transposes, shape));
+      }
+    }
+    return problems;
+  }
+
+  DeviceTraits device_ = test::TraitsOf(GetParam());
+};
+
+// Prints what the product kernel of each default takes. CLGEMM_TEST_CASES adds every type, shape
+// and pair of transposes.
+TEST_P(Defaults, NeitherSpillNorRunASingleWarp) {
+  const bool is_nvidia = device_.ptx_architecture > 0;
+  const bool is_intel = device_.architecture.starts_with("xe");
+  if (is_nvidia && (std::string_view(PTXAS).empty() || std::string_view(LIBCLC).empty()))
+    GTEST_SKIP() << "ptxas or libclc is not installed";
+  if (is_intel && std::string_view(OCLOC).empty()) GTEST_SKIP() << "ocloc is not installed";
+  const database::Tunings no_tunings;
+  std::unordered_set<KernelSpec, KernelSpecHash> seen;
+  for (const Problem& problem : Problems()) {
+    const Variant variant = select::BestVariant(device_, problem, no_tunings).variant;
+    const Plan plan = variant.MakePlan(device_, problem);
+    const Launch& launch = *std::ranges::find_if(plan.launches, [](const Launch& one) {
+      return one.kernel.source->entry.starts_with("gemm");
+    });
+    if (!seen.insert(launch.kernel).second) continue;
+    const Usage usage = is_nvidia ? OnNvidia(launch) : is_intel ? OnIntel(launch) : OnAmd(launch);
+    fmt::print("{:3} registers, {:4} bytes spilled, {:2} warps: {}\n", usage.registers,
+               usage.spilled_bytes, usage.warps, test::Describe(device_, problem, variant));
+    EXPECT_EQ(usage.spilled_bytes, 0);
+    EXPECT_GT(usage.warps, 1);
+  }
+}
+
+// CUDA 13's ptxas knows nothing older than sm_75.
+INSTANTIATE_TEST_SUITE_P(, Defaults,
+                         testing::Values("sm_75", "sm_80", "sm_89", "sm_120", "gfx906", "gfx908",
+                                         "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201",
+                                         "xe_lp", "xe_hpg", "xe2"),
+                         [](const auto& test) { return std::string(test.param); });
 
 }  // namespace
 }  // namespace clgemm::autogemm

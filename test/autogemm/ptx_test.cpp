@@ -22,7 +22,8 @@ Names PtxFamilies(const DeviceTraits& device, DataType type, MathMode mode = Mat
 TEST(Architectures, AreOfferedOnlyWhatTheyHave) {
   using test::NvidiaGpu;
   EXPECT_EQ(PtxFamilies(test::AmdGpu(), DataType::kHalf), Names{});
-  EXPECT_EQ(PtxFamilies(NvidiaGpu(75), DataType::kHalf), Names{});
+  EXPECT_EQ(PtxFamilies(NvidiaGpu(75), DataType::kHalf), Names{"mma"});
+  EXPECT_EQ(PtxFamilies(NvidiaGpu(75), DataType::kBFloat16), Names{});
   EXPECT_EQ(PtxFamilies(NvidiaGpu(80), DataType::kHalf), Names{"mma"});
   EXPECT_EQ(PtxFamilies(NvidiaGpu(90), DataType::kInt8), (Names{"hopper", "mma"}));
   EXPECT_EQ(PtxFamilies(NvidiaGpu(120), DataType::kBFloat16), Names{"mma"});

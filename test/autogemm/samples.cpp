@@ -2,7 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "autogemm/families/general/general.hpp"
+#include "autogemm/hardware/recognition.hpp"
+#include "test/autogemm/gpus.hpp"
 
 namespace clgemm::test {
 
@@ -25,6 +29,26 @@ DeviceTraits AmdGpu() {
   device.has_fp64 = true;
   device.compute_units = 104;
   device.local_memory_bytes = 65536;
+  return device;
+}
+
+DeviceTraits TraitsOf(std::string_view id) {
+  const Gpu& gpu = kGpus.at(std::ranges::find(kGpus, id, &Gpu::id) - kGpus.begin());
+  autogemm::DriverAnswers answers;
+  answers.version = gpu.version;
+  answers.extensions = gpu.extensions;
+  answers.least_sub_group_size = static_cast<int>(gpu.least_sub_group_size);
+  DeviceTraits device;
+  device.name = gpu.name;
+  device.platform = gpu.platform;
+  device.ptx_architecture = static_cast<int>(gpu.compute_capability);
+  device.has_fp64 = answers.HasExtension("cl_khr_fp64");
+  device.local_memory_is_global = gpu.local_memory_is_global;
+  device.compute_units = static_cast<int>(gpu.compute_units);
+  device.clock_mhz = static_cast<int>(gpu.clock_mhz);
+  device.max_work_group_size = static_cast<int>(gpu.max_work_group_size);
+  device.local_memory_bytes = std::int64_t{gpu.local_kib} * 1024;
+  RecogniseGpu(answers, device);
   return device;
 }
 
@@ -52,8 +76,9 @@ DeviceTraits Cpu(int float_vector_width) {
 }
 
 std::vector<DeviceTraits> AllDevices() {
-  return {NvidiaGpu(75), NvidiaGpu(80), NvidiaGpu(89), NvidiaGpu(90), NvidiaGpu(120),
-          AmdGpu(),      SmallGpu(),    Cpu(4),        Cpu(8),        Cpu(16)};
+  return {
+      NvidiaGpu(75),       NvidiaGpu(80),    NvidiaGpu(89), NvidiaGpu(90), NvidiaGpu(120), AmdGpu(),
+      TraitsOf("gfx1100"), TraitsOf("mali"), SmallGpu(),    Cpu(4),        Cpu(8),         Cpu(16)};
 }
 
 autogemm::Problem Dense(DataType type, const char* transposes, const autogemm::Shape& shape,

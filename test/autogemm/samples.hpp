@@ -11,7 +11,10 @@
 namespace clgemm::test {
 
 autogemm::DeviceTraits NvidiaGpu(int architecture);
+/// Under a driver that takes none of its own instructions.
 autogemm::DeviceTraits AmdGpu();
+/// Of the GPU in gpus.hpp with this id.
+autogemm::DeviceTraits TraitsOf(std::string_view id);
 /// OpenCL 1.1, no FP64, work-groups of 64 and 8 KiB of local memory.
 autogemm::DeviceTraits SmallGpu();
 autogemm::DeviceTraits Cpu(int float_vector_width);

@@ -26,7 +26,8 @@ TEST(Defaults, OddSizesAreRepackedForLargeTiles) {
   const Problem problem = test::Dense(DataType::kHalf, "NN", {5001, 5003, 5005});
   const Variant variant = DefaultFor(ampere, problem);
   EXPECT_EQ(variant.family->Name(), "mma");
-  EXPECT_GE(variant.family->Footprint(problem, variant.config).n, 128);
+  const Shape tile = variant.family->Footprint(problem, variant.config);
+  EXPECT_GE(tile.m * tile.n, 128 * 64);
   EXPECT_EQ(variant.MakePlan(ampere, problem).launches.size(), 2U);
 }
 

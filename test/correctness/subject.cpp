@@ -35,9 +35,12 @@ Problem Subject::DenseProblem(Transpose transpose_a, Transpose transpose_b,
 std::vector<Variant> Subject::Seeds(const Problem& problem) const {
   const autogemm::DeviceTraits& device = SharedDevice().traits;
   std::vector<autogemm::Config> configs = StartingPoints(*family, device, problem);
-  if (configs.empty()) {
+  // A portable family runs anywhere, with the seeds of a GPU that has some.
+  for (const char* architecture : {"sm_90", "mali"}) {
+    if (!configs.empty() || family->GetTier() > autogemm::Tier::kPortable) break;
     autogemm::DeviceTraits as_gpu = device;
     as_gpu.kind = autogemm::DeviceKind::kGpu;
+    as_gpu.architecture = architecture;
     configs = StartingPoints(*family, as_gpu, problem);
   }
   if (const auto config = family->Conservative(device, problem)) configs.push_back(*config);

@@ -41,6 +41,33 @@ TEST_F(Database, TheNameComesBeforeTheArchitectureAndTheUserBeforeWhatIsShipped)
                                       "H200 in " + path_, "GH200 in built-in gh200.json"}));
 }
 
+TEST_F(Database, ADeviceKeepsItsEntriesWhenItsSoftwareIsUpdated) {
+  const std::string before = "Radeon (navi23, LLVM 15.0.6, DRM 3.49, 6.1.0-17)";
+  const std::string after = "Radeon (radeonsi, navi23, ACO, DRM 3.61, 6.12.9-amd64)";
+  StoreEntries(path_, {before}, std::array{CubeEntry(8, 1)});
+  EXPECT_EQ(Origins(LoadTunings(Traits(after, "gfx1032"), {path_})),
+            std::vector{before + " in " + path_});
+  EXPECT_TRUE(
+      LoadTunings(Traits(Replaced(after, "navi23", "navi31"), "gfx1100"), {path_}).tables.empty());
+  StoreEntries(path_, {after}, std::array{CubeEntry(16, 1)});
+  const Tunings tunings = LoadTunings(Traits(after, "gfx1032"), {path_});
+  ASSERT_EQ(tunings.tables.size(), 1U);
+  EXPECT_EQ(tunings.tables[0].Rows().size(), 2U);
+}
+
+TEST_F(Database, ChipsOfOneNameKeepTheirEntriesApart) {
+  const auto adreno = [](const std::string& chip) {
+    autogemm::DeviceTraits traits = Traits("Adreno", "adreno-" + chip);
+    traits.chip = chip;
+    return traits;
+  };
+  StoreEntries(path_, {"Adreno"}, std::array{CubeEntry(8, 1)});
+  for (const char* chip : {"610", "740"})
+    StoreEntries(path_, DeviceOf(adreno(chip)), std::array{CubeEntry(8, 1)});
+  EXPECT_EQ(Origins(LoadTunings(adreno("740"), {path_})),
+            (std::vector{"Adreno [740] in " + path_, "Adreno in " + path_}));
+}
+
 TEST_F(Database, UnknownArchitecturesAreNotAlike) {
   Store({CubeEntry(8, 1)});
   EXPECT_TRUE(LoadTunings(Traits("Other device", ""), {path_, {}}).tables.empty());

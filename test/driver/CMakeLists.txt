@@ -4,7 +4,13 @@ if(WIN32)
   return()
 endif()
 
+clgemm_add_layer(clgemm_test_other_gpus SOURCES other_gpus.cpp)
+target_include_directories(clgemm_test_other_gpus SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
+target_compile_definitions(clgemm_test_other_gpus PRIVATE
+  CLGEMM_STAND_INS_FILE="${CMAKE_CURRENT_SOURCE_DIR}/stand_ins.cl")
+
 add_library(clgemm_test_layer MODULE layer.cpp)
+target_link_libraries(clgemm_test_layer PRIVATE clgemm_test_other_gpus)
 clgemm_set_defaults(clgemm_test_layer)
 target_include_directories(clgemm_test_layer SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 # Beside the test programs, which look for it there.
@@ -24,10 +30,11 @@ target_link_libraries(clgemm_test_caller PRIVATE clgemm_test_driver ${CMAKE_DL_L
 # Drivers that misbehave, the sweep of failing calls, and the soak.
 clgemm_add_test(driver_test
   SOURCES
-    first_runs_test.cpp fixture.cpp lifetimes_test.cpp miscompiles_test.cpp processes_test.cpp
-    queues_test.cpp refusals_test.cpp soak_test.cpp sweep_test.cpp tensor_cores_test.cpp
-    warm_call_test.cpp
-  DEPENDS clgemm_test_driver clgemm_test_gemm clgemm_cache clgemm_select clgemm_shape_list
+    first_runs_test.cpp fixture.cpp lifetimes_test.cpp miscompiles_test.cpp other_gpus_test.cpp
+    processes_test.cpp queues_test.cpp refusals_test.cpp soak_test.cpp sweep_test.cpp
+    tensor_cores_test.cpp warm_call_test.cpp
+  DEPENDS clgemm_test_driver clgemm_test_other_gpus clgemm_test_gemm clgemm_cache clgemm_select
+          clgemm_shape_list
   LABELS device)
 target_compile_definitions(driver_test PRIVATE
   CLGEMM_CALLER_FILE="$<TARGET_FILE_NAME:clgemm_test_caller>")

@@ -39,6 +39,7 @@ struct Faults {
   /// Answers in the place of the driver's, as TextInfo and ValueInfo make them.
   std::map<cl_device_info, std::string> device_info{};
   std::map<cl_platform_info, std::string> platform_info{};
+  std::map<cl_kernel_work_group_info, std::string> kernel_info{};
 };
 
 inline std::string TextInfo(const std::string& text) { return text + '\0'; }

@@ -18,6 +18,7 @@
 #include <type_traits>
 
 #include "test/driver/driver.hpp"
+#include "test/driver/other_gpus.hpp"
 
 namespace clgemm::test {
 namespace {
@@ -163,6 +164,12 @@ void CrashIfAsked(const std::string& source) {
   std::abort();
 }
 
+cl_int Forward(FUNCTION(clGetKernelWorkGroupInfo), cl_kernel kernel, cl_device_id device,
+               auto... query) {
+  const std::optional<cl_int> answer = Answer(layer.faults.kernel_info, query...);
+  return answer ? *answer : layer.real.clGetKernelWorkGroupInfo(kernel, device, query...);
+}
+
 cl_program Remember(cl_program program, DriverCall origin) {
   const std::scoped_lock lock(layer.mutex);
   layer.programs[program] = std::move(origin);
@@ -281,6 +288,7 @@ void InstallHooks() {
   HOOK(clCreateProgramWithBinary);
   HOOK(clBuildProgram);
   HOOK(clCreateKernel);
+  HOOK(clGetKernelWorkGroupInfo);
   HOOK(clSetKernelArg);
   HOOK(clEnqueueNDRangeKernel);
   HOOK(clEnqueueNativeKernel);
@@ -322,6 +330,7 @@ __attribute__((visibility("default"))) cl_int CL_API_CALL clInitLayer(cl_uint en
   std::memcpy(&layer.real, real, bytes);
   layer.hooked = layer.real;
   clgemm::test::InstallHooks();
+  if (const char* gpu = std::getenv("CLGEMM_TEST_GPU")) layer.SetFaults(clgemm::test::PoseAs(gpu));
   layer.installed = true;
   *own_entries = static_cast<cl_uint>(bytes / sizeof(void*));
   *own = &layer.hooked;

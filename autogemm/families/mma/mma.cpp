@@ -1,4 +1,5 @@
-// NVIDIA's tensor cores through mma.sync, fed by cp.async and ldmatrix: sm_80 and later.
+// NVIDIA's tensor cores through mma.sync, from sm_75 on. They are fed by ldmatrix, and from sm_80
+// on by cp.async.
 #include <algorithm>
 
 #include "autogemm/families/tile_family.hpp"
@@ -23,6 +24,13 @@ ParameterSpace MmaParameters() {
       {"stages", {2, 3, 4, 6, 8}, 3, "buffers in the pipeline"},
       {"double_k", {4, 8}, 4, "depth of the instruction for double types"},
   };
+}
+
+bool IsTuring(const DeviceTraits& device) { return device.ptx_architecture == 75; }
+
+// Whether an input waits in registers on its way to local memory, for want of a cp.async.
+bool IsHeld(const DeviceTraits& device, const Problem& problem, Side side) {
+  return IsTuring(device) || InputVectorBytes(problem, side) < 4;
 }
 
 struct MmaConfig {
@@ -55,18 +63,20 @@ struct MmaConfig {
 
   // An outer-major input needs further addresses, so a kernel that just fits for TN spills for NT.
   int SpilledRegisters(const DeviceTraits& device, const Problem& problem) const {
-    int registers = Registers(problem);
+    int registers = Registers(device, problem);
     for (const Side side : kSides) {
       if (!IsKMajor(problem, side)) registers += FragmentRegisters(problem) / 8;
     }
     return std::max(registers - ProfileOf(device).RegisterLimit(Threads()), 0);
   }
 
-  int Registers(const Problem& problem) const {
+  int Registers(const DeviceTraits& device, const Problem& problem) const {
     const int sums = warp_m * warp_n * SizeOf(AccumulatorOf(problem.InputType())) / 128;
     int copies = 0;
     for (const Side side : kSides) {
-      copies += LoadsPerThread(problem, side) * (InputVectorBytes(problem, side) < 4 ? 3 : 1);
+      const int held =
+          IsHeld(device, problem, side) ? std::max(InputVectorBytes(problem, side) / 4, 2) : 0;
+      copies += LoadsPerThread(problem, side) * (1 + held);
     }
     return sums + 3 * FragmentRegisters(problem) / 2 + copies + 28;
   }
@@ -89,8 +99,9 @@ class Mma final : public TileFamily {
   static const MatrixInstruction* InstructionFor(const DeviceTraits& device, const Problem& problem,
                                                  int k) {
     const std::optional<DataType> type = MatrixTypeOf(problem);
-    return type == problem.InputType() ? FindMatrixInstruction(device, MatrixOpcode::kMma, *type, k)
-                                       : nullptr;
+    if (type != problem.InputType()) return nullptr;
+    const auto opcode = IsTuring(device) ? MatrixOpcode::kShortMma : MatrixOpcode::kMma;
+    return FindMatrixInstruction(device, opcode, *type, k);
   }
 
   Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
@@ -104,7 +115,7 @@ class Mma final : public TileFamily {
       return "warp_m and warp_n must divide tile_m and tile_n";
     }
     if (c.TileK(problem) < c.k_lanes * c.StepK(problem)) return "the tile is too shallow";
-    if (c.Registers(problem) > ProfileOf(device).RegisterLimit(c.Threads()))
+    if (c.Registers(device, problem) > ProfileOf(device).RegisterLimit(c.Threads()))
       return "it would spill registers";
     return std::nullopt;
   }
@@ -124,7 +135,7 @@ class Mma final : public TileFamily {
     double copy_slots = 0;
     bool blocks = false;
     for (const Side side : kSides) {
-      const bool held = InputVectorBytes(problem, side) < 4;
+      const bool held = IsHeld(device, problem, side);
       copy_slots += c.LoadsPerThread(problem, side) * (held ? 20.0 : 8.7);
       blocks = blocks || held;
     }
@@ -151,7 +162,7 @@ class Mma final : public TileFamily {
             .stages = c.stages,
             .threads = c.Threads(),
             .local_bytes = std::max(c.stages * stage_bytes, staged),
-            .registers = c.Registers(problem),
+            .registers = c.Registers(device, problem),
             .step_cycles = cycles * (1 + 0.04 * c.SpilledRegisters(device, problem)),
             .step_latency = std::max(memory_latency,
                                      210.0 + copy_slots + products / std::min(warps, 4.0) * 1.6),

@@ -28,7 +28,8 @@ ALWAYS_INLINE uint SIDE(PlaceOfLoad)(const int load) {
 }
 
 // Starts a tile on its way to `buffer`, with zeros past the matrix: cp.async skips the L1 cache, so
-// repeating the last line would make it a hot spot. Vectors too narrow for cp.async wait in `held`.
+// repeating the last line would make it a hot spot. Vectors too narrow for cp.async wait in `held`,
+// and so do all where there is no cp.async.
 ALWAYS_INLINE void SIDE(BeginCopy)(__local uchar* buffer, SIDE(Vector) * held,
                                    const __global input_t* restrict tile,
                                    const SIDE(Offsets) * offsets, const int outer_left,
@@ -37,18 +38,18 @@ ALWAYS_INLINE void SIDE(BeginCopy)(__local uchar* buffer, SIDE(Vector) * held,
   for (int load = 0; load < SIDE(LOADS); ++load) {
     if (!SIDE(Loads)(load)) continue;
     const int exists = SIDE(KOf)(load) < k_left && SIDE(OuterOf)(load) < outer_left;
-#if SIDE(BYTES) >= 4
+#if SIDE(BYTES) >= 4 && HAS_ASYNC_COPIES
     const uint place = SHARED_ADDRESS(buffer) + SIDE(PlaceOfLoad)(load);
     JOIN(COPY_ASYNC_, SIDE(BYTES))(place, SIDE(SourceOf)(tile, offsets, load), exists);
 #else
-    held[load].bits = 0;
+    held[load].bits = (BITS(SIDE(BYTES)))(0);
     if (exists) held[load].bits = *SIDE(SourceOf)(tile, offsets, load);
 #endif
   }
 }
 
 ALWAYS_INLINE void SIDE(FinishCopy)(__local uchar* buffer, const SIDE(Vector) * held) {
-#if SIDE(BYTES) < 4
+#if SIDE(BYTES) < 4 || !HAS_ASYNC_COPIES
   UNROLL
   for (int load = 0; load < SIDE(LOADS); ++load) {
     if (!SIDE(Loads)(load)) continue;

@@ -17,10 +17,10 @@
 #define DEPTH_OF(step) ((step) / K_RUN * (K_RUN * K_LANES) + (step) % K_RUN)
 
 #define SIDE(name) A_##name
-#include "families/skinny/skinny.side.cl"
+#include "parts/register_loads.side.cl"
 #undef SIDE
 #define SIDE(name) B_##name
-#include "families/skinny/skinny.side.cl"
+#include "parts/register_loads.side.cl"
 #undef SIDE
 
 #define STAGED 1

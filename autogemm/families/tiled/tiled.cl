@@ -75,14 +75,6 @@ ALWAYS_INLINE void AddOuterProduct(acc_t* sums, const acc_t* a_values, const acc
   }
 }
 
-#define FETCH_WHOLE_BUFFER()                   \
-  do {                                         \
-    A_Fetch(a_vectors, a, &a_offsets, TILE_K); \
-    B_Fetch(b_vectors, b, &b_offsets, TILE_K); \
-    a += A_K_STEP * TILE_K;                    \
-    b += B_K_STEP * TILE_K;                    \
-  } while (0)
-
 __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
   UNPACK_CALL;
   __local uint4 memory[GREATER(2 * BUFFER_ELEMENTS * ACC_SIZE, STAGED_BYTES) / 16];
@@ -99,7 +91,7 @@ __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
   B_Fetch(b_vectors, b + B_K_STEP * last_k, &b_offsets, work.k_length - last_k);
   A_Stash(buffers, a_vectors);
   B_Stash(buffers + TILE_K * A_PITCH, b_vectors);
-  if (whole_buffers > 0) FETCH_WHOLE_BUFFER();
+  if (whole_buffers > 0) FETCH_WHOLE_TILES();
   barrier(CLK_LOCAL_MEM_FENCE);
 
   const uint id = (uint)get_local_id(0) % THREADS;
@@ -138,7 +130,7 @@ __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
     A_Stash(buffers + buffer, a_vectors);
     B_Stash(buffers + buffer + TILE_K * A_PITCH, b_vectors);
     // If this came first in the loop, compilers would move the loads down to just before their use.
-    if (left > 1) FETCH_WHOLE_BUFFER();
+    if (left > 1) FETCH_WHOLE_TILES();
     barrier(CLK_LOCAL_MEM_FENCE);
     A_Read(a_even, a_first + buffer, 0);
     B_Read(b_even, b_first + buffer, 0);

@@ -122,8 +122,9 @@ class Tiled final : public TileFamily {
                                   const Problem& problem) const override {
     if (device.kind == DeviceKind::kCpu) return {};
     std::vector<Config> seeds = TileFamily::KernelSeeds(device, problem);
-    if (device.ptx_architecture == 0) {
-      for (Config& seed : seeds) seed[*FindParameter(Space(), "registers")] = 0;
+    if (!ProfileOf(device).is_timed) {
+      std::erase_if(seeds,
+                    [](const Config& seed) { return ConfigAs<TiledConfig>(seed).registers != 0; });
     }
     seeds.push_back(*Conservative(device, problem));
     return seeds;
@@ -144,7 +145,8 @@ class Tiled final : public TileFamily {
     const double depth = static_cast<double>(c.tile_k) / c.k_lanes;
     const double products =
         depth * c.thread_m * c.thread_n * (IsComplex(problem.InputType()) ? 4 : 1);
-    const double reads = depth * (c.thread_m + c.thread_n) * bytes / 16;
+    const double reads =
+        depth * (c.thread_m + c.thread_n) * bytes / 16 * (device.local_memory_is_global ? 4 : 1);
     double copies = 25.0;
     int registers = TiledRegisters(problem, c);
     for (const Side side : kSides) {

@@ -16,18 +16,6 @@ ALWAYS_INLINE int SIDE(Place)(const int position, const int i) {
   return i / SIDE(RUN) * SIDE(RUN_STEP) + position * SIDE(RUN) + i % SIDE(RUN);
 }
 
-// Zeros stand in from `k_left` on; with TILE_K for it the test folds away.
-ALWAYS_INLINE void SIDE(Fetch)(SIDE(Vector) * vectors, const __global input_t* restrict tile,
-                               const SIDE(Offsets) * offsets, const int k_left) {
-  UNROLL
-  for (int load = 0; load < SIDE(LOADS); ++load) {
-    vectors[load].bits = (BITS(SIDE(BYTES)))(0);
-    if (SIDE(Loads)(load) && (k_left == TILE_K || SIDE(KOf)(load) < k_left)) {
-      vectors[load].bits = *SIDE(SourceOf)(tile, offsets, load);
-    }
-  }
-}
-
 ALWAYS_INLINE void SIDE(Stash)(__local acc_t* buffer, const SIDE(Vector) * vectors) {
   UNROLL
   for (int load = 0; load < SIDE(LOADS); ++load) {

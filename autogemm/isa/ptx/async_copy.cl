@@ -10,5 +10,11 @@
 #define COPY_ASYNC_8(address, source, exists) COPY_ASYNC_AS("ca", 8, address, source, exists)
 #define COPY_ASYNC_16(address, source, exists) COPY_ASYNC_AS("cg", 16, address, source, exists)
 
+#define HAS_ASYNC_COPIES (ARCHITECTURE >= 80)
+#if HAS_ASYNC_COPIES
 #define COMMIT_COPIES() asm volatile("cp.async.commit_group;" ::: "memory")
 #define WAIT_FOR_COPIES(pending) asm volatile("cp.async.wait_group %0;" ::"n"(pending) : "memory")
+#else
+#define COMMIT_COPIES()
+#define WAIT_FOR_COPIES(pending)
+#endif

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "autogemm/formats/format.hpp"
 
 namespace clgemm::autogemm {
@@ -45,6 +47,9 @@ std::string Operands(std::string_view constraint, std::string_view array, int co
 }  // namespace
 
 std::string EmitMma(const KernelSpec& spec) {
+  if (std::ranges::count(spec.constants, Constant{"ARCHITECTURE", 75}) > 0) {
+    return "#include \"isa/ptx/short_mma.cl\"\n";
+  }
   const DataType input = InputOf(spec);
   const PtxTypes types = TypesOf(input);
   const int m = spec.Get("MMA_M");

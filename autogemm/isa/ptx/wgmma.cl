@@ -4,8 +4,6 @@
 #include "formats/formats.cl"
 #include "isa/ptx/sm90a.cl"
 
-#define WARPGROUP_SIZE 128
-
 // Groups of 8 rows of a box are 1024 bytes apart. An outer-major operand continues in further boxes
 // of `box_bytes`. Bit 62 says that rows are swizzled over 128 bytes.
 ALWAYS_INLINE ulong DescribeOperand(const uint address, const uint box_bytes) {

@@ -37,6 +37,8 @@ class SharedKernel {
   SharedKernel(opencl::Program program, opencl::Kernel kernel)
       : program_(std::move(program)), kernel_(std::move(kernel)) {}
 
+  cl_kernel Handle() const { return kernel_.get(); }
+
   /// `event` may be null. Throws clgemm::Error.
   void Enqueue(cl_command_queue queue, const autogemm::Launch& launch, const Bindings& bindings,
                std::span<const cl_event> wait_list, cl_event* event);

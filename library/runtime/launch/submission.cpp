@@ -89,6 +89,8 @@ void Submission::Enqueue(const Executable& executable) {
       last_event_.reset(event);
     }
     output_modified_ = true;
+    // A watchdog times what the driver hands the device at once, which may be many launches.
+    if (executable.plans.size() > 1) clFlush(queue_);
   }
 }
 

@@ -1,5 +1,5 @@
 // One input's share of a step: PER_THREAD rows (or columns) by THREAD_K steps of k, loaded straight
-// into registers.
+// into registers. Expects DEPTH_OF(step), the k of a work-item's step counted from its first.
 
 typedef VECTOR_OF(input_t, SIDE(BYTES)) SIDE(Vector);
 
