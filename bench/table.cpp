@@ -7,31 +7,13 @@
 #include <span>
 
 #include "bench/targets.hpp"
+#include "library/tuner/output/table.hpp"
 
 namespace clgemm::bench {
 namespace {
 
 using Row = std::vector<std::string>;
 using Results = std::span<const Result>;
-
-/// The first column is aligned left, and the others right.
-std::string Align(const std::vector<Row>& rows) {
-  std::vector<std::size_t> widths;
-  for (const Row& row : rows) {
-    widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      text += i == 0 ? fmt::format("{:<{}}", row[i], widths[i])
-                     : fmt::format("  {:>{}}", row[i], widths[i]);
-    }
-    text.erase(text.find_last_not_of(' ') + 1);
-    text += '\n';
-  }
-  return text;
-}
 
 std::string ThreeDigits(double value) {
   return value >= 99.95 ? fmt::format("{:.0f}", value) : fmt::format("{:#.3g}", value);
@@ -80,7 +62,7 @@ class Table {
       }
       rows.push_back(MeanRow(std::nullopt));
     }
-    return Align(rows) + Footnotes();
+    return tuner::Align(rows) + Footnotes();
   }
 
  private:
@@ -202,7 +184,7 @@ std::string TargetTable(const std::vector<Outcome>& outcomes) {
                     fmt::format("{}{:.3f}", outcome.at_most ? "<= " : "", outcome.goal),
                     fmt::format("{:.3f}", outcome.value), outcome.Met() ? "met" : "MISSED"});
   }
-  return Align(rows);
+  return tuner::Align(rows);
 }
 
 }  // namespace

@@ -89,13 +89,13 @@ bool TakesEpilogue(DataType input, const Epilogue& epilogue) {
   return input != DataType::kInt8 || epilogue.activation <= Activation::kRelu;
 }
 
-void AddRow(const std::string& set, const ListedShape& row, TypePair types, MathMode mode,
+void AddRow(const std::string& set, ListedShape row, TypePair types, MathMode mode,
             std::vector<Workload>& workloads) {
   if (types.input != DataType::kFloat || mode == MathMode::kDefault) mode = MathMode::kFp32;
-  autogemm::Problem problem =
-      autogemm::DenseProblem(types.input, mode, row.transpose_a, row.transpose_b, row.shape);
-  problem.SetOutputType(types.output);
-  Workload workload{set, row.section, testbed::ProductOf(problem)};
+  row.type = types.input;
+  row.mode = mode;
+  if (!row.details.output) row.details.output = types.output;
+  Workload workload{set, row.section, tuner::ProductOf(row)};
   workload.count = row.count.value_or(1);
   if (set == "accumulate") workload.product.call.beta = 1;
   if (set == "fused") {

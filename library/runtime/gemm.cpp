@@ -44,7 +44,7 @@ void Gemm(cl_command_queue queue, const Call& call, const Options& options) {
     submission.Bind(valid.request);
     while (const auto refusal = submission.TryEnqueue(descent.Prepare()))
       descent.StepDown(*refusal);
-    if (valid.settings.record) Record(valid.request.problem);
+    if (valid.settings.record) Record(valid.request.problem, valid.request.reads_c);
   }
   submission.Finish();
 }

@@ -95,20 +95,21 @@ TEST_F(Control, TheRecordReadsBackAsAShapeListAndRunsAddUp) {
     staged.options.math_mode = MathMode::kDefault;
     staged.Run();
     staged.Run();
-    staged.call.alpha = 0;  // No product, so nothing to tune.
+    staged.call.alpha = 0;
     staged.Run();
     ReportedExample(SharedDevice().context.get(), queue_);
     ReleaseAll();
   }
   std::map<std::int64_t, std::int64_t> count_by_m;
   for (const tuner::ListedShape& row : tuner::ReadShapeList(path)) {
-    count_by_m[row.shape.m] += row.count.value_or(0);
+    count_by_m[row.details.only_scales ? 0 : row.shape.m] += row.count.value_or(0);
+    if (row.details.only_scales) continue;
     EXPECT_EQ(row.shape,
               (row.shape.m == 1 ? autogemm::Shape{1, 3, 2} : autogemm::Shape{67, 45, 51}));
     EXPECT_EQ(row.type, DataType::kFloat);
     EXPECT_EQ(row.mode, MathMode::kSplit);
   }
-  EXPECT_EQ(count_by_m, (std::map<std::int64_t, std::int64_t>{{1, 2}, {67, 4}}));
+  EXPECT_EQ(count_by_m, (std::map<std::int64_t, std::int64_t>{{0, 2}, {1, 2}, {67, 4}}));
 }
 
 TEST_F(Control, ASwitchThatIsNeitherOnNorOffIsRefused) {

@@ -92,8 +92,12 @@ TEST_F(Processes, ExitIsCleanAfterTheLibraryIsUnloaded) {
 }
 
 TEST_F(Processes, AHandlerRegisteredBeforeTheFirstCallCanMultiplyAtExit) {
-  EXPECT_EQ(Finish(Start({"at-exit"}, {{"CLGEMM_VARIANT", kSplitVariant}})),
-            RightAnd("built from source\n") + kRight);
+  const ScopedFolder folder;
+  const std::string record = folder.Path("shapes");
+  EXPECT_EQ(
+      Finish(Start({"at-exit"}, {{"CLGEMM_VARIANT", kSplitVariant}, {"CLGEMM_RECORD", record}})),
+      RightAnd("built from source\n") + kRight);
+  EXPECT_EQ(tuner::ReadShapeList(record).size(), 2U);
 }
 
 TEST_F(Processes, ACompilerThatCrashesOrHangsCostsOneStart) {

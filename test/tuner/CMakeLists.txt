@@ -4,7 +4,7 @@ endif()
 
 clgemm_add_test(tuner_test
   SOURCES
-    journal_test.cpp output_test.cpp replay_test.cpp search_test.cpp shape_list_test.cpp
+    journal_test.cpp output_test.cpp record_test.cpp replay_test.cpp search_test.cpp shape_list_test.cpp
     simulation.cpp space_test.cpp workload_test.cpp
   DEPENDS clgemm_test_samples clgemm_tuner)
 clgemm_embed(tuner_test RecordedTimings "${CMAKE_CURRENT_SOURCE_DIR}" h100-timings.txt)

@@ -4,6 +4,7 @@
 #include "clgemm/clgemm.hpp"
 #include "library/database/writer.hpp"
 #include "library/platform/files.hpp"
+#include "library/tuner/shapes/shape_list.hpp"
 #include "test/support/device.hpp"
 #include "test/support/gemm_check.hpp"
 #include "test/support/text.hpp"
@@ -200,6 +201,32 @@ TEST_F(Commands, TheCacheIsFilledShownAndCleared) {
   EXPECT_TRUE(Mentions(Run({"cache", "show"}).output, "proved right"));
   EXPECT_EQ(Json({"cache", "clear"})["removed"], added);
   EXPECT_TRUE(Json({"cache", "show"})["items"].empty());
+}
+
+TEST_F(Commands, ARecordedProgramBuildsNothingOnceTheCacheIsFilled) {
+  // The one call has a bias and ReLU, a wider output, a listed batch, and unaligned columns.
+  const testbed::Product fused =
+      tuner::ProductOf(tuner::ParseRow("40 24 32 TN half output_type=float lda=33 offset_c=1 "
+                                       "batch=3 listed=yes beta=1 bias=row activation=relu"));
+  testbed::Product scaling = DenseProduct(DataType::kFloat, 8, 8, 8);
+  scaling.call.alpha = 0;
+  const auto run_program = [&] {
+    ReleaseAll();
+    for (const auto& product : {fused, scaling})
+      EXPECT_TRUE(GemmIsRight(SharedDevice().queue.get(), product));
+    ReleaseAll();
+  };
+  const std::string record = folder_.Path("calls.txt");
+  {
+    const ScopedEnv recording("CLGEMM_RECORD", record);
+    run_program();
+  }
+  const ScopedEnv cache("CLGEMM_CACHE_DIR", folder_.Path("cache"));
+  EXPECT_EQ(Json({"cache", "fill", "--shapes", record})["shapes"], 2);
+  const std::size_t files = Json({"cache", "show"})["items"].size();
+  const ScopedEnv as_by_default("CLGEMM_STRICT", "0");
+  run_program();
+  EXPECT_EQ(Json({"cache", "show"})["items"].size(), files);
 }
 
 TEST_F(Commands, DoctorChecksEachFamily) {

@@ -18,7 +18,7 @@ struct Machine {
 
 class FakeRunner : public tuner::Runner {
  public:
-  /// Gives a request's status and, if it times, its seconds.
+  /// Gives a request's status and, if it times, its seconds. `spent` may give a build's cost.
   using Oracle = std::function<tuner::Outcome(const tuner::Request&)>;
 
   FakeRunner(const Machine& machine, Oracle oracle)
@@ -28,7 +28,6 @@ class FakeRunner : public tuner::Runner {
 
   double Now() override { return now_; }
   int Workers() const override { return machine_.workers; }
-  bool BuildsDisturbTiming() const override { return machine_.builds_disturb_timing; }
 
   void Submit(const tuner::Request& request) override {
     constexpr double kVerifySeconds = 0.05;
@@ -91,6 +90,7 @@ class FakeRunner : public tuner::Runner {
 
   tuner::Outcome Ask(const tuner::Request& request, double overhead) const {
     tuner::Outcome outcome = oracle_(request);
+    if (request.task == tuner::Task::kBuild && outcome.spent > 0) overhead = outcome.spent;
     if (request.task == tuner::Task::kBuild || request.task == tuner::Task::kVerify) {
       outcome.seconds = 0;
     }

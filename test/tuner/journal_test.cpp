@@ -21,7 +21,9 @@ class JournalTest : public testing::Test {
   Result timing_{
       {Task::kTime,
        {DataType::kFloat, MathMode::kSplit, Transpose::kYes, Transpose::kNo, {5, 6, 7, 8}},
-       autogemm::ParseVariant("tiled tile_m=32")},
+       autogemm::ParseVariant("tiled tile_m=32"),
+       0,
+       {.matrices = {{{.ld = 9}}}, .reads_c = true}},
       {.seconds = 1.25e-5}};
 };
 
@@ -35,6 +37,7 @@ TEST_F(JournalTest, KeepsTimingsAndFailuresAcrossSeveralKills) {
   ASSERT_EQ(journal.Unfinished().size(), 2U);
   EXPECT_EQ(journal.Unfinished()[0].request.key, timing_.request.key);
   EXPECT_EQ(journal.Unfinished()[0].request.variant, timing_.request.variant);
+  EXPECT_EQ(journal.Unfinished()[0].request.details, timing_.request.details);
   EXPECT_DOUBLE_EQ(journal.Unfinished()[0].outcome.seconds, 1.25e-5);
   EXPECT_EQ(journal.Unfinished()[1].outcome.status, Status::kCrashed);
   EXPECT_TRUE(test::Mentions(journal.Unfinished()[1].outcome.detail, "a\n\"b\""));

@@ -24,6 +24,7 @@ Summary TwoShapes() {
   summary.result.failures = {{{Task::kBuild, {.shape = {8, 8, 8}}, variant},
                               {.status = Status::kRefused, .detail = "#include <x>\nfailed"}}};
   summary.result.course = {{}, {.seconds = 59, .counts = {3, 40, 1}, .speedup = 2}};
+  summary.result.broken_families = {"mma for half"};
   return summary;
 }
 
@@ -31,7 +32,9 @@ TEST(Output, TheClosingTableHasBeforeAndAfter) {
   const std::string text = SummaryText(TwoShapes());
   EXPECT_TRUE(
       Mentions(text, "float fp32 NN 1000x1000x500           500.0   1000     2.00  tiled\n"));
-  EXPECT_TRUE(Mentions(text, "2.000 times as fast as before, 4.000 times as fast as untuned"));
+  // One shape of the two is twice as fast.
+  EXPECT_TRUE(text.ends_with("\nTuning made 2 shapes 41.4% faster on average.\n")) << text;
+  EXPECT_TRUE(Mentions(text, "could not run the family mma for half"));
   EXPECT_TRUE(Mentions(text, "1 shape got no verified winner"));
   EXPECT_TRUE(Mentions(text, "refused: #include <x> failed"));
 }

@@ -1,17 +1,18 @@
-// The strategy on timings that were recorded on a real device. The family is rebuilt from the
-// record, so the test does not change when the real families do.
+// The shipped strategy beside simpler ones, on timings that were recorded on a real device and on a
+// simulated one. Each test prints the figures that docs/tuning.md quotes.
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <cstdio>
+#include <iterator>
 #include <map>
-#include <set>
 #include <span>
 #include <sstream>
 
 #include "autogemm/emit/embedded_file.hpp"
 #include "library/tuner/search/search.hpp"
-#include "library/tuner/shapes/cells.hpp"
-#include "test/tuner/fake_runner.hpp"
+#include "test/autogemm/samples.hpp"
+#include "test/tuner/simulation.hpp"
 
 namespace clgemm {
 std::span<const EmbeddedFile> RecordedTimings();
@@ -26,7 +27,8 @@ using autogemm::Problem;
 
 constexpr std::size_t kFreeParameters = 3;  // The last ones: split_k, band and repack.
 
-/// Its legal configurations are those that were recorded.
+/// Its legal configurations are those that were recorded, so it does not change when the real
+/// families do.
 class RecordedFamily : public autogemm::Family {
  public:
   struct Timing {
@@ -35,16 +37,17 @@ class RecordedFamily : public autogemm::Family {
   };
   using Timings = std::map<Config, Timing>;
 
-  RecordedFamily() {
-    const auto& [name, text] = RecordedTimings()[0];
-    const std::vector<std::string> lines = DecodeLines(text);
-    names_ = SplitWords(lines.at(1));
+  /// Each parameter's value is thought to be better or worse than it is, by about `model_error`.
+  RecordedFamily(double model_error, std::uint64_t seed) : model_error_(model_error), seed_(seed) {
+    std::istringstream text{std::string(RecordedTimings()[0].contents)};
+    std::string line;
+    while (std::getline(text, line) && line.starts_with('#')) continue;
+    std::istringstream header(line);
+    names_.assign(std::istream_iterator<std::string>(header), {});
     for (std::size_t column = 3; column + 2 < names_.size(); ++column) {
       space_.push_back({names_[column], {}, 0, ""});
     }
-    for (const std::string& line : std::span(lines).subspan(2)) {
-      if (!line.empty()) Read(line);
-    }
+    while (std::getline(text, line)) Read(line);
     for (autogemm::Parameter& parameter : space_) std::ranges::sort(parameter.values);
   }
 
@@ -93,7 +96,6 @@ class RecordedFamily : public autogemm::Family {
   }
 
   std::map<database::EntryKey, Timings> shapes;
-  std::set<Config> kernels;
 
  private:
   void Read(const std::string& line) {
@@ -101,69 +103,163 @@ class RecordedFamily : public autogemm::Family {
     database::EntryKey key;
     row >> key.shape.m >> key.shape.n >> key.shape.k;
     Config config;
+    double error = 0;
     for (autogemm::Parameter& parameter : space_) {
       row >> config.emplace_back();
+      const auto value = static_cast<std::uint64_t>(config.back());
+      error += model_error_ * testbed::Random((seed_ * 16 + config.size()) * 1024 + value).Normal();
       if (std::ranges::count(parameter.values, config.back()) == 0) {
         parameter.values.push_back(config.back());
       }
     }
     Timing microseconds;
     row >> microseconds.seconds >> microseconds.estimate;
-    shapes[key][config] = {microseconds.seconds / 1e6, microseconds.estimate / 1e6};
-    kernels.emplace(config.begin(), config.end() - kFreeParameters);
+    shapes[key][config] = {microseconds.seconds / 1e6,
+                           microseconds.estimate / 1e6 * std::exp(error)};
   }
 
+  double model_error_;
+  std::uint64_t seed_;
   std::vector<std::string> names_;
   autogemm::ParameterSpace space_;
 };
 
-struct Replay {
-  double untuned_loss = 1;  ///< Against the best recorded times: the geometric mean.
-  double loss = 1;
-  double share_built = 0;
+/// Tries all of a pool of variants: in the order of their estimates, or at random.
+class Baseline : public Strategy {
+ public:
+  Baseline(const std::vector<autogemm::Variant>& pool, std::optional<std::uint64_t> random_seed)
+      : pool_(pool), random_seed_(random_seed) {}
+
+  void Propose(Scoreboard& scoreboard, Row& row) override {
+    if (row.by_variant.size() > 2) return;
+    for (const autogemm::Variant& variant : pool_) scoreboard.Add(row, variant);
+  }
+
+  double Rank(const Candidate& candidate) const override {
+    if (!random_seed_) return candidate.estimate;
+    std::uint64_t hash = *random_seed_;
+    for (const int value : candidate.variant.config)
+      hash = hash * 1021 + static_cast<unsigned>(value);
+    return testbed::Random(hash).Uniform();
+  }
+
+ private:
+  const std::vector<autogemm::Variant>& pool_;
+  std::optional<std::uint64_t> random_seed_;
 };
 
-Replay RunReplay(double budget, std::uint64_t seed) {
-  const RecordedFamily family;
-  Space space({}, 0);
-  const double weight = 1 / static_cast<double>(family.shapes.size());
-  std::vector<Target> targets;
-  for (const auto& [key, timings] : family.shapes) {
-    Target& target = targets.emplace_back(Target{key, weight});
-    for (const Config& config : family.Seeds({}, space.ProblemOf(key))) {
-      target.seeds.push_back({&family, config});
-    }
-    target.untuned = target.current = target.seeds[0];
-  }
-  test::FakeRunner runner({.workers = 4}, [&](const Request& request) {
-    return Outcome{.seconds = family.shapes.at(request.key).at(request.variant.config).seconds};
-  });
-  const SearchResult result = Search(space, targets, runner, {.budget = budget, .seed = seed});
+/// Geometric means over shapes and runs, by true times.
+struct Speedups {
+  double random = 1;
+  double models_order = 1;
+  double greedy = 1;
+};
 
-  Replay replay{.share_built = result.course.back().counts.builds /
-                               static_cast<double>(family.kernels.size())};
-  for (const Finding& finding : result.findings) {
-    double best = finding.untuned_seconds;
-    for (const auto& [config, timing] : family.shapes.at(finding.target.key)) {
-      best = std::min(best, timing.seconds);
+using TrueSeconds = std::function<double(const database::EntryKey&, const autogemm::Variant&)>;
+
+// One of `runs` runs of each strategy. Four workers take a second for a build, and timings have
+// noise of 2%.
+void Compete(const Space& space, const std::vector<Target>& targets, const TrueSeconds& seconds,
+             const std::vector<autogemm::Variant>& pool, const SearchOptions& options, int runs,
+             Speedups& speedups) {
+  const auto run = [&](const std::unique_ptr<Strategy>& strategy) {
+    testbed::Random noise(options.seed);
+    test::FakeRunner runner({.workers = 4}, [&](const Request& request) {
+      return Outcome{.seconds =
+                         seconds(request.key, request.variant) * (1 + 0.02 * noise.Normal())};
+    });
+    double gain = 0;
+    for (const Finding& finding : Search(space, targets, runner, options, *strategy).findings) {
+      const Target& target = finding.target;
+      gain +=
+          target.weight * std::log(seconds(target.key, target.untuned) /
+                                   seconds(target.key, finding.winner.value_or(target.untuned)));
     }
-    EXPECT_TRUE(finding.winner.has_value());
-    replay.untuned_loss *= std::pow(finding.untuned_seconds / best, weight);
-    replay.loss *= std::pow(finding.seconds / best, weight);
-  }
-  return replay;
+    return std::exp(gain / runs);
+  };
+  speedups.random *= run(std::make_unique<Baseline>(pool, options.seed));
+  speedups.models_order *= run(std::make_unique<Baseline>(pool, std::nullopt));
+  speedups.greedy *= run(MakeGreedyStrategy());
 }
 
-TEST(Replay, AThirdOfTheKernelsGetsWithinThreePercentOfTheBest) {
-  for (const std::uint64_t seed : {1U, 2U, 3U}) {
-    const Replay replay = RunReplay(12, seed);
-    EXPECT_GT(replay.untuned_loss, 1.2);
-    EXPECT_LT(replay.loss, 1.03);
-    EXPECT_LT(replay.share_built, 0.34);
-  }
+Speedups Printed(const Speedups& speedups) {
+  std::printf("random %.3f, the model's order %.3f, greedy %.3f\n", speedups.random,
+              speedups.models_order, speedups.greedy);
+  return speedups;
 }
 
-TEST(Replay, MoreTimeGivesABetterResult) { EXPECT_LT(RunReplay(12, 1).loss, RunReplay(4, 1).loss); }
+// The budget buys about 30 builds.
+Speedups OnTheRecording(double model_error) {
+  constexpr int kRuns = 8;
+  Speedups speedups;
+  for (std::uint64_t seed = 1; seed <= kRuns; ++seed) {
+    const RecordedFamily family(model_error, seed);
+    const Space space({}, 0);
+    std::vector<Target> targets;
+    std::vector<autogemm::Variant> pool;
+    for (const auto& [key, timings] : family.shapes) {
+      Target& target =
+          targets.emplace_back(Target{key, 1 / static_cast<double>(family.shapes.size()), true});
+      for (const Config& config : family.Seeds({}, space.ProblemOf(key)))
+        target.seeds.push_back({&family, config});
+      target.untuned = target.current = target.seeds[0];
+      for (const auto& [config, timing] : timings) pool.push_back({&family, config});
+    }
+    const auto seconds = [&](const database::EntryKey& key, const autogemm::Variant& variant) {
+      return family.shapes.at(key).at(variant.config).seconds;
+    };
+    Compete(space, targets, seconds, pool, {.budget = 10, .seed = seed}, kRuns, speedups);
+  }
+  return Printed(speedups);
+}
+
+// The simpler strategies choose among the seeds and 500 variants drawn from all of `tiled`'s.
+Speedups OnASimulatedGpu(double model_error) {
+  constexpr int kRuns = 2;
+  test::Simulation simulation(
+      test::NvidiaGpu(90),
+      {.listed = ParseShapeList("2048 2048 2048\n1024 512 1024\n2560 64 2560\n256 256 256")}, 30);
+  simulation.model_error = model_error;
+  const autogemm::Problem problem = simulation.space.ProblemOf(simulation.targets[0].key);
+  const auto seconds = [&](const auto& key, const auto& variant) {
+    return simulation.Seconds(key, variant);
+  };
+  Speedups speedups;
+  for (std::uint64_t seed = 1; seed <= kRuns; ++seed) {
+    testbed::Random random(seed);
+    std::vector<autogemm::Variant> pool;
+    for (autogemm::Variant variant = autogemm::ParseVariant("tiled"); pool.size() < 500;) {
+      for (std::size_t index = 0; index < variant.config.size(); ++index) {
+        const std::vector<int>& values = variant.family->Space()[index].values;
+        variant.config[index] = values[random.Between(0, values.size() - 1)];
+      }
+      if (simulation.space.WorkOf(problem, variant)) pool.push_back(variant);
+    }
+    for (const Target& target : simulation.targets)
+      pool.insert(pool.end(), target.seeds.begin(), target.seeds.end());
+    Compete(simulation.space, simulation.targets, seconds, pool, {.budget = 30, .seed = seed},
+            kRuns, speedups);
+  }
+  return Printed(speedups);
+}
+
+// The recording is the trail of a search, so it holds few bad variants and random draws do well.
+TEST(Replay, RecordedTimings) { EXPECT_GT(OnTheRecording(0).greedy, 1.15); }
+
+TEST(Replay, RecordedTimingsFromBadSeeds) {
+  const Speedups speedups = OnTheRecording(0.2);
+  EXPECT_GT(speedups.greedy, 1.005 * speedups.random);
+}
+
+TEST(Replay, ASimulatedGpu) {
+  const Speedups speedups = OnASimulatedGpu(1);
+  EXPECT_GT(speedups.greedy, 1.2 * speedups.random);
+}
+
+TEST(Replay, ASimulatedGpuWhoseModelIsWrong) {
+  const Speedups speedups = OnASimulatedGpu(4);
+  EXPECT_GT(speedups.greedy, 2 * speedups.random);
+}
 
 }  // namespace
 }  // namespace clgemm::tuner

@@ -1,4 +1,5 @@
 // The search as a whole, on simulated devices: its budget, its promises, and what it survives.
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include <cmath>
@@ -58,7 +59,7 @@ TEST(Search, KeepsItsBudgetAndBeatsTheDefaults) {
     EXPECT_NEAR(runner.Now() / simulation.options.budget, 1, 0.1);
     EXPECT_GT(simulation.Speedup(result), 1.03);
     EXPECT_EQ(runner.disturbed_timings, 0);
-    EXPECT_LT(result.cores, std::ssize(result.findings));
+    EXPECT_LT(result.kernels, std::ssize(result.findings));
   }
 }
 
@@ -109,7 +110,7 @@ TEST(Search, TakesOneKernelWhereAllAreAsFast) {
     return Outcome{.seconds =
                        (request.variant == slow ? 3e-5 : 2e-5) * (1 + 0.005 * random.Uniform())};
   });
-  EXPECT_EQ(simulation.Run(runner).cores, 1);
+  EXPECT_LE(simulation.Run(runner).kernels, 2);  // The second adds up a split k.
 }
 
 TEST(Search, CandidatesThatHangOrCrashCostOnlyThemselves) {
@@ -133,6 +134,52 @@ TEST(Search, CandidatesThatHangOrCrashCostOnlyThemselves) {
       }
     }
   }
+}
+
+TEST(Search, TunesTheOtherFamiliesIfTheDriverRefusesOneAndSaysSo) {
+  Simulation simulation(test::Cpu(16), {.listed = ParseShapeList("200 200 200")}, 25);
+  FakeRunner runner(kTwoCores, [&](const Request& request) {
+    return request.variant.family->Name() == "packed" ? Outcome{.status = Status::kRefused}
+                                                      : simulation.Measure(request);
+  });
+  const SearchResult result = simulation.Run(runner);
+  ExpectAWinnerEverywhere(result);
+  EXPECT_EQ(result.broken_families, std::vector<std::string>{"packed for float"});
+  EXPECT_GT(runner.Now(), 20);
+}
+
+TEST(Search, OnABusyMachineEveryShapeComesFirstAndTheBudgetIsUsed) {
+  std::string list;
+  for (int index = 1; index <= 31; ++index) {
+    list +=
+        fmt::format("{} {} 256 {}\n", 24 * index, 1 + 40 * (index % 7), index % 2 ? "NN" : "TN");
+  }
+  Simulation simulation(test::Cpu(16), {.listed = ParseShapeList(list)}, 30);
+  std::set<std::size_t> baselines;
+  for (const Target& target : simulation.targets) {
+    const auto work =
+        simulation.space.WorkOf(simulation.space.ProblemOf(target.key), target.untuned);
+    baselines.insert(autogemm::KernelSpecHash()(work.value().kernels.at(0)));
+  }
+  // Building what these shapes run today takes up to four fifths of the budget.
+  Machine machine = kTwoCores;
+  machine.build_seconds = 24.0 / static_cast<double>(baselines.size() / 2 + 2);
+  FakeRunner runner = Sound(simulation, machine);
+  ExpectAWinnerEverywhere(simulation.Run(runner));
+  // What is left is too short for another build and its timings.
+  EXPECT_GT(runner.Now() + machine.build_seconds + 1, 30);
+  EXPECT_LT(runner.Now(), 33);
+}
+
+TEST(Search, TimesTheCallThatTheProgramMakesMost) {
+  const std::string details = " output_type=float lda=520 beta=1 bias=row activation=relu";
+  Simulation simulation(
+      test::NvidiaGpu(90),
+      {.listed = ParseShapeList("512 512 512 half count=3\n512 512 512 half count=4" + details)},
+      5);
+  FakeRunner runner = Sound(simulation);
+  ExpectAWinnerEverywhere(simulation.Run(runner));
+  for (const Result& result : runner.log) ASSERT_EQ(ToString(result.request.details), details);
 }
 
 TEST(Search, ABuildThatNeverEndsLeavesTimeForTheRestOfItsBatch) {
@@ -175,12 +222,13 @@ TEST(Search, AVariantThatIsFastButWrongNeverWins) {
 
 TEST(Search, ASlowCandidateNeverMeetsTheLargeProblem) {
   Simulation simulation(test::NvidiaGpu(90), {.listed = ParseShapeList("8192 8192 8192")}, 20);
-  const auto core = [&](const autogemm::Variant& variant) {
-    return simulation.space.CoreOf(simulation.space.ProblemOf(simulation.targets[0].key), variant);
-  };
+  const autogemm::Problem problem = simulation.space.ProblemOf(simulation.targets[0].key);
+  const autogemm::Variant usual = simulation.targets[0].untuned;
+  const autogemm::KernelSpec fast = simulation.space.WorkOf(problem, usual)->kernels.at(0);
   FakeRunner runner(kWorkstation, [&](const Request& request) {
     Outcome outcome = simulation.Measure(request);
-    if (core(request.variant) != core(simulation.targets[0].untuned)) outcome.seconds *= 200;
+    const Work work = simulation.space.WorkOf(problem, request.variant).value();
+    if (std::ranges::count(work.kernels, fast) == 0) outcome.seconds *= 200;
     return outcome;
   });
   const SearchResult result = simulation.Run(runner);

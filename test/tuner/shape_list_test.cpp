@@ -13,12 +13,16 @@ namespace {
 
 using test::Mentions;
 
-std::string Read(std::string_view bytes) {
+std::string Read(std::string_view bytes, std::string* note = nullptr) {
   std::string text;
-  for (const ListedShape& row : ParseShapeList(bytes)) {
+  const auto keep = [&](std::string_view said) {
+    if (note != nullptr) *note = said;
+  };
+  for (const ListedShape& row : ParseShapeList(bytes, keep)) {
     text += ToString(database::EntryKey{row.type.value_or(DataType::kFloat),
                                         row.mode.value_or(MathMode::kFp32), row.transpose_a,
-                                        row.transpose_b, row.shape});
+                                        row.transpose_b, row.shape}) +
+            ToString(row.details);
     text += row.count ? " *" + std::to_string(*row.count) + ";" : ";";
   }
   return text;
@@ -46,6 +50,7 @@ TEST(ShapeList, EveryWayOfSavingGivesTheSameRows) {
       "layer,k,n,m,TransA,TransB\n\"fc 1, in\",256,64,512,N,T\nfc2,64,500,10,T,N\n",
       "\"m\";\"n\";\"k\";\"transposes\"\n\"512\";\"64\";\"256\";\"NT\"\n10,00;500,00;64,00;TN\n",
       "2026-12-25\nLlama 7B on 8x GPUs\n(512, 64, 256, 'NT'),\n[10, 500, 64, TN]\n",
+      "#,K (depth),M (rows),N (columns),trans\n1,256,512,64,NT\n2,64,10,500,TN\n",
       "# m n k\n512 64 256 NT\n10 500 64 TN\n",
       "name\tm\tn\tk\topA\topB\n12\" disk\t512\t64\t256\tN\tT\n3\" x\t10\t500\t64\tT\tN\n",
       "layer,m,n,k,trans\na,512,64,256,NT\nb,10,500,64,TN\nTotal,522,564,320,\n",
@@ -73,6 +78,40 @@ TEST(ShapeList, TypesHaveTheirCommonNames) {
             "half NN 1x2x3;double NN 1x2x3;bfloat16 NN 1x2x3 batch 5 *6;");
 }
 
+TEST(ShapeList, OtherToolsTablesAreReadAndTheirOtherColumnsNamed) {
+  for (const auto& [table, rows, ignored] : std::initializer_list<std::array<std::string, 3>>{
+           // DeepBench.
+           {"Net,M,N,K,A Transpose,B Transpose\nx,48,16,80,T,N", "float fp32 TN 48x16x80;", "Net"},
+           // aiter.
+           {"B,M,N,K,us\n12,48,16,80,3.5", "float fp32 NN 48x16x80 batch 12;", "us"},
+           // hipBLASLt.
+           {"Is supported 1 / Total solutions: 1\n"
+            "[0]:transA,transB,batch_count,m,n,k,alpha,lda,beta,a_type,b_type,d_type,"
+            "activation_type,bias_vector,hipblaslt-GB/s\n"
+            "    T,N,1,48,16,80,1,96,0.5,f16_r,f16_r,f32_r,gelu,1,12.5\n"
+            "    --Solution index: 7\n",
+            "half TN 48x16x80 output_type=float lda=96 beta=1 bias=row activation=gelu;",
+            "hipblaslt-GB/s"},
+           // CUTLASS's profiler.
+           {"Problem,m,n,k,A,B,C,D,beta,batch_count,cta_m\n"
+            "1,48,16,80,bf16:row,bf16:column,void:column,f32:column,0,2,128\n"
+            "2,48,16,80,tf32:column,tf32:row,f32:row,f32:row,0,1,128\n",
+            "bfloat16 TN 48x16x80 batch 2 output_type=float;"
+            "float tf32 NT 16x48x80 output_type=float;",
+            "Problem, cta_m"},
+           {",m,n,k,C,Transposed?\n0,1,2,3,64,yes", "float fp32 NN 1x2x3;",
+            "no. 1, C, Transposed?"}}) {
+    std::string note;
+    EXPECT_EQ(Read(table, &note), rows);
+    EXPECT_EQ(note, "ignored columns: " + ignored);
+  }
+}
+
+TEST(ShapeList, RowMajorTurnsTheDetailsToo) {
+  EXPECT_EQ(Read("4 8 16 NT row-major lda=20 offset_b=1 bias=column"),
+            "float fp32 TN 8x4x16 offset_a=1 ldb=20 bias=row;");
+}
+
 TEST(ShapeList, WhatIsWrongOrAmbiguousNamesItsLineAndCause) {
   for (const auto& [row, cause] : std::initializer_list<std::pair<std::string, const char*>>{
            {"64 64", "three sizes"},
@@ -88,9 +127,12 @@ TEST(ShapeList, WhatIsWrongOrAmbiguousNamesItsLineAndCause) {
            {"4096^3", "\"4096^3\""},
            {"1024/512/64 NT", "\"1024/512/64\""},
            {"64 64 64 double tf32", "float only"},
+           {"64 64 64 batch=2 batch=3", "contradicts"},
+           {"64 64 64 activation=tanh", "none of none, relu"},
+           {"64 64 64 batch=99999999 listed=yes", "more than a list"},
            {"64 64 64 T", "give both"},
            {"64 64 64 NN quad", "\"quad\""},
-           {"64 64 64 NN float fp32 8", "a batch or a count"},
+           {"64 64 64 NN float fp32 8", "batch=N or count=N"},
            {std::string("PK\3\4\0\0", 6), "not text"}}) {
     const std::string list = "8 8 8\n\n" + row;
     const std::string message = test::MessageOf([&] { ParseShapeList(list); });
@@ -125,6 +167,12 @@ TEST(ShapeList, AFilesFaultsNameTheFile) {
   EXPECT_TRUE(Mentions(message(), path + ": there is no such file"));
   platform::WriteFileAtomically(path, "m,n,k\n");
   EXPECT_TRUE(Mentions(message(), path + ": no shapes"));
+  for (const std::string line : {"GemmTunableOp_float_NT,nt_48_16_80,Default,0.25",
+                                 "onednn_verbose,exec,cpu,matmul,,,48x80:80x16,0.5"}) {
+    platform::WriteFileAtomically(path, line);
+    EXPECT_TRUE(Mentions(message(), line));
+    EXPECT_TRUE(Mentions(message(), "512 64 256 NT"));
+  }
   platform::WriteFileAtomically(path, "m,n,k\n1,2\n");
   EXPECT_TRUE(Mentions(message(), path + ": line 2"));
 }

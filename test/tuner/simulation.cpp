@@ -32,14 +32,14 @@ double Simulation::Seconds(const database::EntryKey& key, const autogemm::Varian
   // The effects differ a little with the transposes and the size.
   const int transposes = 2 * static_cast<int>(key.transpose_a) + static_cast<int>(key.transpose_b);
   const int size = static_cast<int>(std::log10(autogemm::FlopCount(problem)) / 2);
-  double effect = 0.5 + 0.1 * Effect(variant.family->Name(), 0, 0);
+  double effect = 0.1 * Effect(variant.family->Name(), 0, 0);
   for (std::size_t index = 0; index < variant.config.size(); ++index) {
     const std::string_view name = variant.family->Space()[index].name;
     const int value = variant.config[index];
     effect += 0.025 * Effect(name, value, 0) + 0.01 * Effect(name, value, 1 + transposes) +
               0.01 * Effect(name, value, 8 + size);
   }
-  return variant.EstimateSeconds(space.Device(), problem) * std::exp(effect);
+  return variant.EstimateSeconds(space.Device(), problem) * std::exp(0.5 + model_error * effect);
 }
 
 tuner::Outcome Simulation::Measure(const tuner::Request& request) {
@@ -47,7 +47,7 @@ tuner::Outcome Simulation::Measure(const tuner::Request& request) {
 }
 
 tuner::SearchResult Simulation::Run(tuner::Runner& runner) {
-  return tuner::Search(space, targets, runner, options);
+  return tuner::Search(space, targets, runner, options, *tuner::MakeGreedyStrategy());
 }
 
 double Simulation::Speedup(const tuner::SearchResult& result) const {

@@ -2,6 +2,7 @@
 // effects of each parameter that the estimates do not know and that only a search can find.
 #pragma once
 
+#include "library/testbed/random.hpp"
 #include "library/tuner/search/search.hpp"
 #include "library/tuner/workload/workload.hpp"
 #include "test/tuner/fake_runner.hpp"
@@ -28,6 +29,8 @@ class Simulation {
   tuner::Space space;
   std::vector<tuner::Target> targets;
   tuner::SearchOptions options;
+  /// Scales the effects that the estimates do not know. At 1, each is about 3% for a parameter.
+  double model_error = 1;
 
  private:
   testbed::Random noise_{1};

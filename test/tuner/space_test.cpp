@@ -1,9 +1,7 @@
-// Neighbours, restarts and screening problems, for every family on every sample device.
+// Which variants do the same, and the problems on which new kernels are screened.
 #include "library/tuner/search/space.hpp"
 
 #include <gtest/gtest.h>
-
-#include <algorithm>
 
 #include "test/autogemm/samples.hpp"
 
@@ -14,37 +12,6 @@ using autogemm::ParseVariant;
 using autogemm::Variant;
 
 constexpr std::int64_t kScratch = std::int64_t{1} << 30;
-
-TEST(Space, OffersOnlyLegalVariants) {
-  test::Sampler sampler(1);
-  testbed::Random random(1);
-  for (const autogemm::DeviceTraits& device : test::AllDevices()) {
-    Space space(device, kScratch);
-    for (int round = 0; round < 10; ++round) {
-      const autogemm::Problem problem = space.ProblemOf(database::KeyOf(sampler.Problem(device)));
-      for (const autogemm::Family* family : autogemm::Families()) {
-        const std::optional<Variant> start = sampler.Variant(*family, device, problem);
-        if (!start) continue;
-        std::vector<Variant> offered = space.Neighbours(problem, *start);
-        EXPECT_EQ(std::ranges::count(offered, *start), 0);
-        offered.push_back(space.RandomWalk(problem, *start, random));
-        for (const Variant& variant : offered) {
-          EXPECT_EQ(variant.Refuses(device, problem), std::nullopt);
-          EXPECT_EQ(ParseVariant(ToString(variant)), variant);
-        }
-      }
-    }
-  }
-}
-
-TEST(Space, LearnsWhichParametersCostNoCompile) {
-  Space space(test::NvidiaGpu(90), kScratch);
-  const autogemm::Problem problem = test::Dense(DataType::kFloat, "NN", {512, 512, 512});
-  const auto core = [&](const char* text) { return space.CoreOf(problem, ParseVariant(text)); };
-  EXPECT_EQ(core("tiled"), core("tiled split_k=4 band=2 repack=1"));
-  EXPECT_NE(core("tiled"), core("tiled tile_k=8"));
-  EXPECT_NE(core("tiled"), core("tiled registers=128"));
-}
 
 TEST(Space, SeesThatTwoVariantsDoTheSame) {
   const Space space(test::NvidiaGpu(90), kScratch);
@@ -63,7 +30,7 @@ TEST(Space, ScreensOnSmallProblemsThatNeedNoOtherKernels) {
       const database::EntryKey key{.shape = shape};
       const autogemm::Problem problem = space.ProblemOf(key);
       const Variant variant = autogemm::RankedSeeds(device, problem).at(0);
-      const std::vector<database::EntryKey> smaller = space.SmallerProblems(key, variant);
+      const std::vector<database::EntryKey> smaller = space.SmallerProblems(key, {}, variant);
       ASSERT_FALSE(smaller.empty()) << test::Describe(device, problem, variant);
       EXPECT_LT(FlopCount(space.ProblemOf(smaller[0])), FlopCount(problem) / 10);
       for (const database::EntryKey& small : smaller) {

@@ -53,12 +53,21 @@ TEST(Workload, TypesApplyToRowsThatNameNoneAndFilterTheRest) {
 
 TEST(Workload, SaysWhatTheDeviceCannotTake) {
   const Workload workload = WorkloadOf(
-      {.listed = ParseShapeList("8 8 8\n8 8 8 double\n9000000000000000000 9000000000000000000 8")},
-      60, test::SmallGpu());
+      {.listed = ParseShapeList("8 8 8\n8 8 8 double\n90000000 90000000 8\n9 9 9 lda=8")}, 60,
+      test::SmallGpu());
   EXPECT_EQ(workload.targets.size(), 1U);
-  ASSERT_EQ(workload.notes.size(), 2U);
-  EXPECT_TRUE(test::Mentions(workload.notes[0], "do not fit"));
-  EXPECT_TRUE(test::Mentions(workload.notes[1], "no FP64"));
+  ASSERT_EQ(workload.notes.size(), 3U);
+  EXPECT_TRUE(test::Mentions(workload.notes[0], "lda is 8, but must be at least 9"));
+  EXPECT_TRUE(test::Mentions(workload.notes[1], "do not fit"));
+  EXPECT_TRUE(test::Mentions(workload.notes[2], "no FP64"));
+}
+
+TEST(Workload, KeepsEveryCallForTheCacheAndTunesTheHeaviest) {
+  std::string list = "8 8 1 alpha=0\n";
+  for (int m = 1; m <= 3000; ++m) list += std::to_string(m) + " 8 8\n";
+  const Workload workload = WorkloadOf({.listed = ParseShapeList(list)}, 60, test::Cpu(16));
+  EXPECT_EQ(workload.calls.size(), 3001U);
+  EXPECT_EQ(workload.targets.size(), kMaxListedTargets);
 }
 
 TEST(Workload, ListedShapesOutweighTheBuiltInOnes) {

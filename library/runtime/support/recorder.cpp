@@ -12,6 +12,7 @@
 #include "library/database/entry.hpp"
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
+#include "library/runtime/support/call_details.hpp"
 #include "library/runtime/support/immortal.hpp"
 #include "library/runtime/support/log.hpp"
 
@@ -28,7 +29,7 @@ constexpr std::size_t kMaxPendingProblems = 65536;
 struct Recorder {
   std::mutex mutex;
   std::string path;
-  std::map<database::EntryKey, std::int64_t> pending;
+  std::map<std::pair<database::EntryKey, CallDetails>, std::int64_t> pending;
   std::int64_t counting_process = 0;
   std::chrono::seconds pause = kFirstPause;
   Clock::time_point last_write = Clock::now();
@@ -44,10 +45,11 @@ struct Recorder {
     if (pending.empty()) return;
     // Each write brings its own header, so the file may be new, or hold other columns already.
     std::string text = "m n k transposes type mode batch count\n";
-    for (const auto& [key, count] : pending) {
-      text += fmt::format("{} {} {} {} {} {} {} {}\n", key.shape.m, key.shape.n, key.shape.k,
+    for (const auto& [call, count] : pending) {
+      const auto& [key, details] = call;
+      text += fmt::format("{} {} {} {} {} {} {} {}{}\n", key.shape.m, key.shape.n, key.shape.k,
                           database::TransposesOf(key), autogemm::NameOf(key.type),
-                          autogemm::NameOf(key.mode), key.shape.batch, count);
+                          autogemm::NameOf(key.mode), key.shape.batch, count, ToString(details));
     }
     pending.clear();
     last_write = Clock::now();
@@ -67,7 +69,11 @@ struct Recorder {
 struct FlushAtExit {
   ~FlushAtExit() {
     SetLogSink({});  // What the program's callback uses may be gone by now.
-    FlushRecord();
+    // An exit handler that runs later may still multiply, and nothing flushes after it.
+    auto& recorder = Immortal<Recorder>();
+    const std::scoped_lock lock(recorder.mutex);
+    recorder.pause = {};
+    recorder.WriteOrWarn();
   }
 };
 
@@ -81,13 +87,19 @@ void RecordTo(const std::string& path) {
   recorder.path = path;
 }
 
-void Record(const autogemm::Problem& problem) {
+void Record(const autogemm::Problem& problem, bool reads_c) {
   static const FlushAtExit flush_at_exit;
   auto& recorder = Immortal<Recorder>();
   const std::scoped_lock lock(recorder.mutex);
-  if (recorder.path.empty() || problem.shape.k == 0) return;
+  if (recorder.path.empty()) return;
   recorder.DropInheritedCounts();
-  ++recorder.pending[database::KeyOf(problem)];
+  // Unlike the database, a record keeps conjugation, which has kernels of its own. A call that only
+  // scales C is recorded with alpha 0 and a k of 1.
+  database::EntryKey key = database::KeyOf(problem);
+  key.transpose_a = problem.a.transpose;
+  key.transpose_b = problem.b.transpose;
+  key.shape.k = std::max<std::int64_t>(key.shape.k, 1);
+  ++recorder.pending[{key, DetailsOf(problem, reads_c)}];
   if (Clock::now() - recorder.last_write >= recorder.pause ||
       recorder.pending.size() >= kMaxPendingProblems) {
     recorder.pause = std::min(2 * recorder.pause, kLongestPause);

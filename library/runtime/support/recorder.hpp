@@ -1,4 +1,4 @@
-// Counts a program's problems into a file that `clblas-tune --shapes` reads: CLGEMM_RECORD.
+// Counts a program's problems into a file that clblas-tune and clblas-bench read: CLGEMM_RECORD.
 #pragma once
 
 #include <string>
@@ -12,7 +12,7 @@ void RecordTo(const std::string& path);
 
 /// Counts are appended to the file now and then, and at exit, so that processes add up and a killed
 /// one leaves most of its record. A file that cannot be written is logged, and fails no call.
-void Record(const autogemm::Problem& problem);
+void Record(const autogemm::Problem& problem, bool reads_c);
 
 void FlushRecord();
 

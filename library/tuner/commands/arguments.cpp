@@ -9,13 +9,11 @@
 #include <system_error>
 
 #include "library/runtime/support/settings.hpp"
-#include "library/tuner/shapes/cells.hpp"
 
 namespace clgemm::tuner {
 namespace {
 
 constexpr double kLongestDuration = 7 * 24 * 3600;
-constexpr double kMostElements = 0x1p56;  // So that no count of bytes overflows.
 
 template <typename Value, typename All, typename Parse>
 std::vector<Value> ParseNames(const std::vector<std::string>& names, std::string_view kind,
@@ -48,20 +46,6 @@ std::vector<MathMode> ModesOf(const Arguments& arguments) {
     throw std::invalid_argument("--mode applies to float only, and --type leaves float out");
   }
   return modes;
-}
-
-ListedShape RowOfWords(const std::vector<std::string>& words) {
-  std::string line;
-  for (const std::string& word : words) line += word + " ";
-  std::string fault = "a problem needs three sizes";
-  try {
-    if (const std::vector<ListedShape> rows = ParseShapeList(line); rows.size() == 1)
-      return rows[0];
-  } catch (const std::invalid_argument& error) {
-    fault = error.what();
-    fault.erase(0, fault.find(": ") + 2);  // The line's number.
-  }
-  throw std::invalid_argument(fault + "; an example is: 512 64 256 NT half");
 }
 
 }  // namespace
@@ -102,33 +86,21 @@ WorkloadRequest WorkloadRequestOf(const Arguments& arguments) {
   return request;
 }
 
-autogemm::Problem ProblemOf(const Arguments& arguments) {
-  const ListedShape row = RowOfWords(arguments.problem);
+testbed::Product ProductOf(const Arguments& arguments) {
+  std::string line;
+  for (const std::string& word : arguments.problem) line += word + " ";
+  ListedShape row = ParseRow(line);
   const std::vector<DataType> types = TypesOf(arguments);
   const std::vector<MathMode> modes = ModesOf(arguments);
   if (types.size() + row.type.has_value() > 1 || modes.size() + row.mode.has_value() > 1) {
     throw std::invalid_argument("a problem has one type and one mode");
   }
-  const auto& [m, n, k, batch] = row.shape;
-  for (const auto& [rows, columns] : {std::pair{m, n}, {m, k}, {k, n}}) {
-    if (static_cast<double>(rows) * static_cast<double>(columns) * static_cast<double>(batch) >
-        kMostElements) {
-      throw std::invalid_argument("the problem is larger than any device's memory");
-    }
-  }
-  const DataType type = row.type.value_or(types.empty() ? DataType::kFloat : types[0]);
-  MathMode mode = row.mode.value_or(modes.empty() ? MathMode::kDefault : modes[0]);
-  if (type != DataType::kFloat && mode != MathMode::kDefault && mode != MathMode::kFp32) {
-    throw std::invalid_argument(fmt::format("mode {} applies to float only, not to {}",
-                                            autogemm::NameOf(mode), autogemm::NameOf(type)));
-  }
-  if (mode == MathMode::kDefault) mode = runtime::CurrentSettings().math_mode;
-  const auto plain = [&](Transpose transpose) {
-    return transpose == Transpose::kConjugate && !autogemm::IsComplex(type) ? Transpose::kYes
-                                                                            : transpose;
-  };
-  return autogemm::DenseProblem(type, type == DataType::kFloat ? mode : MathMode::kFp32,
-                                plain(row.transpose_a), plain(row.transpose_b), row.shape);
+  if (!types.empty()) row.type = types[0];
+  if (!modes.empty()) row.mode = modes[0];
+  RequireModeToApply(row);
+  if (row.mode.value_or(MathMode::kDefault) == MathMode::kDefault)
+    row.mode = runtime::CurrentSettings().math_mode;
+  return ProductOf(row);
 }
 
 std::string DatabasePath(const Arguments& arguments) {

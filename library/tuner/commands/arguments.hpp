@@ -5,7 +5,6 @@
 #include <string>
 
 #include "library/tuner/commands/commands.hpp"
-#include "library/tuner/workload/workload.hpp"
 
 namespace clgemm::tuner {
 
@@ -18,8 +17,8 @@ std::vector<DataType> TypesOf(const Arguments& arguments);
 /// Reads the shape files. Without any, the built-in shapes are asked for.
 WorkloadRequest WorkloadRequestOf(const Arguments& arguments);
 
-/// The one problem of `explain` and `emit`.
-autogemm::Problem ProblemOf(const Arguments& arguments);
+/// The one call of `explain` and `emit`.
+testbed::Product ProductOf(const Arguments& arguments);
 
 /// The file that --database names, else the one that Gemm reads.
 std::string DatabasePath(const Arguments& arguments);

@@ -1,12 +1,17 @@
 // clblas-tune cache: show, fill and clear.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <atomic>
+#include <future>
 #include <stdexcept>
+#include <thread>
 
+#include "clgemm/clgemm.hpp"
 #include "library/cache/disk_cache.hpp"
+#include "library/opencl/handles.hpp"
 #include "library/tuner/commands/arguments.hpp"
-#include "library/tuner/commands/prepare.hpp"
 #include "library/tuner/output/table.hpp"
 #include "library/tuner/workers/worker.hpp"
 
@@ -25,6 +30,33 @@ std::string Describe(const cache::Item& item) {
 }
 
 }  // namespace
+
+std::vector<std::string> PrepareAll(const opencl::Device& device, const CallCounts& counts,
+                                    int threads) {
+  const opencl::Context context = opencl::CreateContext(device.id);
+  const opencl::Queue queue = opencl::CreateQueue(context.get(), device.id);
+  const std::vector<CallCounts::value_type> calls(counts.begin(), counts.end());
+  std::vector<std::string> faults(calls.size());
+  std::atomic<std::size_t> next = 0;
+  const auto prepare = [&] {
+    for (std::size_t index = next++; index < calls.size(); index = next++) {
+      const auto& [key, details] = calls[index].first;
+      const testbed::Product product = ProductOf(key, details);
+      try {
+        Prepare(queue.get(), product.ToCall(), product.ToOptions());
+      } catch (const Error& error) {
+        faults[index] = ToString(key) + ToString(details) + ": " + error.what();
+      }
+    }
+  };
+  if (threads == 0) threads = std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
+  std::vector<std::future<void>> running(static_cast<std::size_t>(threads));
+  for (std::future<void>& thread : running) thread = std::async(std::launch::async, prepare);
+  for (std::future<void>& thread : running) thread.get();
+  ReleaseContext(context.get());
+  std::erase(faults, "");
+  return faults;
+}
 
 int ShowCache(const Arguments& arguments) {
   const cache::DiskCache cache = cache::DiskCache::FromEnvironment();
@@ -59,12 +91,10 @@ int FillCache(const Arguments& arguments) {
   const opencl::Device device = opencl::ChooseDevice(arguments.device);
   const Workload workload = MakeWorkload(SpaceOf(device.traits), {}, request, kAmpleBudget);
   for (const std::string& note : workload.notes) PrintError(note);
-  std::vector<database::EntryKey> keys;
-  for (const Target& target : workload.targets) keys.push_back(target.key);
 
   const std::int64_t before = std::ssize(cache.List());
-  const std::vector<std::string> faults = PrepareAll(device, keys, arguments.jobs);
-  const std::int64_t prepared = std::ssize(keys) - std::ssize(faults);
+  const std::vector<std::string> faults = PrepareAll(device, workload.calls, arguments.jobs);
+  const std::int64_t prepared = std::ssize(workload.calls) - std::ssize(faults);
   const std::int64_t added = std::ssize(cache.List()) - before;
   for (const std::string& fault : faults) PrintError(fault);
   Print(arguments.json

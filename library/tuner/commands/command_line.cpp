@@ -134,7 +134,7 @@ class CommandLine {
         ->type_name("FILE");
     app.add_option("--journal", arguments_.journal, "Keep every timing here, as JSON lines")
         ->type_name("FILE");
-    app.add_option("--seed", arguments_.seed, "Of the search's random restarts");
+    app.add_option("--seed", arguments_.seed, "Of the order in which shapes take turns");
     AddWorkerOptions(app);
     app.add_flag("-q,--quiet", arguments_.quiet, "Show no progress and no closing table");
     DefineClblasFlags(app);

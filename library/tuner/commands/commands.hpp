@@ -6,6 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "library/opencl/devices.hpp"
+#include "library/tuner/workload/workload.hpp"
+
 namespace clgemm::tuner {
 
 enum ExitCode : int {
@@ -58,5 +61,10 @@ int MergeDatabases(const Arguments& arguments);
 int ShowCache(const Arguments& arguments);
 int FillCache(const Arguments& arguments);
 int ClearCache(const Arguments& arguments);
+
+/// Builds and proves what Gemm runs for each call, on `threads` threads or, if that is 0, one for
+/// each core. Returns a line for each call that no variant could serve.
+std::vector<std::string> PrepareAll(const opencl::Device& device, const CallCounts& counts,
+                                    int threads);
 
 }  // namespace clgemm::tuner

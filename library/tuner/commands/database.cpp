@@ -9,7 +9,6 @@
 #include "library/platform/files.hpp"
 #include "library/tuner/commands/arguments.hpp"
 #include "library/tuner/output/summary.hpp"
-#include "library/tuner/shapes/cells.hpp"
 
 namespace clgemm::tuner {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
-#include "library/tuner/shapes/cells.hpp"
+#include "library/tuner/output/table.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -48,7 +48,7 @@ std::vector<Registration> Registrations(const std::string& folder) {
         registrations.emplace_back(Registration{platform::JoinPath(folder, file.name)});
     try {
       const std::string text = platform::ReadFile(registration.file, kLongestIcdFile).value_or("");
-      registration.library = Trim(DecodeLines(text).front());
+      registration.library = Trim(text.substr(0, text.find('\n')));
     } catch (const std::system_error&) {
       continue;  // Reported as naming no library.
     }

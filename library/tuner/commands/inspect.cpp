@@ -8,7 +8,6 @@
 #include "library/opencl/devices.hpp"
 #include "library/opencl/handles.hpp"
 #include "library/select/selection.hpp"
-#include "library/testbed/product.hpp"
 #include "library/tuner/commands/arguments.hpp"
 #include "library/tuner/output/summary.hpp"
 #include "library/tuner/workers/worker.hpp"
@@ -16,10 +15,9 @@
 namespace clgemm::tuner {
 namespace {
 
-Explanation AskLibrary(const opencl::Device& device, const autogemm::Problem& problem) {
+Explanation AskLibrary(const opencl::Device& device, const testbed::Product& product) {
   const opencl::Context context = opencl::CreateContext(device.id);
   const opencl::Queue queue = opencl::CreateQueue(context.get(), device.id);
-  const testbed::Product product = testbed::ProductOf(problem);
   Explanation explanation = Explain(queue.get(), product.ToCall(), product.ToOptions());
   ReleaseContext(context.get());
   return explanation;
@@ -28,9 +26,10 @@ Explanation AskLibrary(const opencl::Device& device, const autogemm::Problem& pr
 }  // namespace
 
 int ExplainProblem(const Arguments& arguments) {
-  const autogemm::Problem problem = ProblemOf(arguments);
+  const testbed::Product product = ProductOf(arguments);
   const opencl::Device device = opencl::ChooseDevice(arguments.device);
-  const Explanation explanation = AskLibrary(device, problem);
+  const autogemm::Problem problem = SpaceOf(device.traits).ProblemOf(product);
+  const Explanation explanation = AskLibrary(device, product);
   const database::Tunings tunings = database::LoadTunings(device.traits);
   const select::Choice choice = select::BestVariant(device.traits, problem, tunings);
   const bool has_entry = choice.entry != nullptr && ToString(choice.variant) == explanation.variant;
@@ -71,10 +70,10 @@ int ExplainProblem(const Arguments& arguments) {
 int EmitSources(const Arguments& arguments) {
   const opencl::Device device = opencl::ChooseDevice(arguments.device);
   const Space space = SpaceOf(device.traits);
-  autogemm::Problem problem = ProblemOf(arguments);
-  problem.scratch_limit = space.ProblemOf(database::KeyOf(problem)).scratch_limit;
+  const testbed::Product product = ProductOf(arguments);
+  const autogemm::Problem problem = space.ProblemOf(product);
   const autogemm::Variant variant = autogemm::ParseVariant(
-      arguments.variant.empty() ? AskLibrary(device, problem).variant : arguments.variant);
+      arguments.variant.empty() ? AskLibrary(device, product).variant : arguments.variant);
   const std::optional<Work> work = space.WorkOf(problem, variant);
   if (!work) {
     throw std::invalid_argument(fmt::format(

@@ -9,7 +9,6 @@
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
 #include "library/tuner/commands/arguments.hpp"
-#include "library/tuner/commands/prepare.hpp"
 #include "library/tuner/output/progress.hpp"
 #include "library/tuner/output/report.hpp"
 #include "library/tuner/workers/journal.hpp"
@@ -72,14 +71,12 @@ void RequireOutputs(const Arguments& arguments, const std::string& database) {
   platform::Remove(probe);
 }
 
-std::vector<database::EntryKey> Save(const Summary& summary) {
+void Save(const Summary& summary) {
   std::vector<database::Entry> entries;
-  std::vector<database::EntryKey> saved;
   std::vector<database::EntryKey> broken;
   for (const Finding& finding : summary.result.findings) {
     if (finding.winner) {
       entries.push_back({finding.target.key, *finding.winner, finding.seconds});
-      saved.push_back(finding.target.key);
     } else if (finding.current_failed) {
       broken.push_back(finding.target.key);
     }
@@ -87,107 +84,80 @@ std::vector<database::EntryKey> Save(const Summary& summary) {
   const database::Device device = database::DeviceOf(summary.device);
   if (!entries.empty()) database::StoreEntries(summary.database, device, entries);
   if (!broken.empty()) database::RemoveEntries(summary.database, device, broken);
-  return saved;
 }
 
-class TuneCommand {
- public:
-  explicit TuneCommand(const Arguments& arguments)
-      : arguments_(arguments),
-        request_(WorkloadRequestOf(arguments)),
-        device_(opencl::ChooseDevice(arguments.device)),
-        space_(SpaceOf(device_.traits)),
-        summary_{device_.traits, DatabasePath(arguments),
-                 BudgetOf(arguments, request_, device_.traits)} {}
-
-  int Run() {
-    const PoolOptions pool_options = PoolOptionsOf(arguments_, summary_.budget);
-    RequireOutputs(arguments_, summary_.database);
-    std::vector<Target> targets = ChooseTargets();
-    Journal journal(arguments_.journal.empty() ? DefaultJournalPath(arguments_, request_, summary_)
-                                               : arguments_.journal,
-                    space_);
-    if (arguments_.rebuild) journal.StartAfresh();
-    summary_.resumed = std::ssize(journal.Unfinished());
-    Say(fmt::format("Tuning {} on {} for {:g} s", Counted(std::ssize(targets), "shape"),
-                    ToText(device_.traits.name), summary_.budget));
-    if (summary_.resumed > 0) {
-      Say(fmt::format("Resuming with {} from {}", Counted(summary_.resumed, "result"),
-                      journal.Path()));
-    }
-    RunSearch(std::move(targets), journal, pool_options);
-
-    const std::vector<database::EntryKey> saved = Save(summary_);
-    // A run that was too short to find anything is taken up again, like an interrupted one.
-    const SearchResult& result = summary_.result;
-    if (!result.interrupted && (!saved.empty() || !result.failures.empty())) {
-      journal.Close();
-      if (arguments_.journal.empty()) platform::Remove(journal.Path());
-    }
-    Present();
-    if (result.interrupted) return kInterrupted;
-    if (arguments_.store_kernels) {
-      for (const std::string& fault : PrepareAll(device_, saved, arguments_.jobs))
-        PrintError(fault);
-    }
-    return saved.empty() ? kFailure : kSuccess;
+Workload ChooseWorkload(const Space& space, const WorkloadRequest& request, Summary& summary) {
+  const database::Tunings tunings = database::LoadTunings(space.Device());
+  Workload workload = MakeWorkload(space, tunings, request, summary.budget);
+  summary.notes = tunings.problems;
+  std::ranges::copy(workload.notes, std::back_inserter(summary.notes));
+  if (std::ranges::count(workload.targets, true, &Target::listed) == kMaxListedTargets) {
+    summary.notes.push_back(
+        fmt::format("Only the {} shapes that take the most time are tuned", kMaxListedTargets));
   }
-
- private:
-  void Say(std::string_view text) const {
-    if (!arguments_.quiet) PrintError(text);
-  }
-
-  std::vector<Target> ChooseTargets() {
-    const database::Tunings tunings = database::LoadTunings(device_.traits);
-    Workload workload = MakeWorkload(space_, tunings, request_, summary_.budget);
-    summary_.notes = tunings.problems;
-    std::ranges::move(workload.notes, std::back_inserter(summary_.notes));
-    for (const std::string& note : summary_.notes) PrintError(note);
-    if (workload.targets.empty()) {
-      throw std::invalid_argument(
-          "nothing to tune: no shape has the chosen types and modes and fits the device");
-    }
-    return std::move(workload.targets);
-  }
-
-  void RunSearch(std::vector<Target> targets, Journal& journal, const PoolOptions& pool_options) {
-    platform::CatchInterrupts();
-    Pool pool(device_, pool_options, clock_);
-    JournalingRunner runner(pool, journal);
-    ProgressDisplay display(summary_.budget);
-    const auto show = [&](const Progress& progress) {
-      if (!arguments_.quiet) display.Show(progress);
-    };
-    summary_.result = Search(space_, std::move(targets), runner,
-                             {.budget = summary_.budget,
-                              .seed = arguments_.seed,
-                              .history = journal.Unfinished(),
-                              .on_progress = show,
-                              .interrupted = platform::Interrupted});
-  }
-
-  void Present() const {
-    if (arguments_.json) {
-      Print(SummaryJson(summary_));
-    } else if (!arguments_.quiet || summary_.Winners() == 0) {
-      Print(SummaryText(summary_));
-    }
-    if (!arguments_.report.empty()) {
-      platform::WriteFileAtomically(arguments_.report, HtmlReport(summary_));
-    }
-  }
-
-  const Arguments& arguments_;
-  Stopwatch clock_;  // The budget includes finding the device.
-  WorkloadRequest request_;
-  opencl::Device device_;
-  Space space_;
-  Summary summary_;
-};
+  for (const std::string& note : summary.notes) PrintError(note);
+  if (!workload.targets.empty()) return workload;
+  throw std::invalid_argument(
+      "nothing to tune: no shape has the chosen types and modes and fits the device");
+}
 
 }  // namespace
 
-int Tune(const Arguments& arguments) { return TuneCommand(arguments).Run(); }
+int Tune(const Arguments& arguments) {
+  const Stopwatch clock;  // The budget includes finding the device.
+  const WorkloadRequest request = WorkloadRequestOf(arguments);
+  const opencl::Device device = opencl::ChooseDevice(arguments.device);
+  const Space space = SpaceOf(device.traits);
+  Summary summary{device.traits, DatabasePath(arguments),
+                  BudgetOf(arguments, request, device.traits)};
+  const PoolOptions pool_options = PoolOptionsOf(arguments, summary.budget);
+  RequireOutputs(arguments, summary.database);
+  const Workload workload = ChooseWorkload(space, request, summary);
+  Journal journal(arguments.journal.empty() ? DefaultJournalPath(arguments, request, summary)
+                                            : arguments.journal,
+                  space);
+  if (arguments.rebuild) journal.StartAfresh();
+  summary.resumed = std::ssize(journal.Unfinished());
+  if (!arguments.quiet) {
+    PrintError(fmt::format("Tuning {} on {} for {:g} s",
+                           Counted(std::ssize(workload.targets), "shape"),
+                           ToText(device.traits.name), summary.budget));
+  }
+  if (!arguments.quiet && summary.resumed > 0) {
+    PrintError(fmt::format("Resuming with {} from {}", Counted(summary.resumed, "result"),
+                           journal.Path()));
+  }
+
+  platform::CatchInterrupts();
+  {
+    Pool pool(device, pool_options, clock);
+    const SearchOptions options{
+        .budget = summary.budget,
+        .seed = arguments.seed,
+        .history = journal.Unfinished(),
+        .on_result = [&](const Result& result) { journal.Add(result, pool.Now()); },
+        .on_progress = arguments.quiet ? [](const Progress&) {} : ProgressDisplay(summary.budget),
+        .interrupted = platform::Interrupted};
+    summary.result = Search(space, workload.targets, pool, options, *MakeGreedyStrategy());
+  }
+  if (!arguments.quiet) EraseProgress();
+  Save(summary);
+  // A run that was too short to find anything is taken up again, like an interrupted one.
+  if (!summary.result.interrupted && (summary.Winners() > 0 || !summary.result.failures.empty())) {
+    journal.Close();
+    if (arguments.journal.empty()) platform::Remove(journal.Path());
+  }
+  if (arguments.json || !arguments.quiet || summary.Winners() == 0) {
+    Print(arguments.json ? SummaryJson(summary) : SummaryText(summary));
+  }
+  if (!arguments.report.empty())
+    platform::WriteFileAtomically(arguments.report, HtmlReport(summary));
+  if (summary.result.interrupted) return kInterrupted;
+  if (arguments.store_kernels) {
+    for (const std::string& fault : PrepareAll(device, workload.calls, arguments.jobs))
+      PrintError(fault);
+  }
+  return summary.Winners() > 0 ? kSuccess : kFailure;
+}
 
 }  // namespace clgemm::tuner

@@ -17,10 +17,7 @@ constexpr std::size_t kLineWidth = 79;
 constexpr std::size_t kBarWidth = 20;
 constexpr double kPlainLines = 12;
 
-std::string_view NameOf(Phase phase) {
-  constexpr std::array<std::string_view, 3> kNames = {"searching", "re-timing", "verifying"};
-  return kNames.at(static_cast<std::size_t>(phase));
-}
+constexpr std::array kPhases = {"searching", "re-timing", "verifying"};
 
 void Overwrite(std::string_view line) {
   std::fputs(fmt::format("\r{:<{}}\r", line, kLineWidth).c_str(), stderr);
@@ -34,27 +31,24 @@ std::string ProgressBar(const Progress& progress, double budget) {
   const long left = std::lround(std::ceil(budget * (1 - done)));
   const std::string filled(static_cast<std::size_t>(done * kBarWidth), '#');
   return fmt::format("[{:.<{}}] {}:{:02} left  {}  {} built  {} timed  {:.2f}x", filled, kBarWidth,
-                     left / 60, left % 60, NameOf(progress.phase), progress.counts.builds,
-                     progress.counts.timings, progress.speedup)
+                     left / 60, left % 60, kPhases.at(static_cast<std::size_t>(progress.phase)),
+                     progress.counts.builds, progress.counts.timings, progress.speedup)
       .substr(0, kLineWidth);
 }
 
-ProgressDisplay::ProgressDisplay(double budget)
-    : budget_(budget), on_terminal_(platform::IsTerminal(stderr)) {}
-
-ProgressDisplay::~ProgressDisplay() {
-  if (on_terminal_) Overwrite("");
+std::function<void(const Progress&)> ProgressDisplay(double budget) {
+  return [budget, next_line_at = 0.0](const Progress& progress) mutable {
+    if (platform::IsTerminal(stderr)) {
+      Overwrite(ProgressBar(progress, budget));
+    } else if (progress.seconds >= next_line_at) {
+      next_line_at = progress.seconds + std::max(budget / kPlainLines, 1.0);
+      PrintError(ProgressBar(progress, budget));
+    }
+  };
 }
 
-void ProgressDisplay::Show(const Progress& progress) {
-  if (on_terminal_) {
-    Overwrite(ProgressBar(progress, budget_));
-  } else if (progress.seconds >= next_line_at_) {
-    next_line_at_ = progress.seconds + std::max(budget_ / kPlainLines, 1.0);
-    PrintError(fmt::format("{:5.0f} s  {}: {} built, {} timed, {} failed, {:.3f}x so far",
-                           progress.seconds, NameOf(progress.phase), progress.counts.builds,
-                           progress.counts.timings, progress.failures, progress.speedup));
-  }
+void EraseProgress() {
+  if (platform::IsTerminal(stderr)) Overwrite("");
 }
 
 }  // namespace clgemm::tuner

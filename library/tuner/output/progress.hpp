@@ -1,4 +1,4 @@
-// Shows on standard error how a run is going: a bar on a terminal, plain lines elsewhere.
+// Shows on standard error how a run is going: one bar on a terminal, a dozen lines elsewhere.
 #pragma once
 
 #include <string>
@@ -10,20 +10,7 @@ namespace clgemm::tuner {
 /// Fits 79 columns.
 std::string ProgressBar(const Progress& progress, double budget);
 
-class ProgressDisplay {
- public:
-  explicit ProgressDisplay(double budget);
-  /// Takes the bar away.
-  ~ProgressDisplay();
-  ProgressDisplay(const ProgressDisplay&) = delete;
-  ProgressDisplay& operator=(const ProgressDisplay&) = delete;
-
-  void Show(const Progress& progress);
-
- private:
-  double budget_;
-  bool on_terminal_;
-  double next_line_at_ = 0;
-};
+std::function<void(const Progress&)> ProgressDisplay(double budget);
+void EraseProgress();
 
 }  // namespace clgemm::tuner

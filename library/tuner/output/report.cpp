@@ -93,14 +93,12 @@ double TickStep(double span) {
   return 10 * decade;
 }
 
-template <typename Figure>
-std::string CourseChart(const std::vector<Progress>& course, std::string_view label, double floor,
-                        const Figure& figure) {
+std::string CourseChart(const std::vector<Progress>& course) {
   constexpr double kLeft = 60;
   constexpr double kTop = 10;
   constexpr double kBottom = 190;
-  double span = floor > 0 ? 0.02 : 4;
-  for (const Progress& progress : course) span = std::max(span, figure(progress) - floor);
+  double span = 0.02;
+  for (const Progress& progress : course) span = std::max(span, progress.speedup - 1);
   const double step = TickStep(span);
   const int ticks = static_cast<int>(std::ceil(span / step));
   const double duration = std::max(course.back().seconds, 1.0);
@@ -113,7 +111,7 @@ std::string CourseChart(const std::vector<Progress>& course, std::string_view la
   for (int tick = 0; tick <= ticks; ++tick) {
     const double y = y_of(tick * step);
     content += fmt::format("<line x1='{}' x2='{}' y1='{:.1f}' y2='{:.1f}'/>", kLeft, kWidth, y, y) +
-               Label(kLeft - 6, y + 4, "end", fmt::format("{:g}", floor + tick * step));
+               Label(kLeft - 6, y + 4, "end", fmt::format("{:g}", 1 + tick * step));
   }
   for (int tick = 0; tick * TickStep(duration) <= duration; ++tick) {
     const double seconds = tick * TickStep(duration);
@@ -122,9 +120,9 @@ std::string CourseChart(const std::vector<Progress>& course, std::string_view la
   content += "<polyline points='";
   for (const Progress& progress : course) {
     content += fmt::format("{:.1f},{:.1f} ", x_of(progress.seconds),
-                           y_of(std::max(figure(progress) - floor, 0.0)));
+                           y_of(std::max(progress.speedup - 1, 0.0)));
   }
-  return fmt::format("<p>{}</p>\n", label) + Svg(kBottom + 26, label, content + "'/>\n");
+  return Svg(kBottom + 26, "Speedup over time", content + "'/>\n");
 }
 
 }  // namespace
@@ -144,13 +142,8 @@ std::string HtmlReport(const Summary& summary) {
       "</ul>\n<h2>Speed by shape</h2>\n<p>GFLOP/s of the shapes that count most, "
       "<b class='before'>before</b> and <b class='after'>after</b>.</p>\n" +
       SpeedChart(BeforeAndAfter(summary, kBarsShown, false));
-  html += "<h2>The search</h2>\n" +
-          CourseChart(result.course, "Speedup of the leaders, before they were re-timed", 1,
-                      [](const Progress& progress) { return progress.speedup; }) +
-          CourseChart(result.course, "Builds", 0,
-                      [](const Progress& progress) -> double { return progress.counts.builds; }) +
-          CourseChart(result.course, "Timings", 0,
-                      [](const Progress& progress) -> double { return progress.counts.timings; });
+  html += "<h2>The search</h2>\n<p>Speedup of the leaders, before they were timed again.</p>\n" +
+          CourseChart(result.course);
   html += "<h2>Winners</h2>\n" + HtmlOf(BeforeAndAfter(summary, result.findings.size(), true));
   if (!result.failures.empty()) {
     html += "<h2>Skipped candidates</h2>\n" + HtmlOf(FailureTable(result.failures));

@@ -41,13 +41,13 @@ int Summary::Winners() const {
 
 double Summary::Speedup(double Finding::*baseline) const {
   double gain = 0;
-  double weight = 0;
+  bool compared = false;
   for (const Finding& finding : result.findings) {
     if (!finding.winner || finding.*baseline == 0) continue;
     gain += finding.target.weight * std::log(finding.*baseline / finding.seconds);
-    weight += finding.target.weight;
+    compared = true;
   }
-  return weight > 0 ? std::exp(gain / weight) : 0;
+  return compared ? std::exp(gain) : 0;
 }
 
 double Gflops(const database::EntryKey& key, double seconds) {
@@ -105,24 +105,16 @@ std::vector<std::string> Conclusions(const Summary& summary) {
   const SearchResult& result = summary.result;
   const Progress& end = result.course.back();
   std::vector<std::string> lines;
-  if (const double speedup = summary.Speedup(&Finding::current_seconds); speedup > 0) {
+  for (const std::string& family : result.broken_families) {
     lines.push_back(
-        fmt::format("Geometric mean: {:.3f} times as fast as before, {:.3f} times as "
-                    "fast as untuned.",
-                    speedup, summary.Speedup(&Finding::untuned_seconds)));
-  }
-  lines.push_back(fmt::format("{}, {} and {} in {:.1f} s.", Counted(end.counts.builds, "build"),
-                              Counted(end.counts.timings, "timing"),
-                              Counted(end.counts.verifications, "verification"), end.seconds));
-  if (summary.Winners() > 0) {
-    lines.push_back(fmt::format("Saved {}, with {}, in {}",
-                                Counted(summary.Winners(), "entry", "entries"),
-                                Counted(result.cores, "kernel design"), summary.database));
+        fmt::format("The driver could not run the family {}, so it was left out.", family));
   }
   if (const auto missing = std::ssize(result.findings) - summary.Winners();
       missing > 0 && !result.interrupted) {
-    lines.push_back(fmt::format("{} got no verified winner; a larger --budget may find one.",
-                                Counted(missing, "shape")));
+    lines.push_back(fmt::format("{} got no verified winner; {}.", Counted(missing, "shape"),
+                                end.seconds > 0.8 * summary.budget
+                                    ? "a larger --budget may find one"
+                                    : "nothing else was left to try"));
   }
   for (const Finding& finding : result.findings) {
     if (finding.winner || !finding.current_failed) continue;
@@ -131,6 +123,18 @@ std::vector<std::string> Conclusions(const Summary& summary) {
                     ToString(finding.target.key), summary.database));
   }
   if (result.interrupted) lines.emplace_back("Interrupted. The same command carries on from here.");
+  lines.push_back(fmt::format("{}, {} and {} in {:.1f} s.", Counted(end.counts.builds, "build"),
+                              Counted(end.counts.timings, "timing"),
+                              Counted(end.counts.verifications, "verification"), end.seconds));
+  if (summary.Winners() == 0) return lines;
+  lines.push_back(fmt::format("Saved {}, with {}, in {}",
+                              Counted(summary.Winners(), "entry", "entries"),
+                              Counted(result.kernels, "kernel"), summary.database));
+  if (const double speedup = summary.Speedup(&Finding::current_seconds); speedup > 0) {
+    lines.push_back(fmt::format("Tuning made {} {:.1f}% faster on average.",
+                                Counted(std::ssize(result.findings), "shape"),
+                                100 * (speedup - 1)));
+  }
   return lines;
 }
 

@@ -18,7 +18,8 @@ struct Summary {
   SearchResult result{};
 
   int Winners() const;
-  /// The geometric mean of the winners' gains over a baseline, by weight; 0 if there are none.
+  /// The geometric mean of the gains over a baseline, by weight. A shape without a winner gains
+  /// nothing. 0 if no winner can be compared.
   double Speedup(double Finding::*baseline) const;
 };
 

@@ -5,9 +5,8 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <map>
 #include <nlohmann/json.hpp>
-
-#include "library/tuner/shapes/cells.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -79,26 +78,38 @@ Cell Measured(double figure) { return figure > 0 && std::isfinite(figure) ? Cell
 
 std::string ToText(const Cell& cell) { return std::visit(CellText(), cell); }
 
-std::string ToText(const Table& table) {
-  std::vector<std::string> lines(table.rows.size() + 1);
-  for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    std::vector<std::string> texts = {ToText(table.columns[column])};
-    bool numeric = false;
-    for (const std::vector<Cell>& row : table.rows) {
-      texts.push_back(ToText(row[column]));
-      numeric = numeric || std::holds_alternative<double>(row[column]) ||
-                std::holds_alternative<std::int64_t>(row[column]);
-    }
-    const std::size_t width = WidthOf(std::ranges::max(texts, {}, WidthOf));
-    for (std::size_t line = 0; line < lines.size(); ++line) {
-      const std::string padding(width - WidthOf(texts[line]), ' ');
-      lines[line] += (numeric ? padding + texts[line] : texts[line] + padding) + "  ";
-    }
+std::string Align(const std::vector<std::vector<std::string>>& rows,
+                  const std::set<std::size_t>& left) {
+  std::map<std::size_t, std::size_t> widths;
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], WidthOf(row[i]));
   }
   std::string text;
-  for (const std::string& line : lines)
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+      const std::string padding(widths[i] - WidthOf(row[i]), ' ');
+      line += (left.contains(i) ? row[i] + padding : padding + row[i]) + "  ";
+    }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
   return text;
+}
+
+std::string ToText(const Table& table) {
+  std::vector<std::vector<std::string>> rows(table.rows.size() + 1);
+  std::set<std::size_t> left;
+  for (std::size_t column = 0; column < table.columns.size(); ++column) {
+    left.insert(column);
+    rows[0].push_back(ToText(table.columns[column]));
+    for (std::size_t row = 0; row < table.rows.size(); ++row) {
+      const Cell& cell = table.rows[row][column];
+      rows[row + 1].push_back(ToText(cell));
+      if (std::holds_alternative<double>(cell) || std::holds_alternative<std::int64_t>(cell))
+        left.erase(column);
+    }
+  }
+  return Align(rows, left);
 }
 
 std::string ToJson(const Document& document) {
@@ -117,5 +128,21 @@ std::string Counted(std::int64_t count, std::string_view singular, std::string_v
   return plural.empty() ? fmt::format("{} {}s", count, singular)
                         : fmt::format("{} {}", count, plural);
 }
+
+std::string_view Trim(std::string_view text) {
+  constexpr std::string_view kBlanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(kBlanks), text.size()));
+  return text.substr(0, text.find_last_not_of(kBlanks) + 1);
+}
+
+std::string Lowercase(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) {
+    if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string Excerpt(std::string_view text) { return ToText(std::string(text.substr(0, 100))); }
 
 }  // namespace clgemm::tuner

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -27,6 +28,11 @@ Cell Measured(double figure);
 std::string ToText(const Cell& cell);
 std::string ToText(const Table& table);
 
+/// Pads texts into columns: those in `left` to the left, and the others to the right. Rows may be
+/// short.
+std::string Align(const std::vector<std::vector<std::string>>& rows,
+                  const std::set<std::size_t>& left = {0});
+
 /// An object with these members, in order. A table is an array with an object for each row.
 using Document = std::vector<std::pair<std::string, std::variant<Cell, Table>>>;
 std::string ToJson(const Document& document);
@@ -37,5 +43,10 @@ void PrintError(std::string_view text);
 
 /// "1 shape", "2 shapes".
 std::string Counted(std::int64_t count, std::string_view singular, std::string_view plural = {});
+
+std::string_view Trim(std::string_view text);
+std::string Lowercase(std::string_view text);
+/// The start of a user's text, short and plain enough to stand in a message.
+std::string Excerpt(std::string_view text);
 
 }  // namespace clgemm::tuner

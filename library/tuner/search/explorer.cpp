@@ -2,175 +2,185 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
-#include <utility>
 
 namespace clgemm::tuner {
 namespace {
 
-constexpr double kShortestStep = 0.3;
-constexpr double kWorkPerSurvey = 10;  // So that surveying takes a tenth of the time at most.
-constexpr int kRestartsPerStep = 4;
-constexpr int kRestartsWhenIdle = 64;
-constexpr int kIdleStepsToGiveUp = 8;
-constexpr std::size_t kTimingsPerLeaderCheck = 16;
-constexpr double kLastSecondsForTiming = 1;
-constexpr double kGraceSeconds = 0.5;  // Stopping a timing means starting a new worker.
+// Ratios to the time of a target's leader.
+constexpr double kCutoff = 1.15;
+constexpr double kHopeless = 4;
 
-constexpr auto kByPriority = [](const auto& one, const auto& other) {
-  return one.first < other.first;
-};
+// In seconds.
+constexpr double kLongestWait = 0.25;
+constexpr double kLastTimings = 1;  // No build runs this close to the deadline.
+constexpr double kGrace = 0.5;      // Stopping a timing means starting a new worker.
+// A shorter call is mostly launch and noise, and says little of a larger problem.
+constexpr double kShortestTellingCall = 1e-3;
+constexpr double kLargestExtrapolation = 256;  // Beyond it, noise would become a verdict.
+
+bool IsReadyFor(Task task, const Candidate& candidate) {
+  const KernelSet& set = *candidate.kernels;
+  return set.Built() == (task == Task::kTime) && set.Count(KernelState::kBuilding) == 0 &&
+         candidate.Usable();
+}
 
 }  // namespace
 
-// The root keeps cheap targets, where forecasts are mostly noise, from starving the large ones.
-double Explorer::Priority(const Prospect& prospect) const {
-  return prospect.value / std::sqrt(trials_.TimingCost(prospect.seconds));
+Request RequestFor(Task task, const Candidate& candidate) {
+  const Row& row = *candidate.row;
+  const bool is_new = !candidate.Timed() && row.leader != nullptr;
+  return {task, row.target.key, candidate.variant, is_new ? kCutoff * row.leader->seconds : 0,
+          row.target.details};
 }
 
-// A build is worth what it promises on all targets together.
-void Explorer::MakeAgenda() {
-  struct Wish {
-    Prospect best;
-    double total = 0;
-    const Row* last_row = nullptr;
-  };
-  std::vector<Wish> wishes;
-  std::unordered_map<const KernelSet*, std::size_t> places;
-  ready_.clear();
-  for (const Prospect& prospect : frontier_.Survey()) {
-    const Candidate& candidate = *prospect.candidate;
-    if (candidate.kernels->Built()) {
-      ready_.emplace_back(Priority(prospect), prospect);
-      continue;
+Explorer::Explorer(Scoreboard& scoreboard, Strategy& strategy, Runner& runner, std::uint64_t seed,
+                   double longest_call)
+    : scoreboard_(scoreboard),
+      strategy_(strategy),
+      runner_(runner),
+      random_(seed),
+      longest_call_(longest_call) {
+  for (const Row& row : scoreboard.rows)
+    baselines_.insert(baselines_.end(), {row.current, row.untuned});
+}
+
+void Explorer::Submit(Task task, const Candidate& candidate) {
+  if (task == Task::kBuild)
+    candidate.kernels->Change(KernelState::kUnbuilt, KernelState::kBuilding);
+  runner_.Submit(RequestFor(task, candidate));
+  ++pending_[task];
+}
+
+void Explorer::Collect(double deadline) {
+  for (const Result& result : runner_.Collect(deadline)) {
+    scoreboard_.Record(result);
+    --pending_[result.request.task];
+    if (result.request.task == Task::kBuild && result.outcome.status == Status::kOk) {
+      build_cost_ += 0.2 * (result.outcome.spent - build_cost_);
     }
-    const auto [place, is_new] = places.try_emplace(candidate.kernels, wishes.size());
-    Wish& wish = is_new ? wishes.emplace_back() : wishes[place->second];
-    // Each target's best comes first, and counts alone.
-    if (std::exchange(wish.last_row, candidate.row) == candidate.row) continue;
-    wish.total += prospect.value;
-    if (prospect.value > wish.best.value) wish.best = prospect;
   }
-  std::ranges::make_heap(ready_, kByPriority);
-
-  to_build_.clear();
-  for (const Wish& wish : wishes) {
-    const int unbuilt = std::max(wish.best.candidate->kernels->Count(KernelState::kUnbuilt), 1);
-    to_build_.push_back({wish.best.candidate, wish.total / unbuilt, wish.best.seconds});
-  }
-  std::ranges::stable_sort(to_build_, {}, &Prospect::value);
 }
 
-bool Explorer::HasTimeToBuild(int turns, double deadline) const {
-  return trials_.Now() + turns * trials_.BuildCost() < deadline - kLastSecondsForTiming;
+void Explorer::AbandonJobs() {
+  runner_.AbandonJobs();
+  Collect(0);
+  while (Pending(Task::kVerify) > 0 ||
+         (Pending(Task::kBuild) > 0 && scoreboard_.GetSpace().OnCpu())) {
+    Collect(runner_.Now() + 1);
+  }
+}
+
+// Baselines come first, since no target gets a winner without them. Then rows are drawn by lot.
+Candidate* Explorer::Choose(Task task, double deadline) {
+  for (Candidate* baseline : baselines_) {
+    if (!baseline->Timed() && IsReadyFor(task, *baseline)) return baseline;
+  }
+  // The root gives a large problem more of the timer than a small one, but fewer timings.
+  const auto odds = [&](const Row& row) {
+    return row.target.weight / (task == Task::kTime ? std::sqrt(row.TimingCost()) : 1);
+  };
+  std::deque<Row>& rows = scoreboard_.rows;
+  double lot = 0;
+  for (const Row& row : rows) lot += odds(row);
+  lot *= random_.Uniform();
+  std::size_t first = 0;
+  while (first + 1 < rows.size() && (lot -= odds(rows[first])) > 0) ++first;
+
+  for (std::size_t turn = 0; turn < rows.size(); ++turn) {
+    Row& row = rows[(first + turn) % rows.size()];
+    const double cost = task == Task::kTime ? row.TimingCost() : build_cost_ + kLastTimings;
+    if (row.leader != nullptr && runner_.Now() + cost > deadline) continue;
+    strategy_.Propose(scoreboard_, row);
+    Candidate* best = nullptr;
+    double lowest = 0;
+    for (Candidate* candidate : row.untimed) {
+      if (!IsReadyFor(task, *candidate)) continue;
+      const double rank = strategy_.Rank(*candidate);
+      if (best == nullptr || rank < lowest) std::tie(best, lowest) = std::pair(candidate, rank);
+    }
+    if (best != nullptr) return best;
+  }
+  return nullptr;
 }
 
 void Explorer::StartBuilds(double deadline) {
-  // A short queue keeps workers busy during a long timing, or while the slowest of a batch ends.
-  const int workers = trials_.GetRunner().Workers();
-  const int limit = workers + (trials_.GetRunner().BuildsDisturbTiming() ? workers : workers / 8);
-  while (trials_.Builds() < limit && !to_build_.empty()) {
-    Candidate& candidate = *to_build_.back().candidate;
-    const int turns = 1 + trials_.Builds() / workers;
-    const bool has_time = HasTimeToBuild(turns, deadline);
-    if (!has_time && candidate.row->leader != nullptr) return;
-    to_build_.pop_back();
-    const KernelSet& set = *candidate.kernels;
-    if (candidate.Usable() && !set.Built() && set.Count(KernelState::kBuilding) == 0) {
-      trials_.StartBuild(candidate);
-    }
+  // A short queue keeps a GPU's builders busy during a long timing.
+  while (Pending(Task::kBuild) < runner_.Workers() + runner_.Workers() / 8) {
+    const Candidate* candidate = Choose(Task::kBuild, deadline);
+    if (candidate == nullptr) return;
+    Submit(Task::kBuild, *candidate);
   }
 }
 
-void Explorer::CollectBuilds(double wait_until) {
-  for (Candidate* built : trials_.Collect(wait_until)) {
-    frontier_.Share(*built);
-    const Prospect prospect = frontier_.Appraise(*built);
-    ready_.emplace_back(Priority(prospect), prospect);
-    std::ranges::push_heap(ready_, kByPriority);
-  }
+Outcome Explorer::Run(Candidate& candidate, const Request& request, double deadline) {
+  const Result result{request, runner_.Time(request, deadline + kGrace)};
+  scoreboard_.Record(candidate, result);
+  // The operands do not fit. Asking again would only fail again.
+  if (result.outcome.status == Status::kAbandoned && runner_.Now() < deadline)
+    candidate.dropped = true;
+  return result.outcome;
 }
 
-// One lucky or unlucky timing must not decide who leads.
-void Explorer::Time(Candidate& candidate, double deadline) {
+// A very slow kernel on a large problem wastes the budget, and trips a display's watchdog.
+bool Explorer::PassesScreening(Candidate& candidate, double deadline) {
   const Row& row = *candidate.row;
-  trials_.Time(candidate, deadline + kGraceSeconds);
-  if (row.leader == nullptr || !candidate.Timed()) return;
-  const bool due = (row.leader->timings.size() == 1 && row.timed.size() > 1) ||
-                   row.timed.size() % kTimingsPerLeaderCheck == 0;
-  if (due && trials_.Now() + trials_.TimingCost(row.leader->seconds) < deadline) {
-    trials_.Time(*row.leader, deadline + kGraceSeconds);
+  if (row.leader != nullptr && candidate.kernels->timed) return true;
+  const double limit = row.leader != nullptr ? kHopeless * row.leader->seconds : longest_call_;
+  const Space& space = scoreboard_.GetSpace();
+  const CallDetails& details = row.target.details;
+  for (const auto& key : space.SmallerProblems(row.target.key, details, candidate.variant)) {
+    const Outcome outcome =
+        Run(candidate, {Task::kScreen, key, candidate.variant, kShortestTellingCall, details},
+            deadline);
+    if (outcome.status != Status::kOk) return false;
+    const double scale = candidate.estimate / candidate.variant.EstimateSeconds(
+                                                  space.Device(), space.ProblemOf(key, details));
+    candidate.dropped = outcome.seconds > kShortestTellingCall &&
+                        outcome.seconds * std::min(scale, kLargestExtrapolation) > limit;
+    if (candidate.dropped) return false;
   }
+  return true;
 }
 
-bool Explorer::TimeNext(double least_rate, double deadline) {
-  while (!ready_.empty()) {
-    std::ranges::pop_heap(ready_, kByPriority);
-    const auto [old_priority, old] = ready_.back();
-    ready_.pop_back();
-    // Timings since the survey may have changed its worth.
-    const Prospect prospect = frontier_.Appraise(*old.candidate);
-    const double cost = trials_.TimingCost(prospect.seconds);
-    if (prospect.value <= least_rate * cost) continue;
-    if (old.candidate->row->leader != nullptr && trials_.Now() + cost > deadline) continue;
-    if (const double priority = Priority(prospect); priority < 0.7 * old_priority) {
-      ready_.emplace_back(priority, prospect);
-      std::ranges::push_heap(ready_, kByPriority);
-      continue;
-    }
-    Time(*prospect.candidate, deadline);
-    return true;
+bool Explorer::TimeNext(double deadline) {
+  Candidate* candidate = Choose(Task::kTime, deadline);
+  if (candidate == nullptr) return false;
+  if (PassesScreening(*candidate, deadline))
+    Run(*candidate, RequestFor(Task::kTime, *candidate), deadline);
+  // One lucky timing must not decide who leads.
+  const Row& row = *candidate->row;
+  if (row.timed.size() > 1 && row.leader != nullptr && row.leader->timings.size() == 1 &&
+      runner_.Now() + row.TimingCost() < deadline) {
+    Run(*row.leader, RequestFor(Task::kTime, *row.leader), deadline);
   }
-  return false;
-}
-
-void Explorer::OverlappedStep(double end, double deadline) {
-  do {
-    StartBuilds(deadline);
-    const bool timed = TimeNext(0, deadline);
-    if (!timed && trials_.Builds() == 0) return;
-    CollectBuilds(timed ? 0 : end);
-  } while (trials_.Now() < end);
-}
-
-// Times while that gains more each second than building would, and else builds a batch.
-void Explorer::AlternatingStep(double end, double deadline) {
-  if (trials_.Builds() == 0) {
-    const bool can_build = !to_build_.empty() && HasTimeToBuild(1, deadline);
-    const double build_rate =
-        can_build ? to_build_.back().value * trials_.GetRunner().Workers() / trials_.BuildCost()
-                  : 0;
-    int timed = 0;
-    while ((timed == 0 || trials_.Now() < end) && TimeNext(build_rate, deadline)) ++timed;
-    if (timed > 0) return;
-    StartBuilds(deadline);
-  }
-  while (trials_.Builds() > 0 && trials_.Now() < end) CollectBuilds(end);
-  // A slow build must not use up the time in which the rest of its batch would be timed.
-  if (!ready_.empty() && trials_.Now() > deadline - kLastSecondsForTiming) {
-    trials_.AbandonJobs();
-  }
+  return true;
 }
 
 bool Explorer::Step(double deadline) {
-  const double start = trials_.Now();
-  const bool waiting = trials_.GetRunner().BuildsDisturbTiming() && trials_.Builds() > 0;
-  if (!waiting) {
-    frontier_.Restart(idle_steps_ > 0 ? kRestartsWhenIdle : kRestartsPerStep);
-    MakeAgenda();
+  std::erase_if(baselines_, [](const Candidate* baseline) {
+    return baseline == nullptr || baseline->Timed() || !baseline->Usable();
+  });
+  const double now = runner_.Now();
+  const double wait_until = std::min(deadline, now + kLongestWait);
+  if (!scoreboard_.GetSpace().OnCpu()) {
+    StartBuilds(deadline);
+    const bool timed = TimeNext(deadline);
+    const bool busy = timed || Pending(Task::kBuild) > 0;
+    if (busy) Collect(timed ? 0 : wait_until);
+    return busy;
   }
-  const double surveyed = trials_.Now();
-  const double end =
-      std::min(deadline, surveyed + std::max(kShortestStep, kWorkPerSurvey * (surveyed - start)));
-  const int requests = trials_.Requests();
-  if (trials_.GetRunner().BuildsDisturbTiming()) {
-    AlternatingStep(end, deadline);
-  } else {
-    OverlappedStep(end, deadline);
+  // The compiler and the kernels share a CPU's cores, so each has them for as long as the other.
+  if (Pending(Task::kBuild) > 0) {
+    Collect(wait_until);
+    timing_until_ = 2 * runner_.Now() - turn_started_;
+    // A slow build must not use up the time in which the others would be timed.
+    if (now > deadline - kLastTimings && Choose(Task::kTime, deadline) != nullptr) AbandonJobs();
+    return true;
   }
-  const bool worked = waiting || trials_.Requests() > requests || trials_.Builds() > 0;
-  idle_steps_ = worked ? 0 : idle_steps_ + 1;
-  return idle_steps_ < kIdleStepsToGiveUp;
+  if (now < timing_until_ && TimeNext(deadline)) return true;
+  turn_started_ = now;
+  StartBuilds(deadline);
+  return Pending(Task::kBuild) > 0 || TimeNext(deadline);
 }
 
 }  // namespace clgemm::tuner

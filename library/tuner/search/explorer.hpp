@@ -1,40 +1,52 @@
-// The strategy. Builders and the timer are two scarce things, and each is always given the work
-// that promises the most gain for its cost.
+// Keeps the builders and the timer busy with the strategy's best candidates. Each target's share of
+// them follows its weight.
 #pragma once
 
-#include <vector>
-
-#include "library/tuner/search/frontier.hpp"
-#include "library/tuner/search/trials.hpp"
+#include "library/testbed/random.hpp"
+#include "library/tuner/search/strategy.hpp"
 
 namespace clgemm::tuner {
 
 class Explorer {
  public:
-  Explorer(Board& board, Trials& trials, std::uint64_t seed)
-      : trials_(trials), frontier_(board, seed) {}
+  /// No call is made that is expected to take more than `longest_call` seconds.
+  Explorer(Scoreboard& scoreboard, Strategy& strategy, Runner& runner, std::uint64_t seed,
+           double longest_call);
 
-  /// Surveys the frontier and works on its best for a moment. Starts nothing that would end after
-  /// the deadline. False once nothing is left to try.
+  /// Works for a moment, and starts nothing that would end after the deadline. False once nothing
+  /// is left to try in that time.
   bool Step(double deadline);
+  /// Whether it is still unknown how fast something is that Gemm runs today.
+  bool LacksBaselines() const { return !baselines_.empty(); }
+
+  void Submit(Task task, const Candidate& candidate);
+  int Pending(Task task) { return pending_[task]; }
+  /// Records the jobs that have ended, and waits until the deadline for one.
+  void Collect(double deadline);
+  /// Runner::AbandonJobs, and waits until nothing runs that would disturb timing.
+  void AbandonJobs();
 
  private:
-  void MakeAgenda();
-  bool HasTimeToBuild(int turns, double deadline) const;
+  Candidate* Choose(Task task, double deadline);
   void StartBuilds(double deadline);
-  void CollectBuilds(double wait_until);
-  /// False if nothing that is built gains at least `least_rate` each second.
-  bool TimeNext(double least_rate, double deadline);
-  void Time(Candidate& candidate, double deadline);
-  double Priority(const Prospect& prospect) const;
-  void OverlappedStep(double end, double deadline);
-  void AlternatingStep(double end, double deadline);
+  bool TimeNext(double deadline);
+  Outcome Run(Candidate& candidate, const Request& request, double deadline);
+  bool PassesScreening(Candidate& candidate, double deadline);
 
-  Trials& trials_;
-  Frontier frontier_;
-  std::vector<std::pair<double, Prospect>> ready_;  ///< A heap, by priority.
-  std::vector<Prospect> to_build_;                  ///< One for each set of kernels, the best last.
-  int idle_steps_ = 0;
+  Scoreboard& scoreboard_;
+  Strategy& strategy_;
+  Runner& runner_;
+  testbed::Random random_;
+  double longest_call_;
+  std::vector<Candidate*> baselines_;  // Those that are yet to be timed.
+  std::map<Task, int> pending_;
+  double build_cost_ = 1;  // Seconds, on average.
+  // On a CPU, where building and timing take turns.
+  double turn_started_ = 0;
+  double timing_until_ = 0;
 };
+
+/// Candidates that are clearly slower than the leader get a cutoff.
+Request RequestFor(Task task, const Candidate& candidate);
 
 }  // namespace clgemm::tuner

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "library/database/entry.hpp"
+#include "library/tuner/search/space.hpp"
 
 namespace clgemm::tuner {
 
@@ -23,6 +23,7 @@ struct Request {
   autogemm::Variant variant{};
   /// Calls that take longer than this many seconds need not be measured well. 0 if none.
   double cutoff = 0;
+  CallDetails details{};
 };
 
 enum class Status {
@@ -58,8 +59,6 @@ class Runner {
 
   /// How many submitted jobs run at once.
   virtual int Workers() const = 0;
-  /// True where the compiler and the kernels share cores.
-  virtual bool BuildsDisturbTiming() const = 0;
 
   /// Queues a kBuild or kVerify job. Each comes back from Collect exactly once.
   virtual void Submit(const Request& request) = 0;

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "library/tuner/search/board.hpp"
+#include "library/tuner/search/strategy.hpp"
 
 namespace clgemm::tuner {
 
@@ -16,7 +16,6 @@ struct Progress {
   Phase phase = Phase::kSearching;
   double seconds = 0;
   Counts counts{};
-  int failures = 0;
   /// Of the leaders over what Gemm ran before: the weighted geometric mean, so far.
   double speedup = 1;
 };
@@ -25,6 +24,7 @@ struct SearchOptions {
   double budget = 60;  ///< Seconds on the runner's clock.
   std::uint64_t seed = 1;
   std::span<const Result> history{};  ///< Of a run that was cut short.
+  std::function<void(const Result&)> on_result = [](const Result&) {};
   std::function<void(const Progress&)> on_progress = [](const Progress&) {};
   /// Once true, the best so far are verified and the run ends.
   std::function<bool()> interrupted = [] { return false; };
@@ -45,11 +45,13 @@ struct SearchResult {
   std::vector<Finding> findings{};  ///< In the order of the targets.
   std::vector<Result> failures{};
   std::vector<Progress> course{};  ///< The last is the end of the run.
-  int cores = 0;                   ///< Winners that differ in more than free parameters.
+  int kernels = 0;                 ///< That the winners need, all together.
+  /// Such as "packed for float": those of which every kernel that was tried failed.
+  std::vector<std::string> broken_families{};
   bool interrupted = false;
 };
 
-SearchResult Search(Space& space, std::vector<Target> targets, Runner& runner,
-                    const SearchOptions& options);
+SearchResult Search(const Space& space, std::vector<Target> targets, Runner& runner,
+                    const SearchOptions& options, Strategy& strategy);
 
 }  // namespace clgemm::tuner

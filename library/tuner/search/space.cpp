@@ -1,8 +1,13 @@
 #include "library/tuner/search/space.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <stdexcept>
 
 #include "autogemm/families/planning.hpp"
+#include "library/runtime/validate/request.hpp"
+#include "library/select/selection.hpp"
+#include "library/testbed/random.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -11,7 +16,6 @@ using autogemm::Problem;
 using autogemm::Shape;
 using autogemm::Variant;
 
-constexpr std::size_t kDoubleStepsKept = 8;
 constexpr double kSmallestScreenFlops = 1 << 24;
 constexpr int kHalvingsPerScreen = 4;
 
@@ -19,14 +23,17 @@ void Mix(std::uint64_t& hash, std::int64_t value) {
   hash = testbed::Random(hash ^ static_cast<std::uint64_t>(value)).Bits();
 }
 
-// Moves a parameter to the next value up or down. False at the end of its list.
-bool Step(Variant& variant, std::size_t parameter, int direction) {
-  const std::vector<int>& values = variant.family->Space()[parameter].values;
-  const auto next =
-      std::ranges::find(values, variant.config[parameter]) - values.begin() + direction;
-  if (next < 0 || next >= std::ssize(values)) return false;
-  variant.config[parameter] = values[static_cast<std::size_t>(next)];
-  return true;
+// Past this, a device is full and further doublings change little.
+double Doublings(std::int64_t extent) {
+  constexpr double kSaturation = 11;
+  const double doublings = std::log2(static_cast<double>(extent));
+  return std::min(doublings, kSaturation) + 0.4 * std::max(doublings - kSaturation, 0.0);
+}
+
+bool IsAligned(const database::EntryKey& key) {
+  const std::int64_t lda = key.transpose_a == Transpose::kNo ? key.shape.m : key.shape.k;
+  const std::int64_t ldb = key.transpose_b == Transpose::kNo ? key.shape.k : key.shape.n;
+  return (lda | ldb) * autogemm::SizeOf(key.type) % autogemm::kMaxAlignment == 0;
 }
 
 Shape Shrunk(Shape shape, bool depth_only) {
@@ -44,15 +51,48 @@ Shape Shrunk(Shape shape, bool depth_only) {
 
 }  // namespace
 
+double Distance(const database::EntryKey& one, const database::EntryKey& other) {
+  if (autogemm::SizeOf(one.type) != autogemm::SizeOf(other.type)) return HUGE_VAL;
+  const auto square = [&](std::int64_t autogemm::Shape::*extent, double weight) {
+    const double step = weight * (Doublings(one.shape.*extent) - Doublings(other.shape.*extent));
+    return step * step;
+  };
+  double distance =
+      std::sqrt(square(&autogemm::Shape::m, 1) + square(&autogemm::Shape::n, 1) +
+                square(&autogemm::Shape::k, 0.7) + square(&autogemm::Shape::batch, 0.7));
+  if (one.transpose_a != other.transpose_a) distance += 0.7;
+  if (one.transpose_b != other.transpose_b) distance += 0.7;
+  if (IsAligned(one) != IsAligned(other)) distance += 1;
+  if (one.mode != other.mode) distance += 1;
+  if (one.type != other.type) {
+    distance += autogemm::IsComplex(one.type) == autogemm::IsComplex(other.type) ? 0.25 : 2;
+  }
+  return distance;
+}
+
 std::int64_t Halved(std::int64_t extent) {
   constexpr std::int64_t kGranule = autogemm::kMaxAlignment;
   return extent < 4 * kGranule ? extent : extent / (2 * kGranule) * kGranule + extent % kGranule;
 }
 
-Problem Space::ProblemOf(const database::EntryKey& key) const {
-  Problem problem = database::ProblemOf(key);
-  problem.scratch_limit = scratch_limit_;
-  return problem;
+testbed::Product ProductOf(const database::EntryKey& key, const CallDetails& details) {
+  return ProductOf(
+      {key.shape, key.transpose_a, key.transpose_b, key.type, key.mode, {}, {}, details});
+}
+
+Problem Space::ProblemOf(const testbed::Product& product) const {
+  try {
+    Problem problem =
+        runtime::MakeRequest(product.ToCall(), product.ToOptions(), MathMode::kFp32).problem;
+    problem.scratch_limit = scratch_limit_;
+    return problem;
+  } catch (const Error& error) {
+    throw std::invalid_argument(error.what());
+  }
+}
+
+Variant Space::Untuned(const Problem& problem) const {
+  return select::BestVariant(device_, problem, *no_tunings_).variant;
 }
 
 std::optional<Work> Space::WorkOf(const Problem& problem, const Variant& variant) const {
@@ -83,118 +123,23 @@ bool Space::SharesKernels(const Problem& problem, const Problem& other,
 }
 
 std::vector<database::EntryKey> Space::SmallerProblems(const database::EntryKey& key,
+                                                       const CallDetails& details,
                                                        const Variant& variant) const {
-  const Problem problem = ProblemOf(key);
+  const Problem problem = ProblemOf(key, details);
   std::vector<database::EntryKey> chain;
   database::EntryKey last = key;
   const auto shrink = [&](bool depth_only) {
     database::EntryKey next = last;
     next.shape = Shrunk(last.shape, depth_only);
-    if (next == last || !SharesKernels(problem, ProblemOf(next), variant)) return false;
+    if (next == last || !SharesKernels(problem, ProblemOf(next, details), variant)) return false;
     last = next;
     return true;
   };
-  while (autogemm::FlopCount(ProblemOf(last)) > kSmallestScreenFlops &&
+  while (autogemm::FlopCount(database::ProblemOf(last)) > kSmallestScreenFlops &&
          (shrink(false) || shrink(true))) {
     chain.insert(chain.begin(), last);
   }
   return chain;
-}
-
-// Whether over a third of the parameter's further values need only the kernels of an earlier one.
-bool Space::KeepsKernels(const Problem& problem, Variant variant, std::size_t parameter) const {
-  int balance = 0;
-  std::vector<std::vector<autogemm::KernelSpec>> seen;
-  for (const int value : variant.family->Space()[parameter].values) {
-    variant.config[parameter] = value;
-    std::optional<Work> work = WorkOf(problem, variant);
-    if (!work) continue;
-    if (!seen.empty()) balance += std::ranges::count(seen, work->kernels) > 0 ? 2 : -1;
-    seen.push_back(std::move(work->kernels));
-  }
-  return balance > 0;
-}
-
-const std::vector<bool>& Space::FreeParameters(const Problem& problem, const Variant& variant) {
-  std::vector<bool>& free = free_parameters_[variant.family];
-  while (free.size() < variant.config.size()) {
-    // A kernel may ignore a parameter for one orientation of its inputs.
-    bool keeps = true;
-    for (const Transpose transpose : {Transpose::kNo, Transpose::kYes}) {
-      const Problem large =
-          ProblemOf({problem.InputType(), problem.mode, transpose, transpose, {2048, 2048, 2048}});
-      keeps = keeps && KeepsKernels(WorkOf(large, variant) ? large : problem, variant, free.size());
-    }
-    free.push_back(keeps);
-  }
-  return free;
-}
-
-Variant Space::CoreOf(const Problem& problem, const Variant& variant) {
-  const std::vector<bool>& free = FreeParameters(problem, variant);
-  Variant core = variant;
-  for (std::size_t index = 0; index < free.size(); ++index) {
-    if (free[index]) core.config[index] = variant.family->Space()[index].default_value;
-  }
-  return core;
-}
-
-std::vector<Variant> Space::DoubleSteps(const Problem& problem, const Variant& variant,
-                                        const std::vector<std::size_t>& parameters) const {
-  std::multimap<double, Variant> by_estimate;
-  for (std::size_t first = 0; first < parameters.size(); ++first) {
-    for (std::size_t second = 0; second < first; ++second) {
-      for (const auto& [one, other] : {std::pair{1, 1}, {1, -1}, {-1, 1}, {-1, -1}}) {
-        Variant moved = variant;
-        if (Step(moved, parameters[first], one) && Step(moved, parameters[second], other) &&
-            !moved.Refuses(device_, problem)) {
-          const double estimate = moved.EstimateSeconds(device_, problem);
-          by_estimate.emplace(estimate, std::move(moved));
-        }
-      }
-    }
-  }
-  std::vector<Variant> best;
-  for (auto& [estimate, moved] : by_estimate) {
-    if (best.size() < kDoubleStepsKept) best.push_back(std::move(moved));
-  }
-  return best;
-}
-
-std::vector<Variant> Space::Neighbours(const Problem& problem, const Variant& variant) {
-  const std::vector<bool>& free = FreeParameters(problem, variant);
-  const double estimate = variant.EstimateSeconds(device_, problem);
-  std::vector<Variant> neighbours;
-  // Parameters that the model or the constraints tie to others, so that one step is not enough.
-  std::vector<std::size_t> coupled;
-  for (std::size_t parameter = 0; parameter < free.size(); ++parameter) {
-    bool is_coupled = false;
-    for (const int direction : {-1, 1}) {
-      for (Variant moved = variant; Step(moved, parameter, direction);) {
-        const bool legal = !moved.Refuses(device_, problem);
-        is_coupled = is_coupled || !legal || moved.EstimateSeconds(device_, problem) != estimate;
-        if (legal) neighbours.push_back(moved);
-        if (legal && !free[parameter]) break;
-      }
-    }
-    if (is_coupled) coupled.push_back(parameter);
-  }
-  std::ranges::move(DoubleSteps(problem, variant, coupled), std::back_inserter(neighbours));
-  return neighbours;
-}
-
-Variant Space::RandomWalk(const Problem& problem, Variant variant, testbed::Random& random) const {
-  if (variant.config.empty()) return variant;
-  for (std::size_t hops = random.Between(2, 6); hops > 0; --hops) {
-    // Two steps at a time get past values that are legal only together.
-    Variant moved = variant;
-    for (std::size_t steps = random.Between(1, 2); steps > 0; --steps) {
-      const std::size_t parameter = random.Between(0, moved.config.size() - 1);
-      Step(moved, parameter, random.Pick({-1, 1}));
-    }
-    if (!moved.Refuses(device_, problem)) variant = std::move(moved);
-  }
-  return variant;
 }
 
 }  // namespace clgemm::tuner

@@ -1,25 +1,46 @@
-// The search space of one device: which variants are legal, which lie next to each other, and which
-// kernels they need. It measures nothing.
+// The problems and variants of one device: which are alike, and which kernels they need. It
+// measures nothing.
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
-#include "library/database/entry.hpp"
-#include "library/testbed/random.hpp"
+#include "library/database/tunings.hpp"
+#include "library/tuner/shapes/row.hpp"
 
 namespace clgemm::tuner {
+
+/// A problem to tune for, and the variants from which its search starts.
+struct Target {
+  database::EntryKey key{};
+  double weight = 1;    ///< What a gain of one percent is worth here. A workload's add up to 1.
+  bool listed = false;  ///< From the user's list, and not from the built-in workload.
+
+  // The winner has to be at least as fast as both of these.
+  autogemm::Variant untuned{};  ///< What Gemm runs without a database.
+  autogemm::Variant current{};  ///< What Gemm runs now.
+
+  std::vector<autogemm::Variant> seeds{};  ///< The families' suggestions.
+  std::vector<autogemm::Variant> hints{};  ///< Earlier winners of similar problems.
+  CallDetails details{};                   ///< Of the calls that are timed.
+};
+
+/// How unlike the best variants of two problems are likely to be, in doublings of m or n. Infinite
+/// for types that share no kernels' shapes.
+double Distance(const database::EntryKey& one, const database::EntryKey& other);
+
+/// About half, with the same alignment and so the same kernels. Small extents stay as they are.
+std::int64_t Halved(std::int64_t extent);
+
+testbed::Product ProductOf(const database::EntryKey& key, const CallDetails& details);
 
 /// What a variant does for a problem.
 struct Work {
   std::vector<autogemm::KernelSpec> kernels;  ///< Without repeats.
   std::uint64_t signature = 0;                ///< Equal if all launches and arguments are.
 };
-
-/// About half, with the same alignment and so the same kernels. Small extents stay as they are.
-std::int64_t Halved(std::int64_t extent);
 
 class Space {
  public:
@@ -28,46 +49,31 @@ class Space {
 
   const autogemm::DeviceTraits& Device() const { return device_; }
   bool OnCpu() const { return device_.kind == autogemm::DeviceKind::kCpu; }
-  autogemm::Problem ProblemOf(const database::EntryKey& key) const;
+  /// What Gemm makes of the call. Throws std::invalid_argument if Gemm would refuse it.
+  autogemm::Problem ProblemOf(const testbed::Product& product) const;
+  autogemm::Problem ProblemOf(const database::EntryKey& key,
+                              const CallDetails& details = {}) const {
+    return ProblemOf(ProductOf(key, details));
+  }
 
+  /// What Gemm runs without a database.
+  autogemm::Variant Untuned(const autogemm::Problem& problem) const;
   /// Empty if the variant cannot run the problem.
   std::optional<Work> WorkOf(const autogemm::Problem& problem,
                              const autogemm::Variant& variant) const;
   /// Whether the variant runs `other` with no kernel but those that it needs for `problem`.
   bool SharesKernels(const autogemm::Problem& problem, const autogemm::Problem& other,
                      const autogemm::Variant& variant) const;
-
   /// Ever smaller problems that need no other kernels, the smallest first.
   std::vector<database::EntryKey> SmallerProblems(const database::EntryKey& key,
+                                                  const CallDetails& details,
                                                   const autogemm::Variant& variant) const;
 
-  // The variant of each of the following can run the problem.
-
-  /// The variant with its free parameters, those that change arguments rather than kernels, at
-  /// their defaults. Variants of one core are mostly the same programs.
-  autogemm::Variant CoreOf(const autogemm::Problem& problem, const autogemm::Variant& variant);
-
-  /// Every value of each free parameter, one step of each other parameter, and the steps of two
-  /// parameters together that the family's model likes best. All are legal.
-  std::vector<autogemm::Variant> Neighbours(const autogemm::Problem& problem,
-                                            const autogemm::Variant& variant);
-
-  /// A legal variant some random steps away, for a restart.
-  autogemm::Variant RandomWalk(const autogemm::Problem& problem, autogemm::Variant variant,
-                               testbed::Random& random) const;
-
  private:
-  const std::vector<bool>& FreeParameters(const autogemm::Problem& problem,
-                                          const autogemm::Variant& variant);
-  bool KeepsKernels(const autogemm::Problem& problem, autogemm::Variant variant,
-                    std::size_t parameter) const;
-  std::vector<autogemm::Variant> DoubleSteps(const autogemm::Problem& problem,
-                                             const autogemm::Variant& variant,
-                                             const std::vector<std::size_t>& parameters) const;
-
   autogemm::DeviceTraits device_;
   std::int64_t scratch_limit_;
-  std::map<const autogemm::Family*, std::vector<bool>> free_parameters_;
+  // Selection keeps what it has learnt of the device in here.
+  std::shared_ptr<database::Tunings> no_tunings_ = std::make_shared<database::Tunings>();
 };
 
 }  // namespace clgemm::tuner

@@ -1,225 +1,274 @@
 #include "library/tuner/shapes/shape_list.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <array>
+#include <bit>
+#include <cstring>
+#include <filesystem>
 #include <stdexcept>
-#include <utility>
 
 #include "library/platform/files.hpp"
-#include "library/tuner/shapes/cells.hpp"
-#include "library/tuner/shapes/fields.hpp"
 
 namespace clgemm::tuner {
 namespace {
 
-/// A line that names the columns of the rows below it.
-class Header {
- public:
-  /// Empty unless the line names m, n and k.
+using Words = std::vector<std::string>;
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+constexpr std::size_t kLongestLine = 4096;  // Bounds the work that any one line can cause.
+constexpr std::size_t kMostNamedColumns = 200;
+
+// UTF-8 without byte-order marks, in which lines end in "\n" and typographic signs are plain.
+std::string Decode(std::string_view bytes) {
+  std::string text(bytes);
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    std::u16string units(bytes.size() / 2, 0);
+    std::memcpy(units.data(), bytes.data(), 2 * units.size());
+    const int turn = units[0] == u'\uFEFF' ? 0 : 8;
+    for (char16_t& unit : units) unit = std::rotl<std::uint16_t>(unit, turn);
+    try {
+      // Only paths have a standard conversion that is not deprecated.
+      const std::u8string utf8 = std::filesystem::path(units).u8string();
+      text.assign(utf8.begin(), utf8.end());
+    } catch (const std::exception&) {
+      throw std::invalid_argument("line 1: this is damaged UTF-16; save the list as UTF-8");
+    }
+  }
+  using Pair = std::pair<std::string_view, std::string_view>;
+  for (const auto& [sign, plain] :
+       {Pair{"\r\n", "\n"}, {"\r", "\n"}, {"\uFEFF", ""}, {"\u00A0", " "}, {"\u00D7", "x"}}) {
+    std::string replaced;
+    std::size_t start = 0;
+    for (std::size_t at = 0; (at = text.find(sign, start)) != kNowhere; start = at + sign.size()) {
+      replaced.append(text, start, at - start).append(plain);
+    }
+    text = replaced.append(text, start);
+  }
+  return text;
+}
+
+// A spreadsheet's "#REF!" or "#N/A" is a damaged value, and no comment.
+std::string_view BeforeComment(std::string_view line) {
+  const std::size_t start = std::min({line.find('#'), line.find("//"), line.size()});
+  const std::string_view word = line.substr(start, line.find_first_of(" \t,;|", start) - start);
+  const bool is_error = word.starts_with('#') && word.find_first_of("!?/") != kNowhere &&
+                        word.find_first_not_of("#!?/0ADEFILMNRUV") == kNowhere;
+  return is_error ? line : line.substr(0, start);
+}
+
+// Splits at every separator, at brackets and quotes, and at the x of "64x64" or "MxNxK".
+Words SplitWords(std::string_view line) {
+  const auto is_factor = [&](std::size_t index) {
+    return index < line.size() &&
+           std::string_view("0123456789mnkMNK ").find(line[index]) != kNowhere;
+  };
+  Words words(1);
+  for (std::size_t index = 0; index < line.size(); ++index) {
+    const bool is_times = std::string_view("xX*").find(line[index]) != kNowhere &&
+                          is_factor(index - 1) && is_factor(index + 1);
+    if (is_times || std::string_view(" \t,;|()[]{}'\"").find(line[index]) != kNowhere) {
+      words.emplace_back();
+    } else {
+      words.back() += line[index];
+    }
+  }
+  std::erase(words, "");
+  return words;
+}
+
+// As in CSV, quotes protect a cell that starts with one. Empty if the last quote is still open.
+Words SplitCells(std::string_view line, char delimiter) {
+  Words cells(1);
+  bool quoted = false;
+  char before = 0;
+  for (const char letter : line) {
+    if (letter == '"' && (quoted || before == '"' || Trim(cells.back()).empty())) {
+      quoted = !quoted;
+    } else if (letter == delimiter && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += letter;
+    }
+    before = letter;
+  }
+  for (std::string& cell : cells) cell = std::string(Trim(cell));
+  return quoted ? Words() : cells;
+}
+
+// Anything else is a title. The net is wide, so that a mistyped row is refused and not skipped.
+bool LooksLikeRow(const Words& words) {
+  const auto is_number = [](std::string_view word) {
+    return LooksNumeric(word.substr(word.find('=') + 1));
+  };
+  const auto both = [&](const auto& one, const auto& next) {
+    return is_number(one) && is_number(next);
+  };
+  return std::ranges::adjacent_find(words, both) != words.end() ||
+         (is_number(words[0]) && (std::ranges::count_if(words, is_number) > 1 ||
+                                  words.back().size() <= 2 || words.size() == 1));
+}
+
+struct Header {
+  char delimiter = ' ';
+  Words headings{};
+  Words values{};  // What each column gives; empty for one that is not read.
+
+  // Empty unless the line names m, n and k.
   static std::optional<Header> Parse(std::string_view line) {
-    for (const char delimiter : {FindDelimiter(line), ' '}) {
-      Header header(delimiter);
-      for (const std::string& name : header.Split(line)) {
-        if (LooksNumeric(name)) return std::nullopt;
-        header.columns_.push_back(ParseFieldName(name));
+    for (const char delimiter : {'\t', ';', '|', ',', ' '}) {
+      Header header{delimiter, delimiter == ' '
+                                   ? SplitWords(BeforeComment(line))
+                                   : SplitCells(line.substr(0, line.find(" # ")), delimiter)};
+      for (std::string_view name : header.headings) {
+        // Neither a prefix such as "[0]:" nor a remark in parentheses is part of a name.
+        name.remove_prefix(std::min(name.find_first_not_of("#[]:0123456789"), name.size()));
+        header.values.emplace_back(ValueNamedBy(name.substr(0, name.find('('))));
       }
-      if (header.Has(Field::kM) && header.Has(Field::kN) && header.Has(Field::kK)) return header;
+      if (header.Has("m") && header.Has("n") && header.Has("k") &&
+          std::ranges::none_of(header.headings, LooksNumeric)) {
+        return header;
+      }
     }
     return std::nullopt;
   }
 
-  bool KnowsEveryColumn() const { return !Has(std::nullopt); }
-
-  /// Whether the line is cells of this table, which may hold any text.
-  bool Delimits(std::string_view line) const { return delimiter_ != ' ' && Split(line).size() > 1; }
-
-  /// Whether the line has a cell for m, n and k each.
-  bool Reaches(std::string_view line) const {
-    const auto end = columns_.begin() + std::min(std::ssize(Split(line)), std::ssize(columns_));
-    return std::ranges::all_of(std::array{Field::kM, Field::kN, Field::kK}, [&](Field size) {
-      return std::find(columns_.begin(), end, size) != end;
-    });
+  bool Has(std::string_view value) const { return std::ranges::count(values, value) > 0; }
+  bool Delimits(std::string_view line) const {
+    return delimiter != ' ' && line.find(delimiter) != kNowhere;
   }
-
-  /// Columns of other names are the user's own, and are skipped.
-  Fields FieldsOf(std::string_view line) const {
-    const bool same_delimiter = line.find(delimiter_) != std::string_view::npos;
-    const std::vector<std::string> cells = same_delimiter ? Split(line) : SplitWords(line);
-    Fields fields;
-    std::vector<std::string> further;  // Are read as in a row without a header.
-    for (std::size_t index = 0; index < cells.size(); ++index) {
-      if (cells[index].empty()) continue;
-      if (index >= columns_.size()) {
-        if (!KnowsEveryColumn()) Reject(cells[index], "lies past the header's last column");
-        further.push_back(cells[index]);
-      } else if (columns_[index]) {
-        Assign(fields, *columns_[index], cells[index]);
-      }
-    }
-    return FieldsOfWords(further, std::move(fields));
-  }
-
-  /// Whether a spreadsheet has added the line to sum up the rows above it.
-  bool IsFooter(std::string_view line) const {
-    constexpr std::array kLabels = {"total", "totals", "grand total", "sum", "average", "mean"};
-    const std::vector<std::string> cells = Split(line);
-    return !cells.empty() && std::ranges::count(kLabels, Lowercase(cells[0])) > 0;
-  }
-
- private:
-  explicit Header(char delimiter) : delimiter_(delimiter) {}
-
-  bool Has(std::optional<Field> field) const {
-    return std::ranges::find(columns_, field) != columns_.end();
-  }
-  std::vector<std::string> Split(std::string_view line) const {
-    return delimiter_ == ' ' ? SplitWords(line) : SplitCells(line, delimiter_);
-  }
-
-  char delimiter_;
-  std::vector<std::optional<Field>> columns_;
 };
-
-/// As "4k" and "4096^3" may be, unlike a date or a time.
-bool MayBeSizes(std::string_view word) {
-  return LooksNumeric(word.substr(0, 1)) && word.find_first_of("-:") == std::string_view::npos;
-}
-
-/// Whether the line is prose. Two numbers make a row, however they are separated, so that a
-/// mistyped row is not skipped.
-bool IsTitle(std::string line) {
-  std::ranges::replace_if(
-      line,
-      [](char letter) { return std::string_view("\t;|\"").find(letter) != std::string_view::npos; },
-      ' ');
-  std::vector<std::string> words;
-  for (const std::string& cell : SplitCells(line, ',')) {
-    std::ranges::move(SplitWords(cell), std::back_inserter(words));
-  }
-  const auto numbers = std::ranges::count_if(
-      words, [](std::string_view word) { return LooksNumeric(word.substr(word.find('=') + 1)); });
-  const auto sizes = std::ranges::count_if(words, MayBeSizes);
-  const bool has_prose = std::ranges::any_of(words, [](const std::string& word) {
-    return !LooksNumeric(word) && !MayBeSizes(word) && !IsTransposeLetters(word) &&
-           !ParseTypeName(word);
-  });
-  return numbers + sizes == 0 || (numbers < 2 && sizes < 3 && has_prose);
-}
-
-bool StartsWithSpreadsheetError(std::string_view text) {
-  constexpr std::array kErrors = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
-                                  "#NUM!",   "#REF!", "#VALUE!"};
-  return std::ranges::any_of(kErrors, [&](const char* error) { return text.starts_with(error); });
-}
 
 class ListParser {
  public:
-  void Read(std::string_view line) {
-    if (line.find('\0') != std::string_view::npos) {
-      throw std::invalid_argument("this is not text; save the list as UTF-8 text or CSV");
-    }
-    const std::size_t comment = FindComment(line);
-    const std::string_view text = line.substr(0, comment);
-    const std::vector<std::string> words = SplitWords(text);
+  // False if a quoted cell goes on in the next line.
+  bool Read(std::string_view line) {
+    const Words words = SplitWords(BeforeComment(line));
     if (words.empty()) {
-      if (comment == std::string_view::npos) return;
-      // Spreadsheets head a column of row numbers with "#".
-      if (line.substr(comment).find_first_of(",;\t") == 1) header_ = Header::Parse(line);
-      ReadComment(line.substr(std::min(line.find_first_not_of("#/", comment), line.size())));
-    } else if (!IsTitle(std::string(text))) {
-      if (header_ && header_->IsFooter(text)) return;
-      rows_.push_back(RowOf(header_ ? header_->FieldsOf(text) : FieldsOfWords(words)));
-      rows_.back().section = section_;
-    } else if (auto header = Header::Parse(text)) {
-      header_ = std::move(header);
+      ReadComment(Trim(line.substr(BeforeComment(line).size())));
+      return true;
+    }
+    const bool in_table = header_.Delimits(line) || (header_.delimiter != ' ' && line[0] == '"');
+    const Words cells = in_table ? SplitCells(line, header_.delimiter) : words;
+    if (cells.empty()) return false;
+    const std::string label = Lowercase(cells[0]);
+    if (label.ends_with("total") || label == "sum" || label == "average") return true;
+    if (LooksLikeRow(words) || (in_table && HasSize(cells))) {
+      ReadRow(cells);
+    } else if (auto header = Header::Parse(line)) {
+      header_ = *std::move(header);
     } else {
-      SetSection(text);
+      section_ = Excerpt(Trim(line));
     }
+    return true;
   }
 
-  /// Whether a table's quoted cell goes on in the next line.
-  bool EndsInsideQuotes(std::string_view line) const {
-    const std::string_view text = line.substr(0, FindComment(line));
-    const bool opens_a_cell = text.starts_with('"') || (header_ && header_->Delimits(text));
-    bool quoted = false;
-    for (std::size_t index = 0; index < text.size(); ++index) {
-      if (IsQuote(text, index, quoted)) quoted = !quoted;
-    }
-    return header_ && opens_a_cell && quoted;
-  }
-
-  std::vector<ListedShape> TakeRows() { return std::move(rows_); }
+  std::vector<ListedShape> rows;
+  Words ignored;
 
  private:
-  // In a table, a mark inside quotes or before the sizes is part of a cell, as in "layer #3".
-  std::size_t FindComment(std::string_view line) const {
-    const bool in_table = header_ && header_->Delimits(line);
-    const std::size_t start = line.find_first_not_of(" \t");
-    bool quoted = false;
-    for (std::size_t index = 0; index < line.size(); ++index) {
-      const std::string_view rest = line.substr(index);
-      if (IsQuote(line, index, quoted)) quoted = header_ && !quoted;
-      if (quoted || (rest[0] != '#' && !rest.starts_with("//"))) continue;
-      if (StartsWithSpreadsheetError(rest)) continue;
-      if (index == start || !in_table) return index;
-      if (line[index - 1] == ' ' && header_->Reaches(line.substr(0, index))) return index;
-    }
-    return std::string_view::npos;
-  }
-
+  // Spreadsheets head a column of row numbers with "#".
   void ReadComment(std::string_view comment) {
-    if (auto header = Header::Parse(comment); header && header->KnowsEveryColumn()) {
-      header_ = std::move(header);
-    } else {
-      SetSection(comment);
+    if (comment.empty()) return;
+    const std::string_view text =
+        comment.substr(std::min(comment.find_first_not_of("#/"), comment.size()));
+    const std::optional<Header> header = Header::Parse(text);
+    if (header && (!header->Has("") || header->Delimits(text.substr(0, 1)))) header_ = *header;
+    section_ = Excerpt(Trim(text));
+  }
+
+  bool HasSize(const Words& cells) const {
+    for (std::size_t index = 0; index < std::min(cells.size(), header_.values.size()); ++index) {
+      if (header_.values[index].size() == 1 && LooksNumeric(cells[index])) return true;
     }
+    return false;
   }
 
-  void SetSection(std::string_view text) {
-    constexpr std::size_t kLongestSection = 100;  // Every row holds a copy.
-    section_ = Trim(text).substr(0, kLongestSection);
+  // Columns A to D are CUTLASS's matrices if they hold its "type:layout". Else B counts a batch.
+  std::string ValueOf(std::size_t column, const std::string& cell) const {
+    const std::string letter = Lowercase(header_.headings[column]);
+    if (letter.size() == 1 && letter >= "a" && letter <= "d" && cell.find(':') != kNowhere) {
+      return "matrix " + letter;
+    }
+    return letter == "b" && !header_.Has("batch") && LooksNumeric(cell) ? "batch"
+                                                                        : header_.values[column];
   }
 
-  std::optional<Header> header_;
+  void ReadRow(const Words& cells) {
+    NamedValues named;
+    Words further;
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+      const std::string& cell = cells[column];
+      const std::string text(Trim(BeforeComment(cell)));
+      if (column >= header_.values.size()) {
+        if (!text.empty()) further.push_back(text);
+      } else if (std::string value = ValueOf(column, cell); !value.empty()) {
+        if (!text.empty()) named.emplace_back(std::move(value), text);
+      } else {
+        const std::string& heading = header_.headings[column];
+        const std::string name =
+            heading.empty() ? fmt::format("no. {}", column + 1) : Excerpt(heading);
+        const bool is_new =
+            ignored.size() < kMostNamedColumns && std::ranges::count(ignored, name) == 0;
+        if (is_new && !cell.empty()) ignored.push_back(name);
+        continue;  // Such a column may hold any text.
+      }
+      if (text != cell) break;
+    }
+    rows.push_back(RowOf(named, further));
+    rows.back().section = section_;
+  }
+
+  Header header_;
   std::string section_;
-  std::vector<ListedShape> rows_;
 };
 
 }  // namespace
 
-std::vector<ListedShape> ParseShapeList(std::string_view bytes) {
-  constexpr std::size_t kLongestLine = 4096;  // Bounds the work that any one line can cause.
+std::vector<ListedShape> ParseShapeList(std::string_view bytes, const Notify& notify) {
+  const std::string text = Decode(bytes) + "\n";
   ListParser parser;
-  const std::vector<std::string> lines = DecodeLines(bytes);
-  for (std::size_t next = 0; next < lines.size();) {
-    std::string line = lines[next++];
-    const std::size_t number = next;
+  for (std::size_t start = 0, number = 1, end = text.find('\n'); end != kNowhere;
+       end = text.find('\n', end + 1)) {
+    const std::string_view line = std::string_view(text).substr(start, end - start);
     try {
-      while (line.size() <= kLongestLine && parser.EndsInsideQuotes(line)) {
-        if (next == lines.size()) throw std::invalid_argument("a quote is never closed");
-        line += " " + lines[next++];
+      if (line.find('\0') != kNowhere) {
+        throw std::invalid_argument("this is not text; save the list as UTF-8 text or CSV");
       }
-      if (line.size() > kLongestLine && line.find('\0') == std::string::npos) {
+      if (line.size() > kLongestLine)
         throw std::invalid_argument("this is too long for a row; is a quote left open?");
+      if (parser.Read(line)) {
+        number += static_cast<std::size_t>(std::ranges::count(line, '\n')) + 1;
+        start = end + 1;
+      } else if (end + 1 == text.size()) {
+        throw std::invalid_argument("a quote is never closed");
       }
-      parser.Read(line);
     } catch (const std::invalid_argument& error) {
-      throw std::invalid_argument("line " + std::to_string(number) + ": " + error.what());
+      throw std::invalid_argument(
+          fmt::format("line {}: {}\n  {}", number, error.what(), Excerpt(line)));
     }
   }
-  return parser.TakeRows();
+  if (!parser.ignored.empty()) notify("ignored columns: " + ToText(parser.ignored));
+  return std::move(parser.rows);
 }
 
-std::vector<ListedShape> ReadShapeList(const std::string& path) {
+std::vector<ListedShape> ReadShapeList(const std::string& path, const Notify& notify) {
   const std::optional<std::string> bytes = platform::ReadFile(path, kMaxShapeListBytes);
-  if (!bytes) throw std::invalid_argument(path + ": there is no such file");
   try {
-    std::vector<ListedShape> rows = ParseShapeList(*bytes);
-    if (rows.empty()) throw std::invalid_argument("no shapes; a row reads like \"512 64 256 NT\"");
-    return rows;
+    if (!bytes) throw std::invalid_argument("there is no such file");
+    std::vector<ListedShape> rows =
+        ParseShapeList(*bytes, [&](auto note) { notify(fmt::format("{}: {}", path, note)); });
+    if (!rows.empty()) return rows;
+    const std::string text = Decode(*bytes);
+    throw std::invalid_argument(
+        fmt::format("no shapes. A row reads like \"512 64 256 NT\", or follows a header such as "
+                    "\"m,n,k,transposes\". The first line is:\n  {}",
+                    Excerpt(text.substr(0, text.find('\n')))));
   } catch (const std::invalid_argument& error) {
     throw std::invalid_argument(path + ": " + error.what());
   }
 }
+
+ListedShape ParseRow(std::string_view line) { return RowOf({}, SplitWords(Decode(line))); }
 
 }  // namespace clgemm::tuner

@@ -1,40 +1,27 @@
-// Reads lists of GEMM shapes: what CLGEMM_RECORD writes, and what people type or export from a
-// spreadsheet. docs/tuning.md describes the forms.
+// Reads lists of GEMM shapes: what CLGEMM_RECORD writes, and what people type or other tools
+// export. docs/tuning.md gives the grammar.
 #pragma once
 
-#include <cstdint>
-#include <optional>
-#include <string>
-#include <string_view>
-#include <vector>
+#include <functional>
 
-#include "autogemm/model/problem.hpp"
+#include "library/tuner/output/table.hpp"
+#include "library/tuner/shapes/row.hpp"
 
 namespace clgemm::tuner {
 
-inline constexpr std::int64_t kMaxShapeListBytes = std::int64_t{16} << 20;
+inline constexpr std::int64_t kMaxShapeListBytes = std::int64_t{64} << 20;
 
-/// One row of a list, in column-major terms. What the row leaves out is empty.
-struct ListedShape {
-  autogemm::Shape shape{};
-  Transpose transpose_a = Transpose::kNo;
-  Transpose transpose_b = Transpose::kNo;
-  std::optional<DataType> type{};
-  std::optional<MathMode> mode{};
-  std::optional<std::int64_t> count{};  ///< How often the program makes the call.
-  std::string section{};                ///< The last comment or title on a line of its own.
-
-  bool operator==(const ListedShape&) const = default;
-};
+/// Is told which columns were not read.
+using Notify = std::function<void(std::string_view)>;
 
 /// The rows in order, repeats included. Throws std::invalid_argument, whose text starts with
 /// "line N: ", for a row that is wrong or could be read in two ways.
-std::vector<ListedShape> ParseShapeList(std::string_view bytes);
+std::vector<ListedShape> ParseShapeList(std::string_view bytes, const Notify& notify = PrintError);
 
 /// Also throws, naming the file, if it is missing, too large or holds no shape.
-std::vector<ListedShape> ReadShapeList(const std::string& path);
+std::vector<ListedShape> ReadShapeList(const std::string& path, const Notify& notify = PrintError);
 
-/// autogemm::ParseDataType in any letter case, with common synonyms such as "fp16" and "sgemm".
-std::optional<DataType> ParseTypeName(std::string_view name);
+/// One row without a header, as on a command line.
+ListedShape ParseRow(std::string_view line);
 
 }  // namespace clgemm::tuner

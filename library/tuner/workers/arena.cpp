@@ -28,7 +28,8 @@ void Arena::Select(const testbed::Product& product) {
     sets_ = std::clamp<std::size_t>(most / steps_[role], 1, sets_);
   }
 
-  std::array<std::size_t, 3> needed = capacities_;
+  std::array<std::size_t, 4> needed = capacities_;
+  needed[3] = std::max(needed[3], std::bit_ceil(product.BiasLength()));
   for (std::size_t role = 0; role < steps_.size(); ++role) {
     const std::size_t size = steps_[role] * sets_;
     if (size > needed[role]) needed[role] = std::max(size, std::min(std::bit_ceil(size), most / 2));
@@ -42,16 +43,18 @@ void Arena::Select(const testbed::Product& product) {
         testbed::Operands{RepeatingRandom(call.input, needed[0], random),
                           RepeatingRandom(call.input, needed[1], random),
                           testbed::Array(call.output, needed[2], std::min(needed[2], kPeriod)),
-                          {}});
+                          RepeatingRandom(call.output, needed[3], random)});
     capacities_ = needed;
   }
-  call_ = operands_->CallFor(product);
+  product_ = product;
+  call_ = operands_->CallFor(product_);
 }
 
 const Call& Arena::NextCall() {
   const std::size_t set = ++turn_ % sets_;
   for (std::size_t role = 0; role < steps_.size(); ++role) {
-    testbed::MatrixOf(call_, testbed::kRoles[role]).offset = set * steps_[role];
+    const std::size_t offset = testbed::MatrixOf(product_.call, testbed::kRoles[role]).offset;
+    testbed::MatrixOf(call_, testbed::kRoles[role]).offset = offset + set * steps_[role];
   }
   return call_;
 }

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "clgemm/error.hpp"
-#include "library/tuner/search/board.hpp"
+#include "library/tuner/search/scoreboard.hpp"
 #include "library/tuner/workers/stopwatch.hpp"
 
 namespace clgemm::tuner {
@@ -35,7 +35,7 @@ double HostDelay::Take() {
   constexpr std::size_t kQuietShare = 20;  // The fastest twentieth.
   std::vector<double> samples = std::exchange(samples_, {});
   if (samples.size() < kFewestSamples) return 0;
-  const double now = Median(std::move(samples));
+  const double now = SumUp(std::move(samples), false);
   if (history_.size() < kLongestHistory) {
     history_.insert(std::ranges::upper_bound(history_, now), now);
   }

@@ -64,9 +64,9 @@ void Journal::Append(const std::string& line) {
 void Journal::Add(const Result& result, double at) {
   if (result.outcome.status == Status::kAbandoned) return;
   const Request& request = result.request;
-  const double estimate =
-      request.variant.EstimateSeconds(space_.Device(), space_.ProblemOf(request.key));
-  Append(Encode(result, Annotation{at, estimate}));
+  const double estimate = request.variant.EstimateSeconds(
+      space_.Device(), space_.ProblemOf(request.key, request.details));
+  Append(Encode(result, at, estimate));
 }
 
 void Journal::Close() { Append(std::string(kClosingLine)); }
@@ -76,18 +76,6 @@ void Journal::StartAfresh() {
   unfinished_.clear();
   Close();
   Append(start_line_);
-}
-
-std::vector<Result> JournalingRunner::Collect(double deadline) {
-  std::vector<Result> results = runner_.Collect(deadline);
-  for (const Result& result : results) journal_.Add(result, Now());
-  return results;
-}
-
-Outcome JournalingRunner::Time(const Request& request, double deadline) {
-  Result result{request, runner_.Time(request, deadline)};
-  journal_.Add(result, Now());
-  return std::move(result.outcome);
 }
 
 }  // namespace clgemm::tuner

@@ -5,7 +5,6 @@
 #include <vector>
 
 #include "library/tuner/search/runner.hpp"
-#include "library/tuner/search/space.hpp"
 
 namespace clgemm::tuner {
 
@@ -33,24 +32,6 @@ class Journal {
   const Space& space_;
   std::string start_line_;
   std::vector<Result> unfinished_;
-};
-
-/// Passes everything on to another runner, and writes each result to the journal.
-class JournalingRunner : public Runner {
- public:
-  JournalingRunner(Runner& runner, Journal& journal) : runner_(runner), journal_(journal) {}
-
-  double Now() override { return runner_.Now(); }
-  int Workers() const override { return runner_.Workers(); }
-  bool BuildsDisturbTiming() const override { return runner_.BuildsDisturbTiming(); }
-  void Submit(const Request& request) override { runner_.Submit(request); }
-  std::vector<Result> Collect(double deadline) override;
-  void AbandonJobs() override { runner_.AbandonJobs(); }
-  Outcome Time(const Request& request, double deadline) override;
-
- private:
-  Runner& runner_;
-  Journal& journal_;
 };
 
 }  // namespace clgemm::tuner

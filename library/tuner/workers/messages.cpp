@@ -5,6 +5,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "library/tuner/shapes/shape_list.hpp"
+
 namespace clgemm::tuner {
 namespace {
 
@@ -24,24 +26,18 @@ Enum ParseName(const std::array<std::string_view, Count>& names, const std::stri
   return static_cast<Enum>(found - names.begin());
 }
 
-template <typename T>
-T Require(const std::optional<T>& value) {
-  if (!value) throw std::invalid_argument("an unknown name");
-  return *value;
-}
-
 // Drivers' logs and names need not be UTF-8.
 std::string Dump(const Json& json) {
   return json.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-database::EntryKey KeyOf(const Json& json) {
-  const std::string transposes = json.at("transposes");
-  return {Require(autogemm::ParseDataType(json.at("type").get<std::string>())),
-          Require(autogemm::ParseMathMode(json.at("mode").get<std::string>())),
-          Require(autogemm::ParseTranspose(transposes.at(0))),
-          Require(autogemm::ParseTranspose(transposes.at(1))),
-          {json.at("m"), json.at("n"), json.at("k"), json.at("batch")}};
+ListedShape RowOf(const Json& json) {
+  std::string line;
+  for (const std::string name : {"m", "n", "k", "batch", "transposes", "type", "mode"}) {
+    line += name + "=" +
+            (json.at(name).is_string() ? json[name].get<std::string>() : json[name].dump()) + " ";
+  }
+  return ParseRow(line + json.value("call", ""));
 }
 
 }  // namespace
@@ -49,7 +45,7 @@ database::EntryKey KeyOf(const Json& json) {
 std::string_view NameOf(Task task) { return kTaskNames.at(static_cast<std::size_t>(task)); }
 std::string_view NameOf(Status status) { return kStatusNames.at(static_cast<std::size_t>(status)); }
 
-std::string Encode(const Result& result, const std::optional<Annotation>& annotation) {
+std::string Encode(const Result& result, double at, double estimate) {
   const auto& [request, outcome] = result;
   Json json;
   json["task"] = NameOf(request.task);
@@ -69,10 +65,9 @@ std::string Encode(const Result& result, const std::optional<Annotation>& annota
   add_time("seconds", outcome.seconds);
   add_time("load_seconds", outcome.load_seconds);
   add_time("spent", outcome.spent);
-  if (annotation) {
-    add_time("at", annotation->at);
-    add_time("estimate", annotation->estimate);
-  }
+  add_time("at", at);
+  add_time("estimate", estimate);
+  if (request.details != CallDetails()) json["call"] = Trim(ToString(request.details));
   if (!outcome.detail.empty()) json["detail"] = outcome.detail.substr(0, kLongestDetail);
   return Dump(json);
 }
@@ -81,9 +76,13 @@ std::optional<Result> Decode(std::string_view line) {
   if (line.size() > kLongestLine) return std::nullopt;
   try {
     const Json json = Json::parse(line);
+    const ListedShape row = RowOf(json);
     return Result{
-        {ParseName<Task>(kTaskNames, json.at("task")), KeyOf(json),
-         autogemm::ParseVariant(json.at("variant").get<std::string>()), json.value("cutoff", 0.0)},
+        {ParseName<Task>(kTaskNames, json.at("task")),
+         {row.type.value(), row.mode.value(), row.transpose_a, row.transpose_b, row.shape},
+         autogemm::ParseVariant(json.at("variant").get<std::string>()),
+         json.value("cutoff", 0.0),
+         row.details},
         {ParseName<Status>(kStatusNames, json.at("status")), json.value("seconds", 0.0),
          json.value("load_seconds", 0.0), json.value("spent", 0.0), json.value("detail", "")}};
   } catch (const std::exception&) {

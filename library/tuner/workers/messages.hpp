@@ -18,14 +18,9 @@ inline constexpr std::string_view kSpentLine = "spent";      ///< Its context no
 std::string_view NameOf(Task task);
 std::string_view NameOf(Status status);
 
-/// What the journal adds to a result.
-struct Annotation {
-  double at = 0;        ///< The run's clock.
-  double estimate = 0;  ///< The family's, in seconds.
-};
-
-/// One line, without its end. A request travels as a result with an empty outcome.
-std::string Encode(const Result& result, const std::optional<Annotation>& annotation = {});
+/// One line, without its end. A request travels as a result with an empty outcome. The journal adds
+/// the run's clock and the family's estimate.
+std::string Encode(const Result& result, double at = 0, double estimate = 0);
 
 /// Empty for a line that is no result, is cut short, or names what this version does not know.
 std::optional<Result> Decode(std::string_view line);

@@ -33,7 +33,6 @@ class Pool : public Runner {
 
   double Now() override { return clock_.Seconds(); }
   int Workers() const override { return workers_; }
-  bool BuildsDisturbTiming() const override { return on_cpu_; }
   void Submit(const Request& request) override;
   /// Throws if no worker can be started.
   std::vector<Result> Collect(double deadline) override;

@@ -7,23 +7,26 @@
 #include <string>
 
 #include "library/testbed/device_operands.hpp"
-#include "library/tuner/search/space.hpp"
+#include "library/tuner/search/runner.hpp"
 
 namespace clgemm::tuner {
+
+inline Options WithVariant(Options options, const Request& request) {
+  options.variant = autogemm::ToString(request.variant);
+  return options;
+}
 
 class Verifier {
  public:
   Verifier(cl_command_queue queue, const Space& space) : queue_(queue), space_(space) {}
 
-  /// Runs the problem itself and a ragged one, both with offsets and a beta that is not 0. Calls
+  /// Runs the call itself with beta 0, and a ragged one with another beta, both with offsets. Calls
   /// `on_running` once all is built. Says what was wrong, if anything; throws as Gemm does.
-  std::optional<std::string> Verify(const database::EntryKey& key, const autogemm::Variant& variant,
+  std::optional<std::string> Verify(const Request& request,
                                     const std::function<void()>& on_running);
 
  private:
-  std::optional<autogemm::Problem> RaggedProblem(const database::EntryKey& key,
-                                                 const autogemm::Variant& variant) const;
-  testbed::Verdict Check(const testbed::Product& product, const Options& options);
+  testbed::Product RaggedProduct(const Request& request) const;
 
   cl_command_queue queue_;
   const Space& space_;

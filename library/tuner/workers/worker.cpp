@@ -13,7 +13,7 @@
 #include "library/opencl/status.hpp"
 #include "library/platform/child_process.hpp"
 #include "library/runtime/support/settings.hpp"
-#include "library/tuner/search/board.hpp"
+#include "library/tuner/search/scoreboard.hpp"
 #include "library/tuner/workers/arena.hpp"
 #include "library/tuner/workers/host_delay.hpp"
 #include "library/tuner/workers/messages.hpp"
@@ -32,10 +32,6 @@ constexpr double kSteadyCall = 8e-4;
 constexpr double kSteadyFinalCall = 5e-3;
 constexpr std::size_t kFewCalls = 5;
 constexpr std::size_t kManyCalls = 64;
-
-Options OptionsOf(const Request& request) {
-  return {.math_mode = request.key.mode, .variant = autogemm::ToString(request.variant)};
-}
 
 // The first call finds its operands cold. Of a few, the fastest is the most certain.
 double Summarise(const std::vector<double>& calls, bool on_cpu) {
@@ -111,8 +107,7 @@ class Worker {
       Build(request);
     } else if (request.task != Task::kVerify) {
       Time(request);
-    } else if (auto fault =
-                   verifier_.Verify(request.key, request.variant, [&] { AnnounceLaunches(); })) {
+    } else if (auto fault = verifier_.Verify(request, [&] { AnnounceLaunches(); })) {
       Fail(Status::kWrong, *std::move(fault));
     }
   }
@@ -120,28 +115,24 @@ class Worker {
   // Drivers compile again when a binary is loaded or first launched, and keep the result in caches
   // of their own. Doing both here takes that work off the one worker that times.
   void Build(const Request& request) {
-    const Options options = OptionsOf(request);
-    const Call call = testbed::ProductOf(space_.ProblemOf(request.key)).ToCall();
+    const testbed::Product product = ProductOf(request.key, request.details);
     for (int pass = 0; pass < 2; ++pass) {
       ReleaseContext(context_.get());
-      Prepare(queue_.get(), call, options);
+      Prepare(queue_.get(), product.ToCall(), WithVariant(product.ToOptions(), request));
     }
     // On a GPU a launch would disturb the timing that goes on meanwhile.
     if (!space_.OnCpu()) return;
-    const std::vector<database::EntryKey> smaller =
-        space_.SmallerProblems(request.key, request.variant);
-    const autogemm::Problem small = space_.ProblemOf(smaller.empty() ? request.key : smaller[0]);
-    const testbed::Product product = testbed::ProductOf(small);
-    const auto zeros = [&](DataType type, testbed::Role role) {
-      return testbed::Array(type, testbed::ExtentOf(product, role));
-    };
-    const testbed::DeviceOperands operands(queue_.get(),
-                                           {zeros(small.InputType(), testbed::Role::kA),
-                                            zeros(small.InputType(), testbed::Role::kB),
-                                            zeros(small.c.type, testbed::Role::kC),
-                                            {}});
+    const auto smaller = space_.SmallerProblems(request.key, request.details, request.variant);
+    Arena& arena = ArenaFor(ProductOf(smaller.empty() ? request.key : smaller[0], request.details));
     AnnounceLaunches();
-    TimeCall(operands.CallFor(product), options);
+    TimeCall(arena.NextCall(), WithVariant(arena.GetOptions(), request));
+  }
+
+  Arena& ArenaFor(const testbed::Product& product) {
+    const std::pair types(product.call.input, product.call.output);
+    Arena& arena = arenas_.try_emplace(types, queue_.get(), space_.Device()).first->second;
+    arena.Select(product);
+    return arena;
   }
 
   double TimeCall(const Call& call, const Options& options) {
@@ -152,10 +143,8 @@ class Worker {
   }
 
   void Time(const Request& request) {
-    const Options options = OptionsOf(request);
-    Arena& arena =
-        arenas_.try_emplace(request.key.type, queue_.get(), space_.Device()).first->second;
-    arena.Select(testbed::ProductOf(space_.ProblemOf(request.key)));
+    Arena& arena = ArenaFor(ProductOf(request.key, request.details));
+    const Options options = WithVariant(arena.GetOptions(), request);
     Prepare(queue_.get(), arena.NextCall(), options);
     // A call that makes the library allocate is never representative.
     const std::size_t scratch = WorkspaceSize(queue_.get(), arena.NextCall(), options);
@@ -201,7 +190,7 @@ class Worker {
   opencl::Context context_;
   opencl::Queue queue_;
   Verifier verifier_;
-  std::map<DataType, Arena> arenas_;
+  std::map<std::pair<DataType, DataType>, Arena> arenas_;
   std::optional<HostDelay> host_delay_;  // Not on a CPU, where nothing compiles meanwhile.
   std::size_t most_scratch_ = 0;
   // Of the request in hand.

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "library/tuner/search/target.hpp"
+#include "library/tuner/search/space.hpp"
 
 namespace clgemm::tuner {
 

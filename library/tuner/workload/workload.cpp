@@ -4,8 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <map>
-#include <set>
+#include <span>
+#include <stdexcept>
 
 #include "autogemm/families/registry.hpp"
 #include "library/select/selection.hpp"
@@ -24,17 +24,22 @@ constexpr double kAffordableCall = 0.02;
 constexpr std::size_t kHintsPerTarget = 3;
 constexpr double kFarthestHint = 4;
 
-// In floating point, since a list may hold any number.
-std::optional<std::string> WhyNotOnDevice(const autogemm::DeviceTraits& device, const EntryKey& key,
+std::optional<std::string> WhyNotOnDevice(const Space& space, const testbed::Product& product,
                                           double memory_share) {
-  if (autogemm::NeedsFp64(key.type) && !device.has_fp64) return "the device has no FP64";
-  const auto bytes = [&](std::int64_t rows, std::int64_t columns, DataType type) {
-    return static_cast<double>(rows) * static_cast<double>(columns) *
-           static_cast<double>(key.shape.batch) * autogemm::SizeOf(type);
+  const autogemm::DeviceTraits& device = space.Device();
+  const Call& call = product.call;
+  if (autogemm::NeedsFp64(call.input) && !device.has_fp64) return "the device has no FP64";
+  try {
+    space.ProblemOf(product);
+  } catch (const std::invalid_argument& error) {
+    return error.what();
+  }
+  const auto bytes = [&](testbed::Role role, DataType type) {
+    return static_cast<double>(testbed::ExtentOf(product, role)) * autogemm::SizeOf(type);
   };
-  const double a = bytes(key.shape.m, key.shape.k, key.type);
-  const double b = bytes(key.shape.k, key.shape.n, key.type);
-  const double c = bytes(key.shape.m, key.shape.n, autogemm::DefaultOutputOf(key.type));
+  const double a = bytes(testbed::Role::kA, call.input);
+  const double b = bytes(testbed::Role::kB, call.input);
+  const double c = bytes(testbed::Role::kC, call.output);
   if (std::max({a, b, c}) > static_cast<double>(device.max_allocation_bytes) ||
       a + b + c > memory_share * static_cast<double>(device.global_memory_bytes)) {
     return fmt::format("its {:.3g} GB of operands do not fit the device", (a + b + c) / 1e9);
@@ -44,8 +49,7 @@ std::optional<std::string> WhyNotOnDevice(const autogemm::DeviceTraits& device, 
 
 double UntunedSeconds(const Space& space, const EntryKey& key) {
   const autogemm::Problem problem = space.ProblemOf(key);
-  return select::BestVariant(space.Device(), problem, {})
-      .variant.EstimateSeconds(space.Device(), problem);
+  return space.Untuned(problem).EstimateSeconds(space.Device(), problem);
 }
 
 template <typename T>
@@ -70,66 +74,57 @@ std::vector<std::pair<DataType, MathMode>> PrecisionsOf(const ListedShape& row,
   return precisions;
 }
 
-void Normalise(std::vector<Target>& targets, double total) {
+void Normalise(std::span<Target> targets, double total) {
   double sum = 0;
   for (const Target& target : targets) sum += target.weight;
   for (Target& target : targets) target.weight *= total / sum;
 }
 
-// Counted rows weigh by their time; a row without a count weighs as much as their average.
-void Weigh(const Space& space, const std::map<EntryKey, double>& calls, Workload& workload) {
-  double total = 0;
-  double counted = 0;
-  for (const auto& [key, count] : calls) {
-    const double weight = count > 0 ? count * UntunedSeconds(space, key) : 0;
-    workload.targets.push_back({.key = key, .weight = weight, .listed = true});
-    total += weight;
-    if (count > 0) ++counted;
-  }
-  const double average = counted > 0 ? total / counted : 1;
-  for (Target& target : workload.targets) {
-    target.weight = target.weight > 0 ? std::max(target.weight, kLeastWeight * average) : average;
-  }
-}
-
-Workload ListedWorkload(const Space& space, const WorkloadRequest& request) {
-  const auto real = [](Transpose transpose) {
-    return transpose == Transpose::kNo ? Transpose::kNo : Transpose::kYes;
-  };
-  std::map<EntryKey, double> calls;
+void AddListedCalls(const Space& space, const WorkloadRequest& request, Workload& workload) {
   for (const ListedShape& row : request.listed) {
     for (const auto& [type, mode] : PrecisionsOf(row, request)) {
-      calls[{type, mode, real(row.transpose_a), real(row.transpose_b), row.shape}] +=
-          static_cast<double>(row.count.value_or(0));
+      const EntryKey key{type, mode, row.transpose_a, row.transpose_b, row.shape};
+      workload.calls[{key, row.details}] += static_cast<double>(row.count.value_or(0));
     }
   }
-  Workload workload;
-  std::erase_if(calls, [&](const auto& call) {
-    const auto reason = WhyNotOnDevice(space.Device(), call.first, 0.9);
-    if (reason) workload.notes.push_back("Left out " + ToString(call.first) + ": " + *reason);
+  std::erase_if(workload.calls, [&](const auto& counted) {
+    const auto& [key, details] = counted.first;
+    const auto reason = WhyNotOnDevice(space, ProductOf(key, details), 0.9);
+    if (reason) workload.notes.push_back("Left out " + ToString(key) + ": " + *reason);
     return reason.has_value();
   });
-  Weigh(space, calls, workload);
-  std::ranges::stable_sort(workload.targets, std::greater<>(), &Target::weight);
-  if (workload.targets.size() > kMaxListedTargets) {
-    workload.notes.push_back(fmt::format("Of {} shapes, the {} that take the most time are tuned",
-                                         workload.targets.size(), kMaxListedTargets));
-    workload.targets.resize(kMaxListedTargets);
-  }
-  return workload;
 }
 
-std::vector<Target> BuiltinWorkload(const Space& space, const WorkloadRequest& request,
-                                    double budget, Workload& workload) {
+// Counted calls weigh by their time; a shape without a count weighs as much as their average.
+std::vector<Target> ListedTargets(const Space& space, const CallCounts& calls) {
+  std::map<EntryKey, std::pair<Target, double>> by_key;  // With the count of its details.
+  for (const auto& [call, count] : calls) {
+    if (call.second.only_scales) continue;
+    const EntryKey key = database::KeyOf(database::ProblemOf(call.first));
+    auto& [target, most] = by_key.try_emplace(key, Target{key, 0, true}, -1).first->second;
+    if (count > 0) target.weight += count * UntunedSeconds(space, key);
+    if (count > most) std::tie(target.details, most) = std::pair(call.second, count);
+  }
+  std::vector<Target> targets;
+  for (const auto& [key, found] : by_key) targets.push_back(found.first);
+  std::ranges::stable_sort(targets, std::greater<>(), &Target::weight);
+  const auto counted = std::ranges::find(targets, 0, &Target::weight) - targets.begin();
+  if (counted > 0) Normalise(targets, static_cast<double>(counted));
+  for (Target& target : targets)
+    target.weight = target.weight > 0 ? std::max(target.weight, kLeastWeight) : 1;
+  std::ranges::stable_sort(targets, std::greater<>(), &Target::weight);
+  return targets;
+}
+
+void AddBuiltinTargets(const Space& space, const WorkloadRequest& request, double budget,
+                       Workload& workload) {
   const auto precisions = Precisions(request);
   const double share = budget / static_cast<double>(precisions.size());
   const double longest_call = std::max(share / kBudgetPerBuiltinCall, kAffordableCall);
-  std::set<EntryKey> taken;
-  for (const Target& target : workload.targets) taken.insert(target.key);
   const auto affordable = [&](const EntryKey& key) {
-    return !WhyNotOnDevice(space.Device(), key, 0.2) && UntunedSeconds(space, key) < longest_call;
+    return !WhyNotOnDevice(space, ProductOf(key, {}), 0.2) &&
+           UntunedSeconds(space, key) < longest_call;
   };
-  std::vector<Target> targets;
   for (const auto& [type, mode] : precisions) {
     if (autogemm::NeedsFp64(type) && !space.Device().has_fp64) {
       workload.notes.push_back(
@@ -142,10 +137,13 @@ std::vector<Target> BuiltinWorkload(const Space& space, const WorkloadRequest& r
       while (!affordable(target.key) && std::max({shape.m, shape.n, shape.k}) >= 128) {
         shape = {Halved(shape.m), Halved(shape.n), Halved(shape.k), shape.batch};
       }
-      if (affordable(target.key) && taken.insert(target.key).second) targets.push_back(target);
+      if (!affordable(target.key) ||
+          std::ranges::count(workload.targets, target.key, &Target::key) > 0)
+        continue;
+      workload.targets.push_back(target);
+      workload.calls.try_emplace({target.key, {}});
     }
   }
-  return targets;
 }
 
 // The winners of the nearest entries, also of other types of the same size.
@@ -170,10 +168,15 @@ std::vector<autogemm::Variant> Hints(const Space& space, const database::Tunings
 }
 
 void AddStartingPoints(const Space& space, const database::Tunings& tunings, Target& target) {
-  const autogemm::Problem problem = space.ProblemOf(target.key);
-  target.untuned = select::BestVariant(space.Device(), problem, {}).variant;
+  const autogemm::Problem problem = space.ProblemOf(target.key, target.details);
+  target.untuned = space.Untuned(problem);
   target.current = select::BestVariant(space.Device(), problem, tunings).variant;
   target.seeds = autogemm::RankedSeeds(space.Device(), problem);
+  // These are for a driver that refuses the families that suit its device.
+  for (const autogemm::Family* family : autogemm::Families()) {
+    if (auto cautious = family->Conservative(space.Device(), problem))
+      target.seeds.push_back({family, *cautious});
+  }
   target.hints = Hints(space, tunings, target.key);
 }
 
@@ -185,14 +188,14 @@ std::vector<std::pair<DataType, MathMode>> Precisions(const WorkloadRequest& req
 
 Workload MakeWorkload(const Space& space, const database::Tunings& tunings,
                       const WorkloadRequest& request, double budget) {
-  Workload workload = ListedWorkload(space, request);
-  if (request.builtin) {
-    const bool alone = workload.targets.empty();
-    std::vector<Target> builtin = BuiltinWorkload(space, request, budget, workload);
-    Normalise(workload.targets, kListedShare);
-    Normalise(builtin, alone ? 1 : 1 - kListedShare);
-    std::ranges::move(builtin, std::back_inserter(workload.targets));
-  }
+  Workload workload;
+  AddListedCalls(space, request, workload);
+  workload.targets = ListedTargets(space, workload.calls);
+  const std::size_t listed = std::min(workload.targets.size(), kMaxListedTargets);
+  workload.targets.resize(listed);
+  if (request.builtin) AddBuiltinTargets(space, request, budget, workload);
+  Normalise(std::span(workload.targets).first(listed), kListedShare);
+  Normalise(std::span(workload.targets).subspan(listed), 1 - kListedShare);
   Normalise(workload.targets, 1);
   for (Target& target : workload.targets) AddStartingPoints(space, tunings, target);
   return workload;

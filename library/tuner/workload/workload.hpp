@@ -1,12 +1,12 @@
 // From what the user asked for to weighted targets, each with the variants to start from.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
 #include "library/database/tunings.hpp"
 #include "library/tuner/search/space.hpp"
-#include "library/tuner/search/target.hpp"
 #include "library/tuner/shapes/shape_list.hpp"
 
 namespace clgemm::tuner {
@@ -22,7 +22,12 @@ struct WorkloadRequest {
   std::vector<MathMode> modes{};
 };
 
+/// How often each call is made, or 0 if nobody said. These keys keep their conjugation.
+using CallCounts = std::map<std::pair<database::EntryKey, CallDetails>, double>;
+
 struct Workload {
+  CallCounts calls{};  ///< All that the device can run, however many.
+  /// The database has one entry for a key, so each is timed in the form that is called most.
   std::vector<Target> targets{};
   std::vector<std::string> notes{};  ///< What was left out, and why.
 };
