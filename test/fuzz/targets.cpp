@@ -32,10 +32,12 @@ std::string Summary(const database::Contents& contents) {
 }
 
 // The file may have been written for any device, or edited to name this one.
-void SelectFrom(const database::DeviceEntries& measured) {
+// Each device elects its own repertoires, which is slow, so an input tries two: `turn` says which.
+void SelectFrom(const database::DeviceEntries& measured, std::size_t turn) {
   static const std::vector<autogemm::DeviceTraits> devices = test::AllDevices();
   const database::Tunings tunings{.tables = {{"fuzzed", measured}}};
-  for (const autogemm::DeviceTraits& device : devices) {
+  for (const std::size_t index : {turn, turn + devices.size() / 2}) {
+    const autogemm::DeviceTraits& device = devices[index % devices.size()];
     for (database::Entry entry : measured.entries) {
       if (autogemm::NeedsFp64(entry.key.type) && !device.has_fp64) continue;
       entry.key.shape.m += entry.key.shape.n % 2;  // Exact for some, and near for others.
@@ -82,7 +84,7 @@ bool TryDatabase(std::string_view bytes) {
   const std::string rewritten = database::FormatDocument(database::ParseDocument(bytes));
   Require(Summary(database::ParseDatabase(rewritten)) == Summary(contents),
           "a rewrite changes no entry");
-  std::ranges::for_each(contents.devices, SelectFrom);
+  for (const database::DeviceEntries& one : contents.devices) SelectFrom(one, bytes.size());
   return std::ranges::any_of(contents.devices,
                              [](const auto& measured) { return !measured.entries.empty(); });
 }
