@@ -306,6 +306,7 @@ class TileFamily::ScheduleSearch {
 
   double Seconds() const { return seconds_; }
   int TileElements() const { return tiling_.m * tiling_.n; }
+  std::int64_t TileColumns() const { return CeilDiv(problem_.shape.n, tiling_.n); }
   bool FillsDevice() const { return tiles_ > device_.compute_units; }
 
   // Values that cut k in the same way as the one before, or not at all, are passed over.
@@ -370,7 +371,8 @@ double TileFamily::FitSchedule(const DeviceTraits& device, const Problem& proble
   constexpr int kLargestMergedTile = 32 * 32;
   constexpr int kSmallestTileOfALastWave = 64 * 64;
   design = DesignOf(std::move(design));
-  design[design.size() - kWidths] = kFewWidths;
+  // A batch of small matrices is seldom worth repacking, so it keeps the widest loads that it can.
+  design[design.size() - kWidths] = problem.shape.batch > 1 ? kAnyWidth : kFewWidths;
   if (Refuses(device, problem, design)) {
     design[design.size() - kRepack] = kIfUnaligned;
     if (Refuses(device, problem, design)) return std::numeric_limits<double>::infinity();
@@ -391,6 +393,13 @@ double TileFamily::FitSchedule(const DeviceTraits& device, const Problem& proble
   if (search.TileElements() >= kSmallestTileOfALastWave && search.FillsDevice() &&
       IsAligned(problem)) {
     search.TrySplits(kOnlyTheLastWave, kSplitsOfLastWave);
+  }
+  // A wave that spans all of B anyway gains nothing from a tall band. In a low one, the tiles that
+  // share rows of A run side by side, which was measured to pay with the TMA's loads.
+  const int default_band = SharedValue(design, kBand);
+  if (form.min_alignment == kMaxAlignment && problem.shape.m > problem.shape.n &&
+      search.TileColumns() * default_band <= device.compute_units) {
+    design[design.size() - kBand] = 2;
   }
   return search.Seconds();
 }

@@ -95,6 +95,20 @@ TEST(Frugality, AUsersOneEntryLendsItsDesignDespiteTheShippedOnes) {
   EXPECT_EQ(choice.variant.family->DesignOf(choice.variant.config), tuned.config);
 }
 
+// On 21 columns, a tile of 192 took twice as long as one of 64.
+TEST(Frugality, FewColumnsDoNotGetATileThatIsMostlyEmpty) {
+  const DeviceTraits device = test::NvidiaGpu(90);
+  const database::Tunings tunings = Shipped(device);
+  for (const std::int64_t m : {4096, 9000, 20000}) {
+    for (std::int64_t n = 9; n <= 40; ++n) {
+      const Problem problem = test::Dense(DataType::kHalf, "TN", {m, n, 6016});
+      const autogemm::Variant variant = BestVariant(device, problem, tunings).variant;
+      ASSERT_LE(variant.family->Footprint(problem, variant.config).n, 128)
+          << test::Describe(device, problem, variant);
+    }
+  }
+}
+
 TEST(Candidates, CanRunAndIncludeTheChoice) {
   for (const DeviceTraits& device : {test::NvidiaGpu(90), test::Cpu(8)}) {
     const database::Tunings tunings = Shipped(device);

@@ -69,8 +69,9 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
     AcquireMap(b_map);
     for (int tile = (int)get_group_id(0); tile < tiles; tile += (int)get_num_groups(0)) {
       FIND_TILE_OR_STRIP(work, tile);
-      LoadTile(&ring, work, ROWS_OF(tile), a_map, FIRST_LAYER(a_layers, work.item), b_map,
-               FIRST_LAYER(b_layers, work.item));
+      LoadTile(&ring, work, LoadedExtent(ROWS_OF(tile), work.row, (int)m),
+               LoadedExtent(TILE_N, work.column, (int)n), a_map, FIRST_LAYER(a_layers, work.item),
+               b_map, FIRST_LAYER(b_layers, work.item));
     }
     return;
   }

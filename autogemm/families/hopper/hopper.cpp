@@ -123,8 +123,14 @@ class Hopper final : public TileFamily {
     const double reads = c.tile_n / 64.0 * (c.tile_m + 64.0 * c.tile_m / c.ProductRows());
     // A busy chip lowers its clock, and more so if two instructions read one box of B.
     const double slowdown = c.ProductRows() < c.tile_m ? 1.14 : 1.1;
-    const double cycles =
-        std::max(slowdown * products, 1.15 * reads) * SchemeOf(problem.mode).products;
+    // A tile that is much larger than the matrix runs slower than its products explain, and loses
+    // to a smaller one. The weights are fitted to timings of 21 to 92 columns.
+    const auto empty_rows =
+        static_cast<double>(std::max<std::int64_t>(c.tile_m - problem.shape.m, 0) +
+                            std::max<std::int64_t>(c.tile_n - problem.shape.n, 0));
+    const double loads = empty_rows > 0 ? 2.0 * (c.tile_m + c.tile_n) + 5.5 * empty_rows : 0;
+    const double cycles = std::max(
+        std::max(slowdown * products, 1.15 * reads) * SchemeOf(problem.mode).products, loads);
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = tile_k,

@@ -52,14 +52,22 @@ ALWAYS_INLINE void InitRing(const Ring* ring) {
   PublishToTma();
 }
 
-ALWAYS_INLINE void LoadTile(Ring* ring, const Work work, const int rows, const ulong a_map,
-                            const int a_layer, const ulong b_map, const int b_layer) {
+// How much of a tile's `extent` from `first` on is in boxes that reach into the matrix. The TMA
+// takes several times as long to fill a box with zeros as to load one, so the other boxes keep
+// whatever they held. That reaches only sums outside C.
+ALWAYS_INLINE int LoadedExtent(const int extent, const int first, const int matrix_extent) {
+  return clamp((matrix_extent - first + SQUARE - 1) & -SQUARE, 0, extent);
+}
+
+ALWAYS_INLINE void LoadTile(Ring* ring, const Work work, const int rows, const int columns,
+                            const ulong a_map, const int a_layer, const ulong b_map,
+                            const int b_layer) {
   NO_UNROLL
   for (int depth = work.k_begin; depth < work.k_begin + work.k_length; depth += TILE_K) {
     WaitForPhase(Empty(ring), ring->parity ^ 1);
-    ArriveExpecting(Full(ring), PLANES * (rows + TILE_N) * BOX_ROW_BYTES);
+    ArriveExpecting(Full(ring), PLANES * (rows + columns) * BOX_ROW_BYTES);
     A_LoadPlanes(BufferOfA(ring), a_map, work.row, rows, depth, a_layer, Full(ring));
-    B_LoadPlanes(BufferOfB(ring), b_map, work.column, TILE_N, depth, b_layer, Full(ring));
+    B_LoadPlanes(BufferOfB(ring), b_map, work.column, columns, depth, b_layer, Full(ring));
     Advance(ring);
   }
 }
