@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "library/runtime/prepare/crash_guard.hpp"
+#include "library/runtime/prepare/kernel_limits.hpp"
 #include "library/runtime/prepare/proof.hpp"
 #include "library/runtime/support/failure.hpp"
 #include "library/runtime/support/log.hpp"
@@ -37,34 +38,6 @@ const char* HeadlineOf(bool named, bool strict, bool can_step_down) {
   if (!can_step_down) return "the driver refused the call";
   return strict ? "a variant failed, and strict mode forbids a step down"
                 : "every variant failed on this device";
-}
-
-// Throws if a GPU's driver says that a kernel cannot have its work-group or, with `minds_spills`,
-// that much of its tile is not in registers. NVIDIA's reports 256 work-items for kernels that run
-// with more, and on a CPU private memory is the stack.
-void BelieveTheDriver(Kernels& source, const select::Rung& rung, const KernelList& kernels,
-                      bool minds_spills) {
-  constexpr cl_ulong kMostSpilledBytes = 256;
-  const autogemm::DeviceTraits& device = source.GetCompiler().Device();
-  if (device.kind != autogemm::DeviceKind::kGpu || device.ptx_architecture > 0) return;
-  auto kernel = kernels.begin();
-  for (const autogemm::Plan& plan : rung.plans) {
-    for (const autogemm::Launch& launch : plan.launches) {
-      const auto [most, spilled] =
-          opencl::QueryLimits((*kernel++)->Handle(), source.Place().device);
-      const std::string_view name = launch.kernel.source->entry;
-      if (most > 0 && std::cmp_less(most, launch.group_size)) {
-        throw Error(CL_INVALID_WORK_GROUP_SIZE,
-                    fmt::format("the driver allows {} work-groups of {}, and it needs {}", name,
-                                most, launch.group_size));
-      }
-      if (minds_spills && spilled > kMostSpilledBytes) {
-        throw Error(CL_INVALID_KERNEL,
-                    fmt::format("the driver says that {} spills {} bytes for each work-item", name,
-                                spilled));
-      }
-    }
-  }
 }
 
 }  // namespace
@@ -257,7 +230,7 @@ std::shared_ptr<const Executable> Descent::Build() {
   const KernelList kernels = ladders_.kernels.For(rung.plans, past);
   // A kernel that spills is only slow, so it costs one rung and never the whole ladder.
   const bool minds_spills = step_ == ladder_->steps.begin() && !demands_.interim && !IsLastChance();
-  BelieveTheDriver(ladders_.kernels, rung, kernels, minds_spills);
+  CheckKernelLimits(ladders_.kernels, rung, kernels, minds_spills);
   if (settings_.prove) Prove(ladders_.kernels, rung, kernels, past);
   order->loaded = true;
   if (!order->settled.exchange(true)) ++device.backlog.arrivals;
