@@ -98,7 +98,8 @@ class Offline : public testing::Test {
 };
 
 TEST_F(Offline, PortableKernelsPassAStrictOpenCl11FrontEnd) {
-  for (const DeviceTraits& device : {test::AmdGpu(), test::SmallGpu(), test::Cpu(16)}) {
+  for (const DeviceTraits& device :
+       {test::AmdGpu(), test::SmallGpu(), test::TraitsOf("adreno"), test::Cpu(16)}) {
     ForKernels(device, Tier::kReference, 6, [&](const Launch& launch) {
       return Compiles(launch.kernel,
                       {"-cl-std=CL1.1", "-target", "spir64", "-fsyntax-only", "-Werror"});
