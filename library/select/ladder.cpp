@@ -194,21 +194,21 @@ std::vector<Rung> LowerRungs(const DeviceTraits& device, const Problem& problem,
   return rungs;
 }
 
-std::vector<std::pair<Problem, autogemm::Plan>> ProofPlans(const DeviceTraits& device,
-                                                           const Rung& rung) {
+Rung ProofOf(const DeviceTraits& device, const Rung& rung) {
   const DeviceTraits traits = rung.portable ? WithoutVendorInstructions(device) : device;
-  std::vector<std::pair<Problem, autogemm::Plan>> proofs;
+  Rung proof{rung.variant};
   std::vector<autogemm::Shape> shapes;
   // A block may get other kernels than the whole would, and those at the edges others again.
   for (const Problem& block : rung.blocks) {
     if (std::ranges::count(shapes, block.shape) > 0) continue;
     shapes.push_back(block.shape);
     for (const Problem& small : autogemm::ProofProblems(block, rung.variant)) {
-      proofs.emplace_back(small, rung.variant.MakePlan(traits, small));
-      if (rung.plain) DropOptions(proofs.back().second);
+      proof.blocks.push_back(small);
+      proof.plans.push_back(rung.variant.MakePlan(traits, small));
+      if (rung.plain) DropOptions(proof.plans.back());
     }
   }
-  return proofs;
+  return proof;
 }
 
 }  // namespace clgemm::select

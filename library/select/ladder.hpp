@@ -5,7 +5,6 @@
 #include <exception>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "autogemm/emit/description.hpp"
@@ -59,8 +58,8 @@ Rung TopRung(const autogemm::DeviceTraits& device, const autogemm::Problem& prob
 std::vector<Rung> LowerRungs(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
                              const Demands& demands, const Rung& top);
 
-/// Small problems with known answers, each with a plan that has the rung's kernels.
-std::vector<std::pair<autogemm::Problem, autogemm::Plan>> ProofPlans(
-    const autogemm::DeviceTraits& device, const Rung& rung);
+/// The same variant on small problems with known answers, which are its blocks. It has the rung's
+/// kernels, or in rare cases, such as leading dimensions of many millions, their closest twins.
+Rung ProofOf(const autogemm::DeviceTraits& device, const Rung& rung);
 
 }  // namespace clgemm::select

@@ -179,6 +179,15 @@ TEST_F(BentLadder, AKernelThatOnlyABlockGetsIsProvedToo) {
   EXPECT_TRUE(Mentions(log_, "failed its proof"));
 }
 
+TEST_F(BentLadder, AProofMayNeedATwinOfTheKernel) {
+  family_.bend = [](const Problem& problem, Plan& plan) {
+    if (problem.stands_for) plan.launches[0].kernel.constants.push_back({"TWIN", 1});
+  };
+  settings_.strict = true;
+  EXPECT_TRUE(Run());
+  EXPECT_TRUE(Mentions(log_, "proved bent"));
+}
+
 TEST_F(BentLadder, AFailureAfterTheFirstBlockSaysThatCWasWritten) {
   int group_size_of_second_block = 0;
   family_.bend = [&](const Problem& problem, Plan& plan) {

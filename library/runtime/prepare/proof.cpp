@@ -24,11 +24,11 @@ KernelList Distinct(const KernelList& kernels) {
   return distinct;
 }
 
-// A queue, and a rung's kernels in its context.
+// A queue, and the kernels of a proof in its context.
 class ProvingGround {
  public:
-  ProvingGround(Kernels& source, const select::Rung& rung, const KernelList& built)
-      : specs_(rung.Kernels()), kernels_(Distinct(built)) {
+  ProvingGround(Kernels& source, const select::Rung& proof, PastFailures past)
+      : specs_(proof.Kernels()), kernels_(Distinct(source.For(proof.plans, past))) {
     if (!source.HasPrivateContext() && MoveToPrivateContext(source)) return;
     context_ = opencl::Retain(source.Place().context);
     queue_ = opencl::CreateQueue(context_.get(), source.Place().device);
@@ -91,13 +91,14 @@ class ProvingGround {
   KernelList kernels_;
 };
 
-std::optional<std::string> FindFault(Kernels& source, const select::Rung& rung,
-                                     const KernelList& built) {
+std::optional<std::string> FindFault(Kernels& source, const select::Rung& rung, PastFailures past) {
   try {
-    const ProvingGround ground(source, rung, built);
-    for (const auto& [problem, plan] : ProofPlans(source.GetCompiler().Device(), rung)) {
+    const select::Rung proof = ProofOf(source.GetCompiler().Device(), rung);
+    const ProvingGround ground(source, proof, past);
+    for (std::size_t index = 0; index < proof.plans.size(); ++index) {
+      const Problem& problem = proof.blocks[index];
       for (const bool reads_c : {true, false}) {
-        const std::optional<std::string> fault = ground.FindFault(problem, plan, reads_c);
+        const auto fault = ground.FindFault(problem, proof.plans[index], reads_c);
         if (fault) return fmt::format("{}: {}", Describe(problem), *fault);
       }
     }
@@ -122,7 +123,7 @@ void Prove(Kernels& kernels, const select::Rung& rung, const KernelList& built, 
   if (known == cache::Verdict::kWrong && past == PastFailures::kBelieve) {
     ThrowFailure(FailedProofBefore());
   }
-  const std::optional<std::string> fault = FindFault(kernels, rung, built);
+  const std::optional<std::string> fault = FindFault(kernels, rung, past);
   const std::string subject =
       fmt::format("{} for {}", ToString(rung.variant), Describe(rung.blocks.front()));
   compiler.StoreVerdict(key, fault ? cache::Verdict::kWrong : cache::Verdict::kRight,
