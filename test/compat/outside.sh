@@ -22,6 +22,6 @@ fail() {
 # Prints how many calls were recorded since it was last called.
 take_record() {
   touch "$CLGEMM_RECORD"
-  awk '$1 != "m" { calls += $NF } END { print calls + 0 }' "$CLGEMM_RECORD"
+  awk '$1 != "m" { calls += $8 } END { print calls + 0 }' "$CLGEMM_RECORD"
   rm "$CLGEMM_RECORD"
 }
