@@ -163,7 +163,8 @@ TEST(Search, OnABusyMachineEveryShapeComesFirstAndTheBudgetIsUsed) {
   }
   // Building what these shapes run today takes up to four fifths of the budget.
   Machine machine = kTwoCores;
-  machine.build_seconds = 24.0 / static_cast<double>(baselines.size() / 2 + 2);
+  const std::size_t builds_per_core = baselines.size() / 2 + 2;
+  machine.build_seconds = 24.0 / static_cast<double>(builds_per_core);
   FakeRunner runner = Sound(simulation, machine);
   ExpectAWinnerEverywhere(simulation.Run(runner));
   // What is left is too short for another build and its timings.

@@ -38,7 +38,7 @@ testbed::Product Verifier::RaggedProduct(const Request& request) const {
   for (std::int64_t* extent : {&nudged.shape.m, &nudged.shape.n, &nudged.shape.k}) {
     if (*extent > 2 * kMargin && *extent % kMargin == 0) *extent -= kMargin;
   }
-  const testbed::Product product = ProductOf(nudged, request.details);
+  testbed::Product product = ProductOf(nudged, request.details);
   if (space_.SharesKernels(problem, space_.ProblemOf(product), request.variant)) return product;
   return space_.WorkOf(small, request.variant) ? testbed::ProductOf(small)
                                                : ProductOf(request.key, request.details);
