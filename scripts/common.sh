@@ -61,6 +61,14 @@ install_build_packages() {
   if command -v ninja >/dev/null; then export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}; fi
 }
 
+# install_python_packages NAME PACKAGE...: from PyPI into build-tools/python-NAME, an environment
+# that also sees the system's packages.
+install_python_packages() {
+  local venv=build-tools/python-$1
+  [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv --system-site-packages "$venv"
+  "$venv/bin/pip" install --quiet "${@:2}"
+}
+
 # build PRESET [TARGET...]
 build() {
   cmake --preset "$1" --log-level=WARNING >/dev/null

@@ -4,10 +4,11 @@ if(NOT BUILD_SHARED_LIBS OR CMAKE_CROSSCOMPILING)
   return()
 endif()
 
-# The first interpreter on the path need not be the one that has the system's packages.
+# scripts/test.sh makes the first. The one on the path need not have the system's packages.
 if(NOT CLGEMM_TEST_PYTHON)
   set(CLGEMM_TEST_PYTHON NOTFOUND CACHE FILEPATH "A Python with PyOpenCL and pytest" FORCE)
-  foreach(candidate python3 /usr/bin/python3 python)
+  foreach(candidate "${clgemm_SOURCE_DIR}/build-tools/python-tests/bin/python"
+                    python3 /usr/bin/python3 python)
     execute_process(COMMAND ${candidate} -c "import pyopencl, pytest, sys; print(sys.executable)"
       RESULT_VARIABLE status OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
     if(status EQUAL 0)
