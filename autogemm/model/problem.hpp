@@ -16,12 +16,30 @@ namespace clgemm::autogemm {
 
 /// The buffers of a call: one for each operand, named by its role, then the library's own. The
 /// executor binds each to a handle, or to null if the call has none.
-enum class Slot { kA, kB, kC, kBias, kItems, kScratch };
-inline constexpr std::array kOperandSlots = {Slot::kA, Slot::kB, Slot::kC, Slot::kBias};
+enum class Slot {
+  kA,
+  kB,
+  kC,
+  kBias,
+  kAddend,
+  kRowScales,
+  kColumnScales,
+  kCounts,
+  kItems,
+  kScratch
+};
+inline constexpr std::array kOperandSlots = {Slot::kA,
+                                             Slot::kB,
+                                             Slot::kC,
+                                             Slot::kBias,
+                                             Slot::kAddend,
+                                             Slot::kRowScales,
+                                             Slot::kColumnScales,
+                                             Slot::kCounts};
 inline constexpr std::size_t kSlotCount = static_cast<std::size_t>(Slot::kScratch) + 1;
 
-/// Whether the operand in this role has a leading dimension and a stride. The rest are vectors.
-constexpr bool IsMatrix(Slot role) { return role != Slot::kBias; }
+/// Whether the operand in this role has a leading dimension. The rest are vectors.
+constexpr bool IsMatrix(Slot role) { return role <= Slot::kC || role == Slot::kAddend; }
 
 /// A and B share code through this index. A side's "outer" extent is m for A and n for B.
 enum class Side { kA, kB };
@@ -68,8 +86,19 @@ static_assert(std::has_unique_object_representations_v<Operand>);
 struct EpilogueSteps {
   Bias bias = Bias::kNone;
   Activation activation = Activation::kNone;
+  bool row_scales = false;
+  bool column_scales = false;
+  bool addend = false;  ///< Beta multiplies Problem::addend, and C is only written.
 
   bool operator==(const EpilogueSteps&) const = default;
+};
+
+/// How the items of a batch come to differ in size.
+enum class Grouping : std::uint8_t {
+  kNone,
+  kListed,          ///< Each has its own sizes in the list, and the problem's are their bounds.
+  kCountedRows,     ///< Problem::counts deals the m rows of op(A) and C to them, in order.
+  kCountedColumns,  ///< The same for the n columns of op(B) and C.
 };
 
 /// One entry of the buffer in Slot::kItems, as parts/call.cl reads it. The scalars have the
@@ -90,10 +119,15 @@ struct Problem {
   Shape shape;
   Operand a{.slot = Slot::kA};
   Operand b{.slot = Slot::kB};
-  Operand c{.slot = Slot::kC};
+  Operand c{.slot = Slot::kC};  ///< The result: the caller's D, if there is one.
   Operand bias{.slot = Slot::kBias};
+  Operand addend{.slot = Slot::kAddend};  ///< The caller's C, if there is a D.
+  Operand row_scales{.slot = Slot::kRowScales};
+  Operand column_scales{.slot = Slot::kColumnScales};
+  Operand counts{.slot = Slot::kCounts, .type = DataType::kInt32};
   EpilogueSteps epilogue{};
   bool listed = false;  ///< Each item has its own offsets and scalars, in Slot::kItems.
+  Grouping grouping = Grouping::kNone;
 
   /// A family leaves out optional uses of scratch that would pass this; see PlanInBlocks.
   std::int64_t scratch_limit = std::numeric_limits<std::int64_t>::max();
@@ -102,7 +136,14 @@ struct Problem {
   std::optional<Shape> stands_for{};
 
   /// The operands as a list, in the order of kOperandSlots.
-  static constexpr std::array kOperands = {&Problem::a, &Problem::b, &Problem::c, &Problem::bias};
+  static constexpr std::array kOperands = {&Problem::a,
+                                           &Problem::b,
+                                           &Problem::c,
+                                           &Problem::bias,
+                                           &Problem::addend,
+                                           &Problem::row_scales,
+                                           &Problem::column_scales,
+                                           &Problem::counts};
   const Operand& Of(Slot role) const { return this->*kOperands[static_cast<std::size_t>(role)]; }
   Operand& Of(Slot role) { return this->*kOperands[static_cast<std::size_t>(role)]; }
 

@@ -32,7 +32,7 @@ std::vector<Argument> GemmArguments(const Problem& problem, std::initializer_lis
       Argument::Long(problem.shape.k),
       plain_sums ? Argument::Scalar(1) : Argument{Argument::Kind::kAlpha},
       plain_sums ? Argument::Scalar(0) : Argument{Argument::Kind::kBeta}};
-  for (const Slot role : kOperandSlots) {
+  for (const Slot role : {Slot::kA, Slot::kB, Slot::kC, Slot::kBias}) {
     const Operand& operand = problem.Of(role);
     arguments.insert(arguments.end(), {Argument::Buffer(operand.slot), OffsetOf(operand)});
     if (!IsMatrix(role)) continue;

@@ -9,6 +9,7 @@
 
 #include <complex>
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,22 +17,62 @@
 
 namespace clgemm {
 
+/// One item of a batch with its own scalars and offsets, which add to those of the matrices.
+template <typename Scalar>
+struct BatchItem {
+  Scalar alpha{1};
+  Scalar beta{0};
+  std::size_t a_offset = 0;
+  std::size_t b_offset = 0;
+  std::size_t c_offset = 0;  ///< In C, and in D if there is one.
+};
+
+/// Holds the alpha or beta of any type exactly.
+using AnyScalar = std::complex<double>;
+
+// Programs compile the structs' layout into themselves, so each layout has a namespace of its own.
+inline namespace v2 {
+
+/// Shared virtual memory, which takes the place of a null buffer. Offsets count from the pointer.
+struct Svm {
+  const void* pointer = nullptr;
+  std::size_t bytes = 0;  ///< From the pointer on; checked as a buffer's size is, unless it is 0.
+};
+
 /// A matrix inside a buffer. All counts are in elements.
 template <typename T>
 struct Matrix {
   cl_mem buffer = nullptr;
   std::size_t ld = 0;
   std::size_t offset = 0;
-  std::size_t stride = 0;  ///< From one item of a strided batch to the next; 0 shares A or B.
+  std::size_t stride = 0;  ///< From one item of a strided batch to the next; 0 shares an input.
+  Svm svm{};
 };
 
-/// C = activation(alpha * op(A) * op(B) + beta * C + bias), for real types. The bias has C's
-/// type and serves every item of a batch. int8 takes a bias and ReLU only.
+/// A factor for each row (m values) or each column (n values): floats, or doubles for kDouble.
+struct Scales {
+  cl_mem buffer = nullptr;
+  std::size_t offset = 0;
+  std::size_t stride = 0;  ///< From one item or group to the next; 0 shares them.
+  Svm svm{};
+};
+
+/// For real types, element (i, j) of the result is
+///
+///   activation(alpha * row_scales[i] * column_scales[j] * (op(A) * op(B))[i, j]
+///              + beta * C[i, j] + bias[i or j])
+///
+/// An int32 result takes a bias and ReLU only.
 struct Epilogue {
   Bias bias = Bias::kNone;
   cl_mem bias_buffer = nullptr;
   std::size_t bias_offset = 0;
   Activation activation = Activation::kNone;
+  std::optional<DataType> bias_type{};  ///< C's type, unless this gives float to a narrower C.
+  std::size_t bias_stride = 0;          ///< From one item or group to the next; 0 shares the bias.
+  Svm bias_svm{};
+  std::optional<Scales> row_scales{};
+  std::optional<Scales> column_scales{};
 };
 
 struct Options {
@@ -48,22 +89,32 @@ struct Options {
   std::string variant{};
 };
 
-/// One item of a batch with its own scalars and offsets, which add to those of the matrices.
-template <typename Scalar>
-struct BatchItem {
-  Scalar alpha{1};
-  Scalar beta{0};
+/// One product of a grouped call. Its offsets add to those of the matrices, and a leading dimension
+/// of 0 stands for the matrix's. c_offset and ldc serve D too.
+struct Group {
+  std::size_t m = 0;
+  std::size_t n = 0;
+  std::size_t k = 0;
   std::size_t a_offset = 0;
   std::size_t b_offset = 0;
   std::size_t c_offset = 0;
+  std::size_t lda = 0;
+  std::size_t ldb = 0;
+  std::size_t ldc = 0;
+  AnyScalar alpha = 1.0;
+  AnyScalar beta = 0.0;
 };
 
-/// Holds the alpha or beta of any type exactly.
-using AnyScalar = std::complex<double>;
+/// For each group, a std::int32_t in device memory: how many rows of op(A) and C it takes.
+struct RowCounts {
+  cl_mem buffer = nullptr;
+  std::size_t offset = 0;
+  Svm svm{};
+};
 
 /// A call whose types are chosen at run time.
 struct Call {
-  DataType input = DataType::kFloat;
+  DataType input = DataType::kFloat;  ///< Of A, and of B unless b_type is set.
   DataType output = DataType::kFloat;
   Layout layout = Layout::kColumnMajor;
   Transpose transpose_a = Transpose::kNo;
@@ -77,21 +128,34 @@ struct Call {
   Matrix<void> b{};
   Matrix<void> c{};
   std::size_t batch_count = 1;
-  /// If not null, batch_count items that take the place of alpha, beta and the strides. They are
-  /// copied before the call returns.
+  /// If not null, batch_count items that take the place of alpha, beta and the matrices' strides.
+  /// They are copied before the call returns.
   const BatchItem<AnyScalar>* items = nullptr;
+  std::optional<DataType> b_type{};
+  /// Receives the result in place of C, whose type it has. C is then only read, so a batch may
+  /// share it, and with beta 0 it may be null.
+  std::optional<Matrix<void>> d{};
+  /// If not null, batch_count products that take the place of m, n, k, alpha, beta and the
+  /// matrices' strides. They are copied before the call returns.
+  const Group* groups = nullptr;
+  /// For a mixture of experts: deals the m rows of op(A) and C, in order, to batch_count groups
+  /// whose Bs lie b.stride apart. A negative count is 0, rows past m are dropped, and rows that no
+  /// group takes are left as they are.
+  std::optional<RowCounts> row_counts{};
 };
 
+}  // namespace v2
+
 /// Gemm's arguments as a Call, for Prepare, Explain and WorkspaceSize. Templates end here.
-template <typename In, typename Out>
+template <typename In, typename Out, typename InB = In>
 Call MakeCall(Layout layout, Transpose transpose_a, Transpose transpose_b, std::size_t m,
-              std::size_t n, std::size_t k, ScalarOf<In> alpha, const Matrix<In>& a,
-              const Matrix<In>& b, ScalarOf<In> beta, const Matrix<Out>& c) {
-  static_assert(IsSupported(Element<In>::kType, Element<Out>::kType),
-                "C must have the type of A and B, or float for Half and BFloat16, or "
-                "std::int32_t for std::int8_t");
+              std::size_t n, std::size_t k, ScalarOf<Out> alpha, const Matrix<In>& a,
+              const Matrix<InB>& b, ScalarOf<Out> beta, const Matrix<Out>& c) {
+  static_assert(IsSupported(Element<In>::kType, Element<InB>::kType, Element<Out>::kType),
+                "A and B of these types cannot give C of that type; see IsSupported");
   Call call;
   call.input = Element<In>::kType;
+  if (Element<InB>::kType != Element<In>::kType) call.b_type = Element<InB>::kType;
   call.output = Element<Out>::kType;
   call.layout = layout;
   call.transpose_a = transpose_a;
@@ -101,9 +165,9 @@ Call MakeCall(Layout layout, Transpose transpose_a, Transpose transpose_b, std::
   call.k = k;
   call.alpha = AnyScalar(alpha);
   call.beta = AnyScalar(beta);
-  call.a = {a.buffer, a.ld, a.offset, a.stride};
-  call.b = {b.buffer, b.ld, b.offset, b.stride};
-  call.c = {c.buffer, c.ld, c.offset, c.stride};
+  call.a = {a.buffer, a.ld, a.offset, a.stride, a.svm};
+  call.b = {b.buffer, b.ld, b.offset, b.stride, b.svm};
+  call.c = {c.buffer, c.ld, c.offset, c.stride, c.svm};
   return call;
 }
 

@@ -42,7 +42,8 @@ enum {
   CLGEMM_INVALID_ARGUMENT = -3000,
   CLGEMM_INVALID_EPILOGUE = -3001,
   CLGEMM_WRONG_RESULT = -3002,
-  CLGEMM_INTERNAL_ERROR = -3003
+  CLGEMM_INTERNAL_ERROR = -3003,
+  CLGEMM_NO_SHARED_VIRTUAL_MEMORY = -3004
 };
 
 typedef int clgemm_layout;
@@ -51,8 +52,7 @@ enum { CLGEMM_ROW_MAJOR, CLGEMM_COLUMN_MAJOR };
 typedef int clgemm_transpose;
 enum { CLGEMM_NO_TRANSPOSE, CLGEMM_TRANSPOSE, CLGEMM_CONJUGATE_TRANSPOSE };
 
-/** C has the type of A and B, except that half and bfloat16 may write float, and int8 writes
- * int32. */
+/** IsSupported in types.hpp tells which types of A and B give which type of C. */
 typedef int clgemm_type;
 enum {
   CLGEMM_FLOAT,
@@ -62,18 +62,30 @@ enum {
   CLGEMM_HALF,
   CLGEMM_BFLOAT16,
   CLGEMM_INT8,
-  CLGEMM_INT32
+  CLGEMM_INT32,
+  CLGEMM_FLOAT8_E4M3,
+  CLGEMM_FLOAT8_E5M2,
+  CLGEMM_Q8_0,
+  CLGEMM_Q4_0,
+  CLGEMM_Q4_K,
+  CLGEMM_Q6_K
 };
 
 /** How float products are computed. The default is what CLGEMM_MATH_MODE says, else FP32. */
 typedef int clgemm_math_mode;
-enum { CLGEMM_MATH_DEFAULT, CLGEMM_MATH_FP32, CLGEMM_MATH_SPLIT, CLGEMM_MATH_TF32 };
+enum {
+  CLGEMM_MATH_DEFAULT,
+  CLGEMM_MATH_FP32,
+  CLGEMM_MATH_SPLIT,
+  CLGEMM_MATH_TF32,
+  CLGEMM_MATH_EMULATED
+};
 
 typedef int clgemm_bias;
 enum { CLGEMM_NO_BIAS, CLGEMM_BIAS_PER_ROW, CLGEMM_BIAS_PER_COLUMN };
 
 typedef int clgemm_activation;
-enum { CLGEMM_NO_ACTIVATION, CLGEMM_RELU, CLGEMM_GELU, CLGEMM_SILU };
+enum { CLGEMM_NO_ACTIVATION, CLGEMM_RELU, CLGEMM_GELU, CLGEMM_SILU, CLGEMM_GELU_TANH };
 
 typedef int clgemm_log_level;
 enum { CLGEMM_LOG_WARNING, CLGEMM_LOG_INFO, CLGEMM_LOG_DEBUG };
@@ -88,7 +100,7 @@ typedef struct clgemm_matrix {
   cl_mem buffer;
   size_t ld;
   size_t offset;
-  size_t stride; /**< From one item of a strided batch to the next; 0 shares A or B. */
+  size_t stride; /**< From one item of a strided batch to the next; 0 shares an input. */
 } clgemm_matrix;
 
 /** One item of a batch with its own scalars and offsets, which add to those of the matrices. */
@@ -100,13 +112,52 @@ typedef struct clgemm_batch_item {
   size_t c_offset;
 } clgemm_batch_item;
 
+/** Shared virtual memory, which takes the place of a null buffer. Offsets count from the pointer.
+ */
+typedef struct clgemm_svm {
+  const void* pointer;
+  size_t bytes; /**< From the pointer on; checked as a buffer's size is, unless it is 0. */
+} clgemm_svm;
+
+/** A factor for each row (m values) or each column (n values): floats, or doubles for double. */
+typedef struct clgemm_scales {
+  cl_mem buffer;
+  size_t offset;
+  size_t stride; /**< From one item or group to the next; 0 shares them. */
+  clgemm_svm svm;
+} clgemm_scales;
+
+/** One product of a grouped call. Its offsets add to those of the matrices, and a leading dimension
+ * of 0 stands for the matrix's. c_offset and ldc serve D too. */
+typedef struct clgemm_group {
+  size_t m;
+  size_t n;
+  size_t k;
+  size_t a_offset;
+  size_t b_offset;
+  size_t c_offset;
+  size_t lda;
+  size_t ldb;
+  size_t ldc;
+  clgemm_scalar alpha;
+  clgemm_scalar beta;
+} clgemm_group;
+
+/** For each group, a cl_int in device memory: how many rows of op(A) and C it takes. */
+typedef struct clgemm_row_counts {
+  cl_mem buffer;
+  size_t offset;
+  clgemm_svm svm;
+} clgemm_row_counts;
+
 /* The next two structs may grow at their ends, by fields for which zero means "as before".
- * struct_size tells the library which fields the caller knows, so start from clgemm_default_*. */
+ * struct_size tells the library which fields the caller knows, so start from clgemm_default_*.
+ * A field with a has_ flag counts only if that is not 0. call.hpp describes each field in full. */
 
 /** C = alpha * op(A) * op(B) + beta * C, where op(A) is m x k and op(B) is k x n. */
 typedef struct clgemm_call {
   size_t struct_size;
-  clgemm_type input;
+  clgemm_type input; /**< Of A, and of B unless it has its own. */
   clgemm_type output;
   clgemm_layout layout;
   clgemm_transpose transpose_a;
@@ -122,6 +173,21 @@ typedef struct clgemm_call {
   size_t batch_count;
   /** If not null, batch_count items that take the place of alpha, beta and the strides. */
   const clgemm_batch_item* items;
+  int has_b_type;
+  clgemm_type b_type;
+  int has_d;
+  int has_row_counts;
+  clgemm_matrix d; /**< Receives the result in place of C, which is then only read. */
+  /** If not null, batch_count products that take the place of m, n, k, alpha, beta and the strides.
+   */
+  const clgemm_group* groups;
+  /** Deals the m rows of op(A) and C, in order, to batch_count groups whose Bs lie b.stride apart.
+   */
+  clgemm_row_counts row_counts;
+  clgemm_svm a_svm;
+  clgemm_svm b_svm;
+  clgemm_svm c_svm;
+  clgemm_svm d_svm;
 } clgemm_call;
 
 typedef struct clgemm_options {
@@ -130,13 +196,21 @@ typedef struct clgemm_options {
   const cl_event* wait_list;
   cl_event* event; /**< Receives an event that covers the whole call; release it. */
   clgemm_math_mode math_mode;
-  /** For real types, C = activation(alpha * op(A) * op(B) + beta * C + bias). */
+  /** For real types, C = activation(alpha * scales * op(A) * op(B) + beta * C + bias). */
   clgemm_activation activation;
   clgemm_bias bias;
-  cl_mem bias_buffer; /**< m values per row or n per column, of C's type. */
+  cl_mem bias_buffer; /**< m values per row or n per column. */
   size_t bias_offset;
   cl_mem workspace;    /**< Scratch that the caller owns; see clgemm_workspace_size. */
   const char* variant; /**< Null selects from the tuning database; see clgemm_explain. */
+  int has_bias_type;
+  clgemm_type bias_type; /**< Gives a float bias to a narrower C. */
+  size_t bias_stride;    /**< From one item or group to the next; 0 shares the bias. */
+  clgemm_svm bias_svm;
+  int has_row_scales;
+  int has_column_scales;
+  clgemm_scales row_scales;
+  clgemm_scales column_scales;
 } clgemm_options;
 
 /** One column-major float product, with alpha 1 and beta 0. */

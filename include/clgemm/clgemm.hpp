@@ -11,7 +11,6 @@
 
 #include "clgemm/call.hpp"
 #include "clgemm/error.hpp"
-#include "clgemm/explanation.hpp"
 #include "clgemm/export.h"
 #include "clgemm/types.hpp"
 
@@ -21,20 +20,20 @@ namespace clgemm {
 /// As in BLAS, beta 0 never reads C, alpha 0 or k 0 only scales C, and m or n 0 succeeds.
 CLGEMM_API void Gemm(cl_command_queue queue, const Call& call, const Options& options = {});
 
-template <typename In, typename Out>
+template <typename In, typename Out, typename InB = In>
 void Gemm(cl_command_queue queue, Layout layout, Transpose transpose_a, Transpose transpose_b,
-          std::size_t m, std::size_t n, std::size_t k, ScalarOf<In> alpha, const Matrix<In>& a,
-          const Matrix<In>& b, ScalarOf<In> beta, const Matrix<Out>& c,
+          std::size_t m, std::size_t n, std::size_t k, ScalarOf<Out> alpha, const Matrix<In>& a,
+          const Matrix<InB>& b, ScalarOf<Out> beta, const Matrix<Out>& c,
           const Options& options = {}) {
   Gemm(queue, MakeCall(layout, transpose_a, transpose_b, m, n, k, alpha, a, b, beta, c), options);
 }
 
 /// batch_count products whose matrices lie Matrix::stride apart. Outputs must not overlap.
-template <typename In, typename Out>
+template <typename In, typename Out, typename InB = In>
 void GemmStridedBatched(cl_command_queue queue, Layout layout, Transpose transpose_a,
                         Transpose transpose_b, std::size_t m, std::size_t n, std::size_t k,
-                        ScalarOf<In> alpha, const Matrix<In>& a, const Matrix<In>& b,
-                        ScalarOf<In> beta, const Matrix<Out>& c, std::size_t batch_count,
+                        ScalarOf<Out> alpha, const Matrix<In>& a, const Matrix<InB>& b,
+                        ScalarOf<Out> beta, const Matrix<Out>& c, std::size_t batch_count,
                         const Options& options = {}) {
   Call call = MakeCall(layout, transpose_a, transpose_b, m, n, k, alpha, a, b, beta, c);
   call.batch_count = batch_count;
@@ -42,11 +41,11 @@ void GemmStridedBatched(cl_command_queue queue, Layout layout, Transpose transpo
 }
 
 /// One product for each item, with that item's scalars and offsets. Outputs must not overlap.
-template <typename In, typename Out>
+template <typename In, typename Out, typename InB = In>
 void GemmBatched(cl_command_queue queue, Layout layout, Transpose transpose_a,
                  Transpose transpose_b, std::size_t m, std::size_t n, std::size_t k,
-                 const Matrix<In>& a, const Matrix<In>& b, const Matrix<Out>& c,
-                 const std::vector<BatchItem<ScalarOf<In>>>& items, const Options& options = {}) {
+                 const Matrix<In>& a, const Matrix<InB>& b, const Matrix<Out>& c,
+                 const std::vector<BatchItem<ScalarOf<Out>>>& items, const Options& options = {}) {
   std::vector<BatchItem<AnyScalar>> any_items;
   any_items.reserve(items.size());
   for (const auto& item : items) {
@@ -59,6 +58,20 @@ void GemmBatched(cl_command_queue queue, Layout layout, Transpose transpose_a,
   Gemm(queue, call, options);
 }
 
+inline namespace v2 {
+
+struct Explanation {
+  std::string variant;              ///< The family and its parameters: "tiled tile_m=128 ...".
+  std::string reason;               ///< The database entry and its file, or why there is none.
+  std::vector<std::string> ladder;  ///< Every variant that would be tried, in order.
+  std::size_t launches = 0;
+  std::size_t workspace_bytes = 0;
+  /// What runs in the place of `variant` until that has been built. Empty if a call runs `variant`.
+  std::string interim{};
+};
+
+}  // namespace v2
+
 // The next three enqueue nothing, so the call's buffers may be null.
 
 /// Bytes of Options::workspace with which the call gets its best plan; 0 if it needs none.
@@ -68,8 +81,9 @@ CLGEMM_API std::size_t WorkspaceSize(cl_command_queue queue, const Call& call,
 /// Builds and proves the call's tuned kernels, so that its first Gemm runs them.
 CLGEMM_API void Prepare(cl_command_queue queue, const Call& call, const Options& options = {});
 
-using v2::Explain;
-using v2::Explanation;
+/// Which variant the call gets, and why. Builds nothing.
+CLGEMM_API Explanation Explain(cl_command_queue queue, const Call& call,
+                               const Options& options = {});
 
 // Settings of the whole process. Each overrides the environment variable named beside it.
 

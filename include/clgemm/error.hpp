@@ -29,6 +29,7 @@ enum Status : int {
   kInvalidEpilogue = -3001,
   kWrongResult = -3002,  ///< A kernel failed its proof and no other was left or allowed.
   kInternalError = -3003,
+  kNoSharedVirtualMemory = -3004,
 };
 
 /// One variant that was tried and given up.

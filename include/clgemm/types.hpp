@@ -28,6 +28,13 @@ enum class DataType {
   kBFloat16,
   kInt8,
   kInt32,  ///< Only as the output of kInt8.
+  kFloat8E4M3,
+  kFloat8E5M2,
+  // GGUF's blocks of quantised weights.
+  kQ8_0,
+  kQ4_0,
+  kQ4_K,
+  kQ6_K,
 };
 
 /// How float products are computed; other types ignore it. A device or shape that gains nothing
@@ -37,13 +44,15 @@ enum class MathMode {
   kFp32,     ///< FP32 arithmetic throughout.
   kSplit,    ///< FP32 accuracy from three bfloat16 planes on tensor cores.
   kTf32,     ///< Inputs rounded to 11 significant bits on tensor cores.
+  kEmulated,
 };
 
 /// kPerRow adds bias[i] to row i of C (m values); kPerColumn adds bias[j] to column j (n values).
 enum class Bias { kNone, kPerRow, kPerColumn };
 
-/// kGelu is the exact form, x * (1 + erf(x / sqrt(2))) / 2.
-enum class Activation { kNone, kRelu, kGelu, kSilu };
+/// kGelu is the exact form, x * (1 + erf(x / sqrt(2))) / 2. kGeluTanh is GPT-2's,
+/// x * (1 + tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))) / 2.
+enum class Activation { kNone, kRelu, kGelu, kSilu, kGeluTanh };
 
 /// Maps an element type to its DataType and to the type of alpha and beta.
 template <typename T>
@@ -82,6 +91,11 @@ constexpr bool IsSupported(DataType input, DataType output) {
     return output == input || output == DataType::kFloat;
   }
   return output == input && input != DataType::kInt32;
+}
+
+/// The same for A and B of their own types.
+constexpr bool IsSupported(DataType a, DataType b, DataType output) {
+  return a == b && IsSupported(a, output);
 }
 
 }  // namespace clgemm

@@ -47,7 +47,7 @@ void Prepare(cl_command_queue queue, const Call& call, const Options& options) {
   ThrowingOnlyError(runtime::Prepare, queue, call, options);
 }
 
-Explanation v2::Explain(cl_command_queue queue, const Call& call, const Options& options) {
+Explanation Explain(cl_command_queue queue, const Call& call, const Options& options) {
   return ThrowingOnlyError(runtime::Explain, queue, call, options);
 }
 

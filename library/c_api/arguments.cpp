@@ -24,13 +24,19 @@ static_assert(Equal(DataType::kFloat, CLGEMM_FLOAT) && Equal(DataType::kDouble, 
               Equal(DataType::kComplexDouble, CLGEMM_COMPLEX_DOUBLE) &&
               Equal(DataType::kHalf, CLGEMM_HALF) && Equal(DataType::kBFloat16, CLGEMM_BFLOAT16) &&
               Equal(DataType::kInt8, CLGEMM_INT8) && Equal(DataType::kInt32, CLGEMM_INT32));
+static_assert(Equal(DataType::kFloat8E4M3, CLGEMM_FLOAT8_E4M3) &&
+              Equal(DataType::kFloat8E5M2, CLGEMM_FLOAT8_E5M2) &&
+              Equal(DataType::kQ8_0, CLGEMM_Q8_0) && Equal(DataType::kQ4_0, CLGEMM_Q4_0) &&
+              Equal(DataType::kQ4_K, CLGEMM_Q4_K) && Equal(DataType::kQ6_K, CLGEMM_Q6_K));
 static_assert(Equal(MathMode::kFp32, CLGEMM_MATH_FP32) &&
               Equal(MathMode::kSplit, CLGEMM_MATH_SPLIT) &&
-              Equal(MathMode::kTf32, CLGEMM_MATH_TF32));
+              Equal(MathMode::kTf32, CLGEMM_MATH_TF32) &&
+              Equal(MathMode::kEmulated, CLGEMM_MATH_EMULATED));
 static_assert(Equal(Bias::kPerRow, CLGEMM_BIAS_PER_ROW) &&
               Equal(Bias::kPerColumn, CLGEMM_BIAS_PER_COLUMN));
 static_assert(Equal(Activation::kRelu, CLGEMM_RELU) && Equal(Activation::kGelu, CLGEMM_GELU) &&
-              Equal(Activation::kSilu, CLGEMM_SILU));
+              Equal(Activation::kSilu, CLGEMM_SILU) &&
+              Equal(Activation::kGeluTanh, CLGEMM_GELU_TANH));
 static_assert(Equal(LogLevel::kInfo, CLGEMM_LOG_INFO) && Equal(LogLevel::kDebug, CLGEMM_LOG_DEBUG));
 static_assert(Equal(Routine::kIamin, CLGEMM_IAMIN) && Equal(Routine::kGerc, CLGEMM_GERC) &&
               Equal(Routine::kTrsm, CLGEMM_TRSM));
@@ -66,8 +72,36 @@ Struct ReadGrowable(const Struct* given, std::size_t first_size, const char* nam
 
 AnyScalar ToScalar(const clgemm_scalar& scalar) { return {scalar.real, scalar.imag}; }
 
-Matrix<void> ToMatrix(const clgemm_matrix& matrix) {
-  return {matrix.buffer, matrix.ld, matrix.offset, matrix.stride};
+Svm ToSvm(const clgemm_svm& svm) { return {svm.pointer, svm.bytes}; }
+
+Matrix<void> ToMatrix(const clgemm_matrix& matrix, const clgemm_svm& svm = {}) {
+  return {matrix.buffer, matrix.ld, matrix.offset, matrix.stride, ToSvm(svm)};
+}
+
+Scales ToScales(const clgemm_scales& scales) {
+  return {scales.buffer, scales.offset, scales.stride, ToSvm(scales.svm)};
+}
+
+BatchItem<AnyScalar> Converted(const clgemm_batch_item& item) {
+  return {ToScalar(item.alpha), ToScalar(item.beta), item.a_offset, item.b_offset, item.c_offset};
+}
+
+Group Converted(const clgemm_group& group) {
+  return {
+      group.m,   group.n,   group.k,   group.a_offset,        group.b_offset,      group.c_offset,
+      group.lda, group.ldb, group.ldc, ToScalar(group.alpha), ToScalar(group.beta)};
+}
+
+// Returns the copy's first entry.
+template <typename Given, typename Entry>
+const Entry* CopyList(const Given* given, std::size_t count, std::vector<Entry>& copy) {
+  if (count > copy.max_size()) {
+    throw Error(kInvalidDimension,
+                "batch_count is " + std::to_string(count) + ", too many items to list");
+  }
+  copy.reserve(count);
+  for (const Given& entry : std::span(given, count)) copy.push_back(Converted(entry));
+  return copy.data();
 }
 
 }  // namespace
@@ -93,21 +127,17 @@ void Arguments::SetCall(const clgemm_call& call) {
            .k = call.k,
            .alpha = ToScalar(call.alpha),
            .beta = ToScalar(call.beta),
-           .a = ToMatrix(call.a),
-           .b = ToMatrix(call.b),
-           .c = ToMatrix(call.c),
+           .a = ToMatrix(call.a, call.a_svm),
+           .b = ToMatrix(call.b, call.b_svm),
+           .c = ToMatrix(call.c, call.c_svm),
            .batch_count = call.batch_count};
-  if (call.items == nullptr) return;
-  if (call.batch_count > items_.max_size()) {
-    throw Error(kInvalidDimension,
-                "batch_count is " + std::to_string(call.batch_count) + ", too many items to list");
+  if (call.items != nullptr) call_.items = CopyList(call.items, call.batch_count, items_);
+  if (call.groups != nullptr) call_.groups = CopyList(call.groups, call.batch_count, groups_);
+  if (call.has_b_type != 0) call_.b_type = static_cast<DataType>(call.b_type);
+  if (call.has_d != 0) call_.d = ToMatrix(call.d, call.d_svm);
+  if (call.has_row_counts != 0) {
+    call_.row_counts = {call.row_counts.buffer, call.row_counts.offset, ToSvm(call.row_counts.svm)};
   }
-  items_.reserve(call.batch_count);
-  for (const clgemm_batch_item& item : std::span(call.items, call.batch_count)) {
-    items_.push_back(
-        {ToScalar(item.alpha), ToScalar(item.beta), item.a_offset, item.b_offset, item.c_offset});
-  }
-  call_.items = items_.data();
 }
 
 RoutineCall ToRoutineCall(const clgemm_routine_call* given) {
@@ -148,8 +178,16 @@ Options ToOptions(const clgemm_options* given) {
   }
   result.event = options.event;
   result.math_mode = static_cast<MathMode>(options.math_mode);
-  result.epilogue = {static_cast<Bias>(options.bias), options.bias_buffer, options.bias_offset,
-                     static_cast<Activation>(options.activation)};
+  Epilogue& epilogue = result.epilogue;
+  epilogue.bias = static_cast<Bias>(options.bias);
+  epilogue.bias_buffer = options.bias_buffer;
+  epilogue.bias_offset = options.bias_offset;
+  epilogue.activation = static_cast<Activation>(options.activation);
+  if (options.has_bias_type != 0) epilogue.bias_type = static_cast<DataType>(options.bias_type);
+  epilogue.bias_stride = options.bias_stride;
+  epilogue.bias_svm = ToSvm(options.bias_svm);
+  if (options.has_row_scales != 0) epilogue.row_scales = ToScales(options.row_scales);
+  if (options.has_column_scales != 0) epilogue.column_scales = ToScales(options.column_scales);
   result.workspace = options.workspace;
   if (options.variant != nullptr) result.variant = options.variant;
   return result;

@@ -12,7 +12,7 @@ class Arguments {
  public:
   /// `options` may be null.
   Arguments(const clgemm_call* call, const clgemm_options* options);
-  Arguments(const Arguments&) = delete;  // The call points into items_.
+  Arguments(const Arguments&) = delete;  // The call points into the lists.
   Arguments& operator=(const Arguments&) = delete;
 
   const Call& call() const { return call_; }
@@ -23,6 +23,7 @@ class Arguments {
 
   Call call_;
   std::vector<BatchItem<AnyScalar>> items_;
+  std::vector<Group> groups_;
   Options options_;
 };
 

@@ -53,6 +53,8 @@ constexpr auto kStatusTexts = std::to_array<StatusText>({
     {kInvalidEpilogue, CLGEMM_INVALID_EPILOGUE, "the epilogue is not valid"},
     {kWrongResult, CLGEMM_WRONG_RESULT, "a kernel failed its proof"},
     {kInternalError, CLGEMM_INTERNAL_ERROR, "internal error"},
+    {kNoSharedVirtualMemory, CLGEMM_NO_SHARED_VIRTUAL_MEMORY,
+     "the device has no shared virtual memory"},
 });
 
 constexpr bool BothApisAgree() {

@@ -40,22 +40,19 @@ clgemm_status GemmOfType(clgemm_type type, cl_command_queue queue, clgemm_layout
                          size_t n, size_t k, clgemm_scalar alpha, const clgemm_matrix& a,
                          const clgemm_matrix& b, clgemm_scalar beta, const clgemm_matrix& c,
                          const clgemm_options* options) {
-  const clgemm_call call = {.struct_size = sizeof(clgemm_call),
-                            .input = type,
-                            .output = type,
-                            .layout = layout,
-                            .transpose_a = transpose_a,
-                            .transpose_b = transpose_b,
-                            .m = m,
-                            .n = n,
-                            .k = k,
-                            .alpha = alpha,
-                            .beta = beta,
-                            .a = a,
-                            .b = b,
-                            .c = c,
-                            .batch_count = 1,
-                            .items = nullptr};
+  clgemm_call call = clgemm_default_call();
+  call.input = call.output = type;
+  call.layout = layout;
+  call.transpose_a = transpose_a;
+  call.transpose_b = transpose_b;
+  call.m = m;
+  call.n = n;
+  call.k = k;
+  call.alpha = alpha;
+  call.beta = beta;
+  call.a = a;
+  call.b = b;
+  call.c = c;
   return clgemm_gemm(queue, &call, options);
 }
 

@@ -53,7 +53,7 @@ Arguments::Arguments(const RoutineCall& given, const Options& options, cl_contex
   }
   const Epilogue& epilogue = options.epilogue;
   if (epilogue.bias != Bias::kNone || epilogue.bias_buffer != nullptr ||
-      epilogue.activation != Activation::kNone) {
+      epilogue.activation != Activation::kNone || epilogue.row_scales || epilogue.column_scales) {
     Refuse(kInvalidEpilogue, "only GEMM takes an epilogue");
   }
   if (options.workspace != nullptr) Refuse(kInvalidWorkspace, "only GEMM takes a workspace");

@@ -15,9 +15,22 @@ using autogemm::Operand;
 using autogemm::Problem;
 using autogemm::Slot;
 
+DataType TypeOfB(const Call& call) { return call.b_type.value_or(call.input); }
+
+[[noreturn]] void RefuseTypes(const Call& call) {
+  using autogemm::NameOf;
+  if (TypeOfB(call) == call.input) {
+    Refuse(kInvalidArgument, "A and B of type {} cannot give C of type {}", NameOf(call.input),
+           NameOf(call.output));
+  }
+  Refuse(kInvalidArgument, "A of type {} and B of type {} cannot give C of type {}",
+         NameOf(call.input), NameOf(TypeOfB(call)), NameOf(call.output));
+}
+
 void CheckKinds(const Call& call, const Options& options) {
   const Epilogue& epilogue = options.epilogue;
   CheckEnumerator(call.input, autogemm::kFormats, "the type of A and B");
+  if (call.b_type) CheckEnumerator(*call.b_type, autogemm::kFormats, "the type of B");
   CheckEnumerator(call.output, autogemm::kFormats, "the type of C");
   CheckEnumerator(call.layout, Layout::kColumnMajor, "layout");
   CheckEnumerator(call.transpose_a, Transpose::kConjugate, "transpose_a");
@@ -25,9 +38,15 @@ void CheckKinds(const Call& call, const Options& options) {
   CheckEnumerator(options.math_mode, autogemm::kMathSchemes, "math_mode");
   CheckEnumerator(epilogue.bias, Bias::kPerColumn, "the epilogue's bias");
   CheckEnumerator(epilogue.activation, autogemm::kActivations, "the epilogue's activation");
-  if (!IsSupported(call.input, call.output)) {
-    Refuse(kInvalidArgument, "A and B of type {} cannot give C of type {}",
-           autogemm::NameOf(call.input), autogemm::NameOf(call.output));
+  if (!IsSupported(call.input, TypeOfB(call), call.output)) RefuseTypes(call);
+  if (call.d || call.groups != nullptr || call.row_counts || epilogue.bias_type ||
+      epilogue.bias_stride != 0 || epilogue.row_scales || epilogue.column_scales) {
+    Refuse(kInvalidArgument,
+           "D, groups, scales, and a bias's own type or stride are not supported yet");
+  }
+  if (call.a.svm.pointer != nullptr || call.b.svm.pointer != nullptr ||
+      call.c.svm.pointer != nullptr || epilogue.bias_svm.pointer != nullptr) {
+    Refuse(kNoSharedVirtualMemory, "shared virtual memory is not supported yet");
   }
   if (epilogue.bias == Bias::kNone && epilogue.bias_buffer != nullptr) {
     Refuse(kInvalidEpilogue, "the epilogue has a bias buffer, but its bias is none");
@@ -86,7 +105,7 @@ Given GivenMatrix(const Call& call, Slot slot) {
       slot == Slot::kA
           ? Given{kRoleA, call.a, &Item::a_offset, call.input, call.transpose_a, call.m, call.k}
       : slot == Slot::kB
-          ? Given{kRoleB, call.b, &Item::b_offset, call.input, call.transpose_b, call.k, call.n}
+          ? Given{kRoleB, call.b, &Item::b_offset, TypeOfB(call), call.transpose_b, call.k, call.n}
           : Given{kRoleC, call.c, &Item::c_offset, call.output, Transpose::kNo, call.m, call.n};
   if ((given.transpose != Transpose::kNo) != (call.layout == Layout::kRowMajor)) {
     std::swap(given.rows, given.columns);
@@ -203,7 +222,8 @@ Request MakeRequest(const Call& call, const Options& options, MathMode default_m
 
   Request request;
   Problem& problem = request.problem;
-  problem.SetInputType(call.input);
+  problem.a.type = swapped ? b.type : a.type;
+  problem.b.type = swapped ? a.type : b.type;
   problem.SetOutputType(call.output);
   const bool multiplies = TakeScalars(call, request);
   request.empty = c.IsEmpty() || call.batch_count == 0;
@@ -212,7 +232,7 @@ Request MakeRequest(const Call& call, const Options& options, MathMode default_m
   if (multiplies) {
     TakeMatrix(call, a, swapped ? problem.b : problem.a, request);
     TakeMatrix(call, b, swapped ? problem.a : problem.b, request);
-    if (call.input == DataType::kFloat) {
+    if (a.type == DataType::kFloat && b.type == DataType::kFloat) {
       problem.mode = options.math_mode == MathMode::kDefault ? default_mode : options.math_mode;
     }
   }
