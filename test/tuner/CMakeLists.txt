@@ -4,10 +4,14 @@ endif()
 
 clgemm_add_test(tuner_test
   SOURCES
-    journal_test.cpp output_test.cpp record_test.cpp replay_test.cpp search_test.cpp shape_list_test.cpp
-    simulation.cpp space_test.cpp workload_test.cpp
+    journal_test.cpp output_test.cpp record_test.cpp recording.cpp replay_test.cpp search_test.cpp
+    shape_list_test.cpp simulation.cpp space_test.cpp workload_test.cpp
   DEPENDS clgemm_test_samples clgemm_tuner)
-clgemm_embed(tuner_test RecordedTimings "${CMAKE_CURRENT_SOURCE_DIR}" h100-timings.txt)
+clgemm_embed(tuner_test RecordedTimings "${CMAKE_CURRENT_SOURCE_DIR}/recordings" epyc.txt h100.txt)
+
+add_executable(clgemm_record_timings EXCLUDE_FROM_ALL record_timings.cpp)
+clgemm_set_defaults(clgemm_record_timings)
+target_link_libraries(clgemm_record_timings PRIVATE clgemm_test_samples clgemm_tuner)
 
 clgemm_add_test(tuner_tool_test
   SOURCES commands_test.cpp tool.cpp
