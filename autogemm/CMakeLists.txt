@@ -17,5 +17,3 @@ clgemm_add_layer(clgemm_parts SOURCES ${part_sources} DEPENDS clgemm_emit clgemm
 
 file(GLOB_RECURSE family_sources CONFIGURE_DEPENDS families/*.cpp routines/*.cpp)
 clgemm_add_layer(clgemm_autogemm SOURCES ${family_sources} DEPENDS clgemm_parts)
-# Families and profiles give their parameters and helpers the same local names.
-set_target_properties(clgemm_autogemm clgemm_hardware PROPERTIES UNITY_BUILD OFF)

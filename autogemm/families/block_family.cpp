@@ -13,7 +13,7 @@ namespace clgemm::autogemm {
 namespace {
 
 // The last parameters of a space, counted from its end.
-enum LastParameter : std::uint8_t { kBlocksPerCore = 1, kSplitK };
+enum LastParameter : std::uint8_t { kBlocksPerCore = 1, kMaySplitK };
 
 // Slices and passes start at multiples of this, which keeps their loads aligned.
 constexpr int kKGranule = 16;
@@ -24,8 +24,6 @@ constexpr double kCallSeconds = 15e-6;
 constexpr double kFurtherLaunchSeconds = 15e-6;
 // Waking a thread, and the cold caches that it starts with.
 constexpr double kHelperSeconds = 2e-6;
-// For a shorter call, spreading the driver's threads over the cores costs more than it gains.
-constexpr double kShortCallSeconds = 45e-6;
 
 int LastValue(const Config& config, LastParameter parameter) {
   return config[config.size() - parameter];
@@ -154,7 +152,7 @@ BlockFamily::Partition BlockFamily::BestPartition(const DeviceTraits& device,
 BlockFamily::Partition BlockFamily::BestSplit(const DeviceTraits& device, const Problem& problem,
                                               const Config& config) const {
   Partition best = BestPartition(device, problem, config, 1);
-  if (problem.listed || LastValue(config, kSplitK) == 0) return best;
+  if (problem.listed || LastValue(config, kMaySplitK) == 0) return best;
   for (std::int64_t slices = device.compute_units / problem.shape.batch; slices > 1; slices /= 2) {
     if (slices * kMinSliceK > problem.shape.k) continue;
     const std::int64_t bytes = PartialSumBytes(problem, problem.shape, slices);

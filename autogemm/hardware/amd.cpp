@@ -88,7 +88,7 @@ constexpr GpuProfile Rdna(std::string_view architectures, int registers,
           .seeds = kRdnaSeeds};
 }
 
-constexpr std::array kProfiles = {
+constexpr std::array kAmdProfiles = {
     Rdna("gfx12", 1536, kRdna4),
     Rdna("gfx1100 gfx1101 gfx1151", 1536, kRdna3),
     Rdna("gfx11", 1024, kRdna3),
@@ -102,6 +102,6 @@ constexpr std::array kProfiles = {
 
 }  // namespace
 
-std::span<const GpuProfile> AmdProfiles() { return kProfiles; }
+std::span<const GpuProfile> AmdProfiles() { return kAmdProfiles; }
 
 }  // namespace clgemm::autogemm

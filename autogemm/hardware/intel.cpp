@@ -24,8 +24,8 @@ tile_m=64 tile_n=64 warp_m=16 warp_n=16
 tile_m=32 tile_n=32 warp_m=8 warp_n=16)"};
 
 // The first list spills under the compiler for GPUs with warps of 16, which go without it.
-constexpr std::array kSeeds = {kMiddleTiles32, kSmallTiles32, kSmallTiles64, kDpasTiles,
-                               kDotProductTiles};
+constexpr std::array kIntelSeeds = {kMiddleTiles32, kSmallTiles32, kSmallTiles64, kDpasTiles,
+                                    kDotProductTiles};
 
 constexpr GpuProfile Xe(std::string_view architectures, int warp_size, int threads, int local_kib,
                         Rates rates, std::span<const MatrixInstruction> instructions) {
@@ -41,15 +41,16 @@ constexpr GpuProfile Xe(std::string_view architectures, int warp_size, int threa
           .rates = rates,
           .latencies = kAssumedLatencies,
           .instructions = instructions,
-          .seeds = std::span(kSeeds).subspan(warp_size == 8 ? 0 : 1)};
+          .seeds = std::span(kIntelSeeds).subspan(warp_size == 8 ? 0 : 1)};
 }
 
-constexpr std::array kProfiles = {Xe("xe2", 16, 8, 128, AssumedRates(128, 8, 8), kInstructions),
-                                  Xe("xe-hpg", 8, 8, 128, AssumedRates(128, 4, 7), kInstructions),
-                                  Xe("xe-lp", 8, 7, 64, AssumedRates(128, 4, 7), {})};
+constexpr std::array kIntelProfiles = {
+    Xe("xe2", 16, 8, 128, AssumedRates(128, 8, 8), kInstructions),
+    Xe("xe-hpg", 8, 8, 128, AssumedRates(128, 4, 7), kInstructions),
+    Xe("xe-lp", 8, 7, 64, AssumedRates(128, 4, 7), {})};
 
 }  // namespace
 
-std::span<const GpuProfile> IntelProfiles() { return kProfiles; }
+std::span<const GpuProfile> IntelProfiles() { return kIntelProfiles; }
 
 }  // namespace clgemm::autogemm

@@ -39,7 +39,7 @@ constexpr auto kTuring = std::to_array<MatrixInstruction>(
 constexpr auto kPascal = std::to_array<MatrixInstruction>({{kDp4a, kInt8, 16, 8, 128}});
 
 // clang-format off
-constexpr std::array kSeeds = {
+constexpr std::array kNvidiaSeeds = {
     // The H100 goes without the first two: it has no need of tiles that fit in 48 KiB.
     SeedList{"matrix", 4, R"(
 tile_m=128 tile_n=64 warp_m=32 warp_n=32
@@ -218,12 +218,12 @@ constexpr GpuProfile Profile(std::string_view architectures, Capability has,
           .group_local_bytes = has.local_kib > 96 ? (has.local_kib - 1) * kKib : 0,
           .is_timed = is_timed,
           .instructions = instructions,
-          .seeds = std::span(kSeeds).subspan(is_timed ? 2 : 0)};
+          .seeds = std::span(kNvidiaSeeds).subspan(is_timed ? 2 : 0)};
 }
 
 constexpr Capability kDataCentre = {
     .floats = 128, .doubles = 64, .memory_bytes = 10, .max_work_items = 2048, .local_kib = 226};
-constexpr std::array kProfiles = {
+constexpr std::array kNvidiaProfiles = {
     Profile("sm_90", kDataCentre, kHopper),
     Profile("sm_100", kDataCentre, std::span(kHopper).first(6)),
     Profile(
@@ -257,6 +257,6 @@ constexpr std::array kProfiles = {
 
 }  // namespace
 
-std::span<const GpuProfile> NvidiaProfiles() { return kProfiles; }
+std::span<const GpuProfile> NvidiaProfiles() { return kNvidiaProfiles; }
 
 }  // namespace clgemm::autogemm

@@ -37,9 +37,10 @@ constexpr GpuProfile Profile(std::string_view architectures, int warp_size, int 
           .seeds = seeds};
 }
 
-constexpr std::array kProfiles = {Profile("mali", 16, 64, AssumedRates(64, 2, 6), kDirectSeeds),
-                                  Profile("adreno", 64, 64, AssumedRates(128, 2, 12), kDirectSeeds),
-                                  Profile("apple", 32, 128, AssumedRates(128, 2, 6), kAppleSeeds)};
+constexpr std::array kOtherProfiles = {
+    Profile("mali", 16, 64, AssumedRates(64, 2, 6), kDirectSeeds),
+    Profile("adreno", 64, 64, AssumedRates(128, 2, 12), kDirectSeeds),
+    Profile("apple", 32, 128, AssumedRates(128, 2, 6), kAppleSeeds)};
 
 // Its seeds are modest, but the tuner may try as many registers as any GPU has.
 constexpr GpuProfile kUnknown = Profile("", 32, 255, AssumedRates(64, 4, 6), kUnknownSeeds);
@@ -51,7 +52,7 @@ constexpr GpuProfile kCpu = Profile("", 32, 255, AssumedRates(1, 1, 10), {});
 
 }  // namespace
 
-std::span<const GpuProfile> OtherProfiles() { return kProfiles; }
+std::span<const GpuProfile> OtherProfiles() { return kOtherProfiles; }
 
 const GpuProfile& GeneralProfile(const DeviceTraits& device) {
   if (device.kind == DeviceKind::kCpu) return kCpu;

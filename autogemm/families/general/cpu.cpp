@@ -11,13 +11,11 @@ namespace {
 
 constexpr KernelTemplate kCpuKernel{"gemm_general_cpu", "families/general/cpu.cl"};
 
-enum ParameterIndex : std::size_t { kVectorBytes, kTile };
+enum GeneralCpuParameter : std::size_t { kVectorBytes, kTile };
 
 // A tile is whole register tiles: two of the widest vectors, and six columns.
 constexpr int kRowGranule = 32;
 constexpr int kColumnGranule = 6;
-
-int SumBytes(const Problem& problem) { return SizeOf(AccumulatorOf(problem.InputType())); }
 
 // The sums, and the copies of A and B, with the pitches of cpu.cl.
 std::int64_t TileBytes(const Problem& problem, const Config& config, const Shape& tile) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "autogemm/parts/call.hpp"
+#include "autogemm/parts/cpu/processor.hpp"
 #include "autogemm/parts/schedule/split_k.hpp"
 
 namespace clgemm::autogemm {
@@ -13,8 +14,6 @@ enum Pass { kWholeProduct, kLeaveSlices, kAddSlices };
 
 constexpr double kMostTiles = 1 << 30;
 constexpr double kLaunchSeconds = 12e-6;
-// A shorter call gains less from further cores than it takes to make sure of them.
-constexpr double kShortCallSeconds = 45e-6;
 
 double Tiles(const Shape& shape, const Shape& tile) {
   return static_cast<double>(CeilDiv(shape.m, tile.m) * CeilDiv(shape.n, tile.n)) *

@@ -6,6 +6,8 @@
 
 namespace clgemm::autogemm {
 
+inline int SumBytes(const Problem& problem) { return SizeOf(AccumulatorOf(problem.InputType())); }
+
 /// Plans one launch, or two of the same kernel if k is split. It has no seeds and no conservative
 /// configuration, so neither selection nor the ladder nor the tuner ever arrives at it.
 class GeneralFamily : public Family {

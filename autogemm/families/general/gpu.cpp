@@ -11,12 +11,10 @@ namespace {
 
 constexpr KernelTemplate kPortableKernel{"gemm_general", "families/general/gpu.cl", Tier::kPortable,
                                          [](const KernelSpec&) { return std::string(); }};
-constexpr KernelTemplate kMmaKernel{"gemm_general", "families/general/gpu.cl",
-                                    Tier::kVendorInstructions, EmitMma};
+constexpr KernelTemplate kGeneralMmaKernel{"gemm_general", "families/general/gpu.cl",
+                                           Tier::kVendorInstructions, EmitMma};
 
-enum ParameterIndex : std::size_t { kEdge, kThreadM, kThreadN };
-
-int SumBytes(const Problem& problem) { return SizeOf(AccumulatorOf(problem.InputType())); }
+enum GeneralGpuParameter : std::size_t { kEdge, kThreadM, kThreadN };
 
 // Float stays FP32 in every math mode, so that one kernel serves them all.
 const MatrixInstruction* InstructionFor(const DeviceTraits& device, const Problem& problem) {
@@ -108,7 +106,7 @@ class GeneralGpu final : public GeneralFamily {
 
   KernelSpec GetKernel(const DeviceTraits& device, const Problem& problem,
                        const Config& config) const override {
-    KernelSpec kernel{on_tensor_cores_ ? &kMmaKernel : &kPortableKernel,
+    KernelSpec kernel{on_tensor_cores_ ? &kGeneralMmaKernel : &kPortableKernel,
                       TypeConstants(problem.InputType(), problem.c.type, on_tensor_cores_)};
     kernel.constants.insert(kernel.constants.end(), {{"EDGE", config[kEdge]},
                                                      {"THREAD_M", config[kThreadM]},

@@ -12,7 +12,6 @@ namespace {
 constexpr int kSlabRowBytes = 384;
 
 // In cycles.
-constexpr double kBlockOverhead = 200;
 constexpr double kTileOverhead = 40;
 constexpr double kEdgeTileOverhead = 40;
 constexpr double kCopyVector = 1.5;

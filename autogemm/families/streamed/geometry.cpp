@@ -6,7 +6,6 @@ namespace clgemm::autogemm {
 namespace {
 
 // In cycles.
-constexpr double kBlockOverhead = 200;
 constexpr double kLoopOverhead = 20;
 constexpr double kSumAcrossVector = 5;
 constexpr double kAddToTotal = 2;

@@ -13,7 +13,7 @@ constexpr KernelTemplate kStreamedKernel{"gemm_streamed", "families/streamed/str
 // With more lines than this on both sides, packing both costs next to nothing.
 constexpr int kMaxNarrowLines = 64;
 
-enum PrefetchPolicy : std::uint8_t { kNone, kAlongRuns, kNextRuns };
+enum RunPrefetch : std::uint8_t { kNone, kAlongRuns, kNextRuns };
 
 ParameterSpace StreamedParameters() {
   return {

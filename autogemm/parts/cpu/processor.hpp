@@ -11,6 +11,12 @@ namespace clgemm::autogemm {
 
 inline constexpr int kCacheLine = 64;
 
+/// Cycles that a core spends on a block of C, whatever its size.
+inline constexpr double kBlockOverhead = 200;
+
+/// For a shorter call, spreading the driver's threads over the cores costs more than it gains.
+inline constexpr double kShortCallSeconds = 45e-6;
+
 /// 16, 32 or 64.
 int NativeVectorBytes(const DeviceTraits& device);
 
