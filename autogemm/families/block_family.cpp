@@ -92,7 +92,7 @@ Refusal BlockFamily::Refuses(const DeviceTraits& device, const Problem& problem,
     if (Registers(problem, config) > VectorRegisters(device)) return "it would spill registers";
   }
   const Shape& shape = problem.shape;
-  const BlockLimits limits = GetLimits(device, problem, config, config[kBlockK]);
+  const BlockLimits limits = GetLimits(device, problem, config, MaxDepth(device, problem, config));
   if (limits.max_rows < limits.row_granule || limits.max_columns < limits.column_granule) {
     return fmt::format("no block fits in {} bytes of local memory", device.local_memory_bytes);
   }
@@ -114,7 +114,7 @@ BlockFamily::Partition BlockFamily::BestPartition(const DeviceTraits& device,
   const std::int64_t cores = device.compute_units;
   const std::int64_t copies = shape.batch * slices;
   const std::int64_t slice_k = LargestShare(shape.k, kKGranule, slices);
-  const int depth = EvenDepth(slice_k, config[kBlockK]);
+  const int depth = EvenDepth(slice_k, MaxDepth(device, problem, config));
   const BlockLimits limits = GetLimits(device, problem, config, depth);
   const PartRange rows(shape.m, limits.row_granule, limits.max_rows);
   const PartRange columns(shape.n, limits.column_granule, limits.max_columns);

@@ -18,7 +18,7 @@ struct BlockLimits {
 struct BlockJob {
   Problem problem;
   Shape block;    ///< The largest.
-  int depth = 0;  ///< Of a pass over a block: at most block_k, and even over the block's k.
+  int depth = 0;  ///< Of a pass over a block: at most MaxDepth, and even over the block's k.
 };
 
 /// The kernel of a job, with its own constants and the numbers that follow BLOCK_PARAMETERS.
@@ -48,6 +48,11 @@ class BlockFamily : public Family {
   /// Bytes are multiplied as floats, so a lane may sum only so many `products` in one pass.
   static Refusal RefusesInexactSums(const Problem& problem, int products);
 
+  /// The most elements of k in one pass.
+  int MaxDepth(const DeviceTraits& device, const Problem& problem, const Config& config) const {
+    return config[kBlockK] * StepDepth(device, problem);
+  }
+
  private:
   struct Partition;
   Partition BestPartition(const DeviceTraits& device, const Problem& problem, const Config& config,
@@ -55,6 +60,10 @@ class BlockFamily : public Family {
   Partition BestSplit(const DeviceTraits& device, const Problem& problem,
                       const Config& config) const;
 
+  /// Elements of k in one of block_k's steps.
+  virtual int StepDepth(const DeviceTraits& /*device*/, const Problem& /*problem*/) const {
+    return 1;
+  }
   /// Vector registers that the inner loop needs.
   virtual int Registers(const Problem& problem, const Config& config) const = 0;
   virtual Refusal KernelRefuses(const Problem& problem, const Config& config) const = 0;

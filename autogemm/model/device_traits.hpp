@@ -29,6 +29,8 @@ struct DeviceTraits {
   bool has_amd_builtins = false;
   bool has_intel_matrix_extension = false;
   bool has_integer_dot_product = false;  ///< cl_khr_integer_dot_product.
+  /// The processor has VNNI or sdot for its native vectors, and the compiler takes its assembly.
+  bool has_cpu_dot_product = false;
   bool has_fp64 = false;
   bool local_memory_is_global = false;
   /// The system may reset the device if one launch runs for this long; 0 if it never does.

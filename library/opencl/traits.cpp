@@ -9,6 +9,7 @@
 
 #include "autogemm/hardware/recognition.hpp"
 #include "library/opencl/info.hpp"
+#include "library/platform/processor.hpp"
 
 namespace clgemm::opencl {
 namespace {
@@ -130,7 +131,12 @@ DeviceTraits QueryTraits(cl_device_id device) {
   traits.cache_bytes = ByteInfo(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE);
   traits.global_memory_bytes = ByteInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   traits.max_allocation_bytes = ByteInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
-  if (traits.kind == DeviceKind::kCpu) traits.architecture = CpuArchitecture(traits);
+  if (traits.kind == DeviceKind::kCpu) {
+    traits.architecture = CpuArchitecture(traits);
+    // Other drivers go through SPIR, which has no assembly.
+    traits.has_cpu_dot_product = traits.platform == "Portable Computing Language" &&
+                                 platform::HasByteDotProduct(4 * traits.float_vector_width);
+  }
   if (traits.kind == DeviceKind::kGpu) {
     traits.local_memory_is_global =
         Info<cl_device_local_mem_type>(device, CL_DEVICE_LOCAL_MEM_TYPE) == CL_GLOBAL;

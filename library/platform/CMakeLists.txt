@@ -9,7 +9,7 @@ else()
 endif()
 
 clgemm_add_layer(clgemm_platform
-  SOURCES child_process.cpp files.cpp system.cpp ${native_source}
+  SOURCES child_process.cpp files.cpp processor.cpp system.cpp ${native_source}
   DEPENDS Threads::Threads ${native_libraries})
 # System headers define macros, such as CreateFile, that must not reach the portable files.
-set_source_files_properties(${native_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(processor.cpp ${native_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -12,10 +12,9 @@ if(NOT CMAKE_CROSSCOMPILING)
   find_program(CLGEMM_OFFLINE_CLANG NAMES clang-19)
   find_program(CLGEMM_PTXAS NAMES ptxas PATHS /usr/local/cuda/bin)
   find_file(CLGEMM_LIBCLC NAMES nvptx64--nvidiacl.bc PATHS /usr/lib/clc /usr/share/clc)
-  find_program(CLGEMM_OCLOC NAMES ocloc)
   target_compile_definitions(offline_test PRIVATE
     AMD_BUILTINS="${CMAKE_CURRENT_SOURCE_DIR}/amd_builtins.cl")
-  foreach(tool OFFLINE_CLANG PTXAS LIBCLC OCLOC)
+  foreach(tool OFFLINE_CLANG PTXAS LIBCLC)
     target_compile_definitions(offline_test PRIVATE
       "${tool}=\"$<$<BOOL:${CLGEMM_${tool}}>:${CLGEMM_${tool}}>\"")
   endforeach()

@@ -54,6 +54,7 @@ void ForSampledBlocks(std::string_view family, Check check) {
     DeviceTraits device = test::Cpu(4 << sampler.Below(3));
     device.compute_units = 1 + static_cast<int>(sampler.Below(24));
     device.local_memory_bytes = std::int64_t{16384} << sampler.Below(8);
+    device.has_cpu_dot_product = attempt % 2 == 0;
     const Problem problem = sampler.Problem(device);
     const std::optional<Variant> variant = sampler.Variant(*FindFamily(family), device, problem);
     if (!variant) continue;
@@ -67,17 +68,18 @@ void ForSampledBlocks(std::string_view family, Check check) {
 TEST(CpuFamilies, PackedRegionsFitInLocalMemory) {
   ForSampledBlocks(
       "packed", [](const Problem& problem, const Config& config, const Blocks& blocks) {
-        const PackedGeometry geometry(problem, config);
+        const PackedGeometry geometry(problem, config, blocks.kernel.Get("BYTE_DOTS") == 1 ? 4 : 1);
+        const int depth = static_cast<int>(blocks.depth);
         const std::int64_t row_vectors =
             CeilDiv(blocks.shape.m, geometry.TileRows()) * geometry.tile_vectors;
         const std::int64_t b_start = blocks.own[1];
         const std::int64_t kept_start = blocks.own[2];
         const bool keeps_sums = SizeOf(problem.c.type) < 4 && blocks.depth < problem.shape.k &&
                                 blocks.shape.k == problem.shape.k;
-        const std::int64_t b_elements = geometry.pack_b ? blocks.own[0] * blocks.depth : 0;
+        const std::int64_t b_elements = geometry.pack_b ? blocks.own[0] * geometry.Steps(depth) : 0;
         const std::int64_t kept =
             keeps_sums ? row_vectors * RoundUp(blocks.shape.n, geometry.tile_columns) : 0;
-        EXPECT_LE(row_vectors * blocks.depth, b_start);
+        EXPECT_LE(row_vectors * geometry.StepsOfA(depth), b_start);
         EXPECT_LE(b_start + CeilDiv(b_elements, geometry.vector_elements), kept_start);
         EXPECT_LE(kept_start + kept, blocks.kernel.Get("LOCAL_VECTORS"));
       });

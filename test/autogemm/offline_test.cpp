@@ -10,6 +10,7 @@
 #include "autogemm/hardware/gpu_profile.hpp"
 #include "library/platform/child_process.hpp"
 #include "library/platform/files.hpp"
+#include "library/platform/system.hpp"
 #include "library/select/selection.hpp"
 #include "test/autogemm/samples.hpp"
 #include "test/support/scoped.hpp"
@@ -29,6 +30,11 @@ testing::AssertionResult Succeeds(const Command& command) {
   }
   if (child.Wait(kPatience) == 0) return testing::AssertionSuccess() << output;
   return testing::AssertionFailure() << command[0] << " failed:\n" << output;
+}
+
+// Empty if there is none. CUDA 13's knows nothing older than sm_75.
+std::string PtxasFor(int architecture) {
+  return architecture < 75 ? platform::GetEnv("CLGEMM_TEST_OLD_PTXAS").value_or("") : PTXAS;
 }
 
 class Offline : public testing::Test {
@@ -68,7 +74,8 @@ class Offline : public testing::Test {
                 cap.empty() ? fmt::format(".reqntid {}\n", launch.group_size)
                             : fmt::format(".maxnreg {}\n", cap));
     platform::WriteFileAtomically(ptx, text);
-    return Succeeds({PTXAS, "-v", "-arch=" + target, ptx, "-o", folder_.Path("kernel.cubin")});
+    return Succeeds(
+        {PtxasFor(architecture), "-v", "-arch=" + target, ptx, "-o", folder_.Path("kernel.cubin")});
   }
 
   // Calls `check` on each launch of `count` plans of each family from the tier `lowest` up.
@@ -98,8 +105,8 @@ class Offline : public testing::Test {
 };
 
 TEST_F(Offline, PortableKernelsPassAStrictOpenCl11FrontEnd) {
-  for (const DeviceTraits& device :
-       {test::AmdGpu(), test::SmallGpu(), test::TraitsOf("adreno"), test::Cpu(16)}) {
+  for (const DeviceTraits& device : {test::AmdGpu(), test::SmallGpu(), test::TraitsOf("adreno"),
+                                     WithoutVendorInstructions(test::Cpu(16))}) {
     ForKernels(device, Tier::kReference, 6, [&](const Launch& launch) {
       return Compiles(launch.kernel,
                       {"-cl-std=CL1.1", "-target", "spir64", "-fsyntax-only", "-Werror"});
@@ -126,6 +133,17 @@ TEST_F(Offline, CpuKernelsPassTheFrontEndsOfTheirProcessors) {
   check(4, "aarch64-linux-gnu", "-march=armv8-a");
   check(8, "x86_64-linux-gnu", "-march=haswell");
   check(16, "x86_64-linux-gnu", "-march=skylake-avx512");
+}
+
+TEST_F(Offline, AvxVnniAssemblesForAProcessorOlderThanIt) {
+  const Plan plan =
+      ParseVariant("packed vector_bytes=32 tile_vectors=1 tile_columns=1")
+          .MakePlan(test::Cpu(8), test::Dense(DataType::kInt8, "NN", {512, 512, 512}));
+  const std::string path = folder_.Path("kernel.s");
+  ASSERT_TRUE(Compiles(
+      plan.launches.front().kernel,
+      {"-cl-std=CL1.2", "-target", "x86_64-linux-gnu", "-march=haswell", "-O1", "-S", "-o", path}));
+  EXPECT_NE(platform::ReadFile(path, 1 << 26)->find("{vex}\tvpdpbusd"), std::string::npos);
 }
 
 TEST_F(Offline, TensorCoreKernelsAssemble) {
@@ -190,10 +208,10 @@ class Defaults : public Offline, public testing::WithParamInterface<std::string_
   Usage OnIntel(const Launch& launch) const {
     platform::WriteFileAtomically(source_, EmitSource(launch.kernel));
     const char* chip = device_.architecture == "xe-lp" ? "tgllp"
-                       : device_.architecture == "xe2" ? "pvc"
+                       : device_.architecture == "xe2" ? "bmg"
                                                        : "dg2";
     const testing::AssertionResult built =
-        Succeeds({OCLOC, "compile", "-file", source_, "-device", chip, "-out_dir",
+        Succeeds({ocloc_, "compile", "-file", source_, "-device", chip, "-out_dir",
                   folder_.Path("out"), "-options", launch.kernel.options + " -w"});
     EXPECT_TRUE(built);
     return {128, 32 * NumberAfter(built.message(), "spilled around "),
@@ -217,6 +235,7 @@ class Defaults : public Offline, public testing::WithParamInterface<std::string_
     return problems;
   }
 
+  std::string ocloc_ = platform::GetEnv("CLGEMM_TEST_OCLOC").value_or("");
   DeviceTraits device_ = test::TraitsOf(GetParam());
 };
 
@@ -225,9 +244,9 @@ class Defaults : public Offline, public testing::WithParamInterface<std::string_
 TEST_P(Defaults, NeitherSpillNorRunASingleWarp) {
   const bool is_nvidia = device_.ptx_architecture > 0;
   const bool is_intel = device_.architecture.starts_with("xe");
-  if (is_nvidia && (std::string_view(PTXAS).empty() || std::string_view(LIBCLC).empty()))
+  if (is_nvidia && (PtxasFor(device_.ptx_architecture).empty() || std::string_view(LIBCLC).empty()))
     GTEST_SKIP() << "ptxas or libclc is not installed";
-  if (is_intel && std::string_view(OCLOC).empty()) GTEST_SKIP() << "ocloc is not installed";
+  if (is_intel && ocloc_.empty()) GTEST_SKIP() << "scripts/platforms.sh defaults fetches ocloc";
   const database::Tunings no_tunings;
   std::unordered_set<KernelSpec, KernelSpecHash> seen;
   for (const Problem& problem : Problems()) {
@@ -245,11 +264,10 @@ TEST_P(Defaults, NeitherSpillNorRunASingleWarp) {
   }
 }
 
-// CUDA 13's ptxas knows nothing older than sm_75.
 INSTANTIATE_TEST_SUITE_P(, Defaults,
-                         testing::Values("sm_75", "sm_80", "sm_89", "sm_120", "gfx906", "gfx908",
-                                         "gfx90a", "gfx942", "gfx1030", "gfx1100", "gfx1201",
-                                         "xe_lp", "xe_hpg", "xe2"),
+                         testing::Values("sm_61", "sm_75", "sm_80", "sm_89", "sm_120", "gfx906",
+                                         "gfx908", "gfx90a", "gfx942", "gfx1030", "gfx1100",
+                                         "gfx1201", "xe_lp", "xe_hpg", "xe2"),
                          [](const auto& test) { return std::string(test.param); });
 
 }  // namespace

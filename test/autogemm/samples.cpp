@@ -68,6 +68,7 @@ DeviceTraits Cpu(int float_vector_width) {
   device.kind = autogemm::DeviceKind::kCpu;
   device.has_fp64 = true;
   device.compute_units = 8;
+  device.has_cpu_dot_product = true;
   device.float_vector_width = float_vector_width;
   device.max_work_group_size = 4096;
   device.local_memory_bytes = 1 << 20;

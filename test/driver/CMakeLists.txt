@@ -30,6 +30,7 @@ target_link_libraries(clgemm_test_caller PRIVATE clgemm_test_driver ${CMAKE_DL_L
 # Drivers that misbehave, the sweep of failing calls, and the soak.
 clgemm_add_test(driver_test
   SOURCES
+    byte_dots_test.cpp
     first_runs_test.cpp fixture.cpp lifetimes_test.cpp miscompiles_test.cpp other_gpus_test.cpp
     processes_test.cpp queues_test.cpp refusals_test.cpp soak_test.cpp sweep_test.cpp
     tensor_cores_test.cpp warm_call_test.cpp

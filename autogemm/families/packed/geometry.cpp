@@ -23,7 +23,7 @@ constexpr double kShortRunSlowdown = 1.4;
 
 }  // namespace
 
-PackedGeometry::PackedGeometry(const Problem& problem, const Config& config)
+PackedGeometry::PackedGeometry(const Problem& problem, const Config& config, int step)
     : vector_bytes(config[BlockFamily::kVectorBytes]),
       tile_vectors(config[kTileVectors]),
       tile_columns(config[kTileColumns]),
@@ -31,7 +31,8 @@ PackedGeometry::PackedGeometry(const Problem& problem, const Config& config)
       b_k_major(IsKMajor(problem, Side::kB)),
       parts(IsComplex(problem.InputType()) ? 2 : 1),
       element_bytes(SizeOf(AccumulatorOf(problem.InputType()))),
-      vector_elements(vector_bytes / element_bytes) {}
+      vector_elements(vector_bytes / element_bytes),
+      step_depth(step) {}
 
 int PackedGeometry::PanelLanes() const {
   return static_cast<int>(std::bit_ceil(static_cast<unsigned>(std::max(tile_columns * parts, 2))));
@@ -39,8 +40,8 @@ int PackedGeometry::PanelLanes() const {
 
 std::int64_t PackedGeometry::PanelBytes(int depth) const {
   if (!pack_b) return 0;
-  return b_k_major ? tile_columns * RoundUp(depth, vector_elements) * element_bytes
-                   : std::int64_t{depth} * tile_columns * element_bytes + kCacheLine;
+  return b_k_major ? tile_columns * RoundUp(Steps(depth), vector_elements) * element_bytes
+                   : std::int64_t{Steps(depth)} * tile_columns * element_bytes + kCacheLine;
 }
 
 std::int64_t PackedGeometry::SlabPanels(const DeviceTraits& device, int depth) const {
@@ -55,7 +56,7 @@ std::int64_t PackedGeometry::SlabBytes(const DeviceTraits& device, int depth) co
 }
 
 std::int64_t PackedGeometry::PackedABytes(std::int64_t rows, int depth) const {
-  return RoundUp(RoundUp(rows, TileRows()) * depth * element_bytes, kCacheLine);
+  return RoundUp(RoundUp(rows, TileRows()) * StepsOfA(depth) * element_bytes, kCacheLine);
 }
 
 // One step of k for a row of tiles. The last tile computes half of its columns, or all.
@@ -81,6 +82,7 @@ double PackedGeometry::SlowdownFromUnpackedB(const Problem& problem) const {
 double PackedGeometry::BlockCycles(const DeviceTraits& device, const Problem& problem,
                                    const Shape& block, int depth) const {
   const auto k = static_cast<double>(block.k);
+  const auto steps = static_cast<double>(CeilDiv(block.k, step_depth));
   const auto rows = static_cast<double>(block.m);
   const auto columns = static_cast<double>(block.n);
   const auto passes = static_cast<double>(CeilDiv(block.k, depth));
@@ -94,12 +96,15 @@ double PackedGeometry::BlockCycles(const DeviceTraits& device, const Problem& pr
   const double storing =
       panels * (strips * kTileOverhead + (block.m % TileRows() == 0 ? 0 : kEdgeTileOverhead)) +
       static_cast<double>(vectors) * columns * kCopyVector;
-  const double arithmetic = k * step * SlowdownFromUnpackedB(problem) + passes * storing;
+  const double arithmetic = steps * step * SlowdownFromUnpackedB(problem) + passes * storing;
 
-  double packing = k * static_cast<double>(vectors) *
-                   (IsKMajor(problem, Side::kA) ? vector_bytes * kTransposeByte : kCopyVector);
+  double packing =
+      static_cast<double>(vectors) *
+      (IsKMajor(problem, Side::kA) ? steps * vector_bytes * kTransposeByte : k * kCopyVector);
+  if (UsesDots()) packing += steps * static_cast<double>(vectors) * kCopyVector;
   if (pack_b) {
-    packing += k * (b_k_major ? columns * kCopyVector / vector_elements : panels * kCopyPanelRow);
+    packing += b_k_major ? steps * columns * kCopyVector / vector_elements
+                         : (k + steps) / 2 * panels * kCopyPanelRow;
   }
 
   // Packing A waits for memory, whereas B and C arrive during the arithmetic.

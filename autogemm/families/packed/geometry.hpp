@@ -19,9 +19,16 @@ struct PackedGeometry {
     kPrefetch,
   };
 
-  PackedGeometry(const Problem& problem, const Config& config);
+  /// `step` is the elements of k in one step: 4 with a dot product of bytes. Only what takes a
+  /// depth depends on it.
+  PackedGeometry(const Problem& problem, const Config& config, int step = 1);
 
   int TileRows() const { return tile_vectors * vector_elements; }
+
+  bool UsesDots() const { return step_depth > 1; }
+  int Steps(int depth) const { return static_cast<int>(CeilDiv(depth, step_depth)); }
+  /// Dot products need one more; see pack_bytes.cl.
+  int StepsOfA(int depth) const { return Steps(depth) + (UsesDots() ? 1 : 0); }
 
   /// PANEL_LANES of pack.cl.
   int PanelLanes() const;
@@ -43,6 +50,7 @@ struct PackedGeometry {
   int parts;          ///< Lanes of an element.
   int element_bytes;  ///< When packed.
   int vector_elements;
+  int step_depth;
 
  private:
   std::int64_t PanelBytes(int depth) const;

@@ -9,10 +9,30 @@
 // Few enough runs of an input for the hardware to follow each, and enough to write whole lines.
 #define RUNS_PER_PASS 8
 
+// B keeps its orientation. PACKED_LDB is its leading dimension in local memory, and PACKED_B_PANEL
+// the distance between panels of TILE_COLUMNS columns.
+#if B_K_MAJOR
+#define PACKED_LDB(steps) (((steps)*PARTS + LANES - 1) / LANES * LANES)
+#define PACKED_B_PANEL(steps) (TILE_COLUMNS * PACKED_LDB(steps))
+#else
+// A panel's rows are copied as vectors of PANEL_LANES, which may run over into the next row. The
+// line that is left for the last to run into also keeps panels from sharing cache sets.
+#define PACKED_LDB(steps) (TILE_COLUMNS * PARTS)
+#define PACKED_B_PANEL(steps) (TILE_COLUMNS * PARTS * (steps) + CACHE_LINE / REAL_SIZE)
+#endif
+
+#if A_K_MAJOR
+#include "parts/cpu/transpose.cl"
+#endif
+
+#if BYTE_DOTS
+#define STEPS(depth) (((depth) + 3) / 4)
+#include "families/packed/pack_bytes.cl"
+#else
+#define STEPS(depth) (depth)
+
 // A becomes panels of TILE_ROWS rows, each `depth` steps of TILE_VECTORS vectors.
 #if A_K_MAJOR
-
-#include "parts/cpu/transpose.cl"
 
 ALWAYS_INLINE void PackA(__local vector_t* packed, const __global stored_t* a, const long lda,
                          const int rows, const int depth) {
@@ -50,12 +70,7 @@ ALWAYS_INLINE void PackA(__local vector_t* packed, const __global stored_t* a, c
 
 #endif
 
-// B keeps its orientation. PACKED_LDB is its leading dimension in local memory, and PACKED_B_PANEL
-// the distance between panels of TILE_COLUMNS columns.
 #if PACK_B && B_K_MAJOR
-
-#define PACKED_LDB(depth) (((depth)*PARTS + LANES - 1) / LANES * LANES)
-#define PACKED_B_PANEL(depth) (TILE_COLUMNS * PACKED_LDB(depth))
 
 ALWAYS_INLINE void PackB(__local lane_t* packed, const __global stored_t* b, const long ldb,
                          const int columns, const int depth) {
@@ -68,10 +83,6 @@ ALWAYS_INLINE void PackB(__local lane_t* packed, const __global stored_t* b, con
 
 #elif PACK_B
 
-// A panel's rows are copied as vectors of PANEL_LANES, which may run over into the next row. The
-// line that is left for the last to run into also keeps panels from sharing cache sets.
-#define PACKED_LDB(depth) (TILE_COLUMNS * PARTS)
-#define PACKED_B_PANEL(depth) (TILE_COLUMNS * PARTS * (depth) + CACHE_LINE / REAL_SIZE)
 typedef JOIN(LANE, PANEL_LANES) panel_row_t;
 
 ALWAYS_INLINE panel_row_t ReadPanelRow(const __global stored_t* source) {
@@ -108,4 +119,5 @@ ALWAYS_INLINE void PackB(__local lane_t* packed, const __global stored_t* b, con
   }
 }
 
+#endif
 #endif

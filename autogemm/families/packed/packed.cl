@@ -24,25 +24,29 @@ ALWAYS_INLINE void MultiplyPanel(const Update* update, Tile* tile, const Range r
     UNROLL
     for (int i = 0; i < TILE_SUMS; ++i) sums[i] = OUTPUT_IS_ACC || is_first ? ZERO_VECTOR : kept[i];
     MultiplyTile(sums, tile);
+    tile->a += tile->steps * TILE_VECTORS;
+#if BYTE_DOTS
+    RemoveExcess(sums, tile->a);
+    tile->a += TILE_VECTORS;
+#endif
     if (stores) {
       StoreTile(update, sums, row, column, tile->rows, tile->columns);
     } else {
       UNROLL
       for (int i = 0; i < TILE_SUMS; ++i) kept[i] = sums[i];
     }
-    tile->a += tile->depth * TILE_VECTORS;
     if (!OUTPUT_IS_ACC) kept += TILE_SUMS;
   }
 }
 
 // Points the tile at a slab's first panel, and returns the distance to the next.
 ALWAYS_INLINE long FetchSlab(Tile* tile, __local lane_t* packed, const __global stored_t* b,
-                             const long ldb, const int columns) {
+                             const long ldb, const int columns, const int depth) {
 #if PACK_B
-  PackB(packed, b, ldb * PARTS, columns, tile->depth);
+  PackB(packed, b, ldb * PARTS, columns, depth);
   tile->b = packed;
-  tile->ldb = PACKED_LDB(tile->depth);
-  return PACKED_B_PANEL(tile->depth);
+  tile->ldb = PACKED_LDB(tile->steps);
+  return PACKED_B_PANEL(tile->steps);
 #else
   tile->b = b;
   tile->ldb = ldb * PARTS;
@@ -72,7 +76,7 @@ COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int slab_columns, const
   for (int step = block.steps.begin; !update.is_last; step += block_k) {
     const int depth = LESSER(end_step - step, block_k);
     update.is_last = step + depth == end_step;
-    tile.depth = depth;
+    tile.steps = STEPS(depth);
     PackA(memory, A_AT(block.rows.begin, step), lda * PARTS, rows, depth);
     // After the last pass, this thread is likely to go on with the batch's next item.
     const int next_step = update.is_last ? block.steps.begin : step + depth;
@@ -94,7 +98,7 @@ COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int slab_columns, const
             B_K_MAJOR, LESSER(block.columns.end - block.columns.begin, slab_columns), next_depth);
       }
       const long panel_stride = FetchSlab(&tile, (__local lane_t*)(memory + b_start),
-                                          B_AT(slab, step), ldb, end_slab - slab);
+                                          B_AT(slab, step), ldb, end_slab - slab, depth);
       NO_UNROLL
       for (int column = slab; column < end_slab; column += TILE_COLUMNS) {
         tile.a = memory;

@@ -15,6 +15,13 @@ constexpr KernelTemplate kPackedKernel{"gemm_packed", "families/packed/packed.cl
 // Steps of k between two bursts of prefetches.
 constexpr int kStretch = 32;
 
+// Bytes in a lane of a dot product.
+constexpr int kDotDepth = 4;
+
+bool MultipliesBytes(const Problem& problem) {
+  return problem.a.type == DataType::kInt8 && problem.b.type == DataType::kInt8;
+}
+
 enum PrefetchPolicy : std::uint8_t { kOnlyC, kAlsoB, kAlsoSmallA };
 
 ParameterSpace PackedParameters() {
@@ -35,11 +42,12 @@ ParameterSpace PackedParameters() {
 }
 
 // Lines to prefetch in each stretch, for `outer` rows or columns to arrive within `tiles` tiles.
-std::int64_t PrefetchRate(const BlockJob& job, Side side, std::int64_t outer, std::int64_t tiles) {
+std::int64_t PrefetchRate(const BlockJob& job, Side side, std::int64_t outer, std::int64_t tiles,
+                          int steps) {
   const bool k_major = IsKMajor(job.problem, side);
   const std::int64_t run_bytes = (k_major ? job.depth : outer) * SizeOf(job.problem.InputType());
   const std::int64_t lines = (k_major ? outer : job.depth) * (CeilDiv(run_bytes, kCacheLine) + 1);
-  return CeilDiv(lines, tiles * CeilDiv(job.depth, kStretch));
+  return CeilDiv(lines, tiles * CeilDiv(steps, kStretch));
 }
 
 class Packed final : public BlockFamily {
@@ -88,11 +96,17 @@ class Packed final : public BlockFamily {
 
   Shape Footprint(const Problem& problem, const Config& config) const override {
     const PackedGeometry geometry(problem, config);
+    const int deepest_step = MultipliesBytes(problem) ? kDotDepth : 1;
     return {std::int64_t{2} * geometry.TileRows(), std::int64_t{2} * geometry.tile_columns,
-            std::max(config[kBlockK], 16)};
+            std::max(config[kBlockK] * deepest_step, 16)};
   }
 
  private:
+  int StepDepth(const DeviceTraits& device, const Problem& problem) const override {
+    const bool has_dots = device.has_cpu_dot_product && device.allows_vendor_instructions;
+    return has_dots && MultipliesBytes(problem) ? kDotDepth : 1;
+  }
+
   // Sets block_k and block_kib so that a block of A takes half of L2. A deep block means fewer
   // passes over C. If B's rows are contiguous the block is shallower, because such a B costs more
   // to fetch and its slabs need room too.
@@ -106,7 +120,7 @@ class Packed final : public BlockFamily {
     set_at_most(kBlockK, (IsKMajor(problem, Side::kB) ? 1.5 : 0.75) *
                              std::sqrt(bytes / SizeOf(AccumulatorOf(problem.InputType()))));
     while (config[kBlockK] > 16 &&
-           GetLimits(device, problem, config, config[kBlockK]).max_rows == 0) {
+           GetLimits(device, problem, config, MaxDepth(device, problem, config)).max_rows == 0) {
       set_at_most(kBlockK, config[kBlockK] - 1);
     }
   }
@@ -129,12 +143,13 @@ class Packed final : public BlockFamily {
   // further panels what is left.
   BlockLimits GetLimits(const DeviceTraits& device, const Problem& problem, const Config& config,
                         int depth) const override {
-    const PackedGeometry geometry(problem, config);
+    const PackedGeometry geometry(problem, config, StepDepth(device, problem));
     const bool keeps_sums = SizeOf(problem.c.type) < 4;
     const std::int64_t room = LocalBytes(device) - geometry.SlabBytes(device, depth) - kCacheLine;
     const std::int64_t a_room = keeps_sums ? room / 2 : room;
-    const std::int64_t strip_bytes = std::int64_t{geometry.TileRows()} * geometry.element_bytes *
-                                     (depth + (keeps_sums ? geometry.tile_columns : 0));
+    const std::int64_t strip_bytes =
+        std::int64_t{geometry.TileRows()} * geometry.element_bytes *
+        (geometry.StepsOfA(depth) + (keeps_sums ? geometry.tile_columns : 0));
     if (strip_bytes > a_room) return {};
     const std::int64_t a_bytes =
         std::min(a_room, std::int64_t{1024} * config[PackedGeometry::kBlockKib]);
@@ -143,19 +158,21 @@ class Packed final : public BlockFamily {
     std::int64_t max_columns = std::numeric_limits<int>::max();
     if (keeps_sums && depth < problem.shape.k) {
       const std::int64_t rows = std::min(max_rows, RoundUp(problem.shape.m, geometry.TileRows()));
-      max_columns = room / (rows * geometry.element_bytes) - depth;
+      max_columns = room / (rows * geometry.element_bytes) - geometry.StepsOfA(depth);
     }
     return {geometry.vector_elements, geometry.tile_columns, max_rows, max_columns};
   }
 
   double BlockCycles(const DeviceTraits& device, const Problem& problem, const Config& config,
                      const Shape& block, int depth) const override {
-    return PackedGeometry(problem, config).BlockCycles(device, problem, block, depth);
+    return PackedGeometry(problem, config, StepDepth(device, problem))
+        .BlockCycles(device, problem, block, depth);
   }
 
   BlockKernel MakeKernel(const DeviceTraits& device, const BlockJob& job,
                          const Config& config) const override {
-    const PackedGeometry geometry(job.problem, config);
+    const PackedGeometry geometry(job.problem, config, StepDepth(device, job.problem));
+    const int steps = geometry.Steps(job.depth);
     const std::int64_t slab_panels = geometry.SlabPanels(device, job.depth);
     const std::int64_t slab_columns = slab_panels * geometry.tile_columns;
     const std::int64_t a_bytes = geometry.PackedABytes(job.block.m, job.depth);
@@ -166,12 +183,13 @@ class Packed final : public BlockFamily {
     const int policy =
         FitsInCoreCache(device, job.problem) ? kOnlyC : config[PackedGeometry::kPrefetch];
     const bool cache_holds_next_a = 3 * a_bytes <= CoreCacheBytes(device);
-    const std::int64_t a_rate = policy >= kAlsoSmallA && cache_holds_next_a
-                                    ? PrefetchRate(job, Side::kA, job.block.m, strips * panels)
-                                    : 0;
+    const std::int64_t a_rate =
+        policy >= kAlsoSmallA && cache_holds_next_a
+            ? PrefetchRate(job, Side::kA, job.block.m, strips * panels, steps)
+            : 0;
     const std::int64_t b_rate =
         policy >= kAlsoB ? PrefetchRate(job, Side::kB, std::min(slab_columns, job.block.n),
-                                        strips * std::min(slab_panels, panels))
+                                        strips * std::min(slab_panels, panels), steps)
                          : 0;
     return {GemmKernel(kPackedKernel, job.problem,
                        {{"TILE_VECTORS", geometry.tile_vectors},
@@ -179,7 +197,9 @@ class Packed final : public BlockFamily {
                         {"PACK_B", geometry.pack_b},
                         {"PANEL_LANES", geometry.PanelLanes()},
                         {"K_UNROLL", config[PackedGeometry::kUnroll]},
-                        {"STRETCH", kStretch}}),
+                        {"STRETCH", kStretch},
+                        {"BYTE_DOTS", geometry.UsesDots(), Tier::kVendorInstructions},
+                        {"NATIVE_BYTES", NativeVectorBytes(device)}}),
             {slab_columns, a_bytes / geometry.vector_bytes,
              (a_bytes + b_bytes) / geometry.vector_bytes, a_rate, b_rate}};
   }

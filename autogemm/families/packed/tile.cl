@@ -13,12 +13,18 @@ typedef const __global lane_t* panel_t;
 #define TILE_SUMS (TILE_COLUMNS * TILE_VECTORS * PARTS)
 #define SUMS_AT(column, v) (sums + ((column)*TILE_VECTORS + (v)) * PARTS)
 
+#if BYTE_DOTS
+#define ADD_PRODUCT(a, b, sum) AddDotProducts(a, (vector_t)(b), sum)
+#else
+#define ADD_PRODUCT(a, b, sum) ((a) * (b) + (sum))
+#endif
+
 // The operands of a tile, and what to prefetch meanwhile.
 typedef struct {
   const __local vector_t* a;
   panel_t b;
   long ldb;
-  int depth;
+  int steps;
   int rows;
   int columns;
   Lookahead next_a;
@@ -37,7 +43,7 @@ ALWAYS_INLINE void AddOuterProduct(vector_t* sums, const __local vector_t* a, pa
       UNROLL
       for (int v = 0; v < TILE_VECTORS; ++v) {
         if (column >= width || v >= vectors) continue;
-        SUMS_AT(column, v)[part] = a[v] * b[b_offsets[column] + part] + SUMS_AT(column, v)[part];
+        SUMS_AT(column, v)[part] = ADD_PRODUCT(a[v], b[b_offsets[column] + part], SUMS_AT(column, v)[part]);
       }
     }
   }
@@ -56,7 +62,7 @@ ALWAYS_INLINE void AddProducts(vector_t* sums, Tile* tile, const int columns, co
   const long b_step = B_K_MAJOR ? (long)PARTS : tile->ldb;
   const __local vector_t* a = tile->a;
   panel_t b = tile->b;
-  int left = tile->depth;
+  int left = tile->steps;
   NO_UNROLL
   while (left >= unroll) {
     Advance(&tile->next_a, tile->a_rate);

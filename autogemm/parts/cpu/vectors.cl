@@ -36,7 +36,7 @@
 #endif
 
 // Bytes are multiplied as floats, which is faster than 32-bit integers and is exact for sums of up
-// to 1024 products. The host keeps blocks of k that short.
+// to 1024 products. The host keeps blocks of k that short. With BYTE_DOTS, lanes hold integers' bits.
 #if IS_INTEGER
 #define LANE float
 #else
@@ -92,7 +92,9 @@ ALWAYS_INLINE lane_t ToLane(const stored_t x) {
 
 // Sums as the epilogue takes them.
 ALWAYS_INLINE acc_vector_t ToAccVector(const vector_t x) {
-#if IS_INTEGER
+#if defined(BYTE_DOTS) && BYTE_DOTS
+  return JOIN(as_uint, LANES)(x);
+#elif IS_INTEGER
   return JOIN(as_uint, LANES)(CONVERT(int, LANES, x));
 #else
   return x;
