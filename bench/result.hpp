@@ -22,6 +22,11 @@ inline constexpr std::string_view kEmptyKernel = "empty kernel";
 
 inline bool IsForcedVariant(std::string_view engine) { return engine.starts_with('#'); }
 
+/// An NVIDIA GPU that the test layer passes off as one that nobody knows; see docs/benchmarking.md.
+inline bool HidesItsMaker(const autogemm::DeviceTraits& device) {
+  return device.vendor.starts_with("NVIDIA") && device.name == "A GPU";
+}
+
 /// Starts Measurement::fault for a result outside the error bound.
 inline constexpr std::string_view kWrongResultFault = "WRONG RESULT";
 inline constexpr std::string_view kTooLargeFault = "a matrix is larger than any buffer";

@@ -17,7 +17,7 @@ Site::Site(const opencl::Device& device)
       site_{device, queue_.get(), std::make_shared<Arena>(OpenClMemory(queue_.get()))} {}
 
 std::vector<std::string> DefaultPeers(const autogemm::DeviceTraits& device) {
-  if (device.ptx_architecture > 0) return {"cublas", "clblast"};
+  if (device.ptx_architecture > 0 || HidesItsMaker(device)) return {"cublas", "clblast"};
   if (device.kind == autogemm::DeviceKind::kCpu) return {"openblas", "clblast"};
   return {"clblast"};
 }

@@ -16,6 +16,9 @@ enum class Statistic {
   kWorstError,       ///< The lowest ratio of the peer's error to clgemm's.
 };
 
+/// As a peer: clgemm's own time for the same shape in float.
+constexpr std::string_view kOwnFloat = "clgemm's float";
+
 struct Target {
   std::string_view set;
   std::string_view part;  ///< A section or the start of a shape's text; empty for the whole set.
@@ -27,8 +30,13 @@ struct Target {
 };
 
 /// Those against cuBLAS are set for an H100, and those against OpenBLAS for PoCL.
-std::vector<Target> Targets() {
+std::vector<Target> Targets(const autogemm::DeviceTraits& device) {
   using enum Statistic;
+  if (HidesItsMaker(device)) {
+    // The first is for the defaults, and the second for a minute's tuning.
+    return {{"gpu", "", {"float"}, kClblast, kMean, 2.0},
+            {"gpu", "", {"float"}, kCublas, kMean, 1.0}};
+  }
   std::vector<Target> targets = {
       {"gpu", "large", {"float"}, kCublas, kWorstShape, 0.90},
       {"gpu", "4096x4096x4096", {"complex-float"}, kCublas, kMean, 0.90},
@@ -56,6 +64,9 @@ std::vector<Target> Targets() {
       {"cpu", "", {"float", "double"}, kOpenBlas, kMean, 1.0, true},
       {"cpu", "", {"float", "double"}, kOpenBlas, kWorstShape, 0.90, true},
   };
+  if (device.has_cpu_dot_product) {
+    targets.push_back({"cpu", "large", {"int8"}, kOwnFloat, kWorstShape, 2.0});
+  }
   // Shapes that nobody tuned for come within 10% of the goals for the tuned sets.
   for (const std::string_view part : {"odd", "multiples of 8"}) {
     targets.push_back({"random", part, {"float", "half"}, kCublas, kMean, 0.9 * 1.0});
@@ -76,11 +87,23 @@ std::string GroupOf(Statistic statistic, const Workload& workload) {
   return statistic == Statistic::kWorstTransposes ? workload.TransposeText() : workload.Name();
 }
 
-double Score(const Target& target, const Result& result) {
+/// Null unless it was timed.
+const Measurement* PeerOf(const Target& target, const Result& result, const Report& report) {
+  if (target.peer != kOwnFloat) return result.Find(target.peer);
+  for (const Result& other : report.results) {
+    if (Covers(target, "float", other.workload) &&
+        other.workload.ShapeText() == result.workload.ShapeText()) {
+      return other.Find(kClgemm);
+    }
+  }
+  return nullptr;
+}
+
+double Score(const Target& target, const Result& result, const Measurement& peer) {
   const Measurement* const ours = result.Find(kClgemm);
   if (ours == nullptr) return 0;
-  if (target.statistic != Statistic::kWorstError) return *result.Ratio(target.peer);
-  return result.Find(target.peer)->error / ours->error;
+  if (target.statistic != Statistic::kWorstError) return peer.timing.seconds / ours->timing.seconds;
+  return peer.error / ours->error;
 }
 
 std::string Describe(const Target& target, std::string_view type) {
@@ -94,8 +117,10 @@ std::optional<Outcome> Judge(const Target& target, std::string_view type, const 
   std::map<std::string, std::vector<double>> groups;
   std::size_t shapes = 0;
   for (const Result& result : report.results) {
-    if (!Covers(target, type, result.workload) || result.Find(target.peer) == nullptr) continue;
-    groups[GroupOf(target.statistic, result.workload)].push_back(Score(target, result));
+    if (!Covers(target, type, result.workload)) continue;
+    const Measurement* const peer = PeerOf(target, result, report);
+    if (peer == nullptr) continue;
+    groups[GroupOf(target.statistic, result.workload)].push_back(Score(target, result, *peer));
     ++shapes;
   }
   if (groups.empty()) return std::nullopt;
@@ -142,7 +167,7 @@ std::vector<Outcome> JudgeTargets(const Report& report) {
     JudgeProgram(result, report.device.kind == autogemm::DeviceKind::kGpu, outcomes);
   }
   if (!report.whole_sets) return outcomes;
-  for (const Target& target : Targets()) {
+  for (const Target& target : Targets(report.device)) {
     for (const std::string_view type : target.types) {
       if (auto outcome = Judge(target, type, report)) outcomes.push_back(std::move(*outcome));
     }

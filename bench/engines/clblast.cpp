@@ -95,8 +95,10 @@ class Clblast final : public OpenClEngine {
 }  // namespace
 
 void AddClblast(const OpenClSite& site, Engines& engines) {
-  const PeerLibrary library({"libclblast.so.1", "libclblast.so", "clblast.dll"}, "CLBlastSgemm");
-  const bool tuned = site.device.traits.architecture == "sm_90";
+  const PeerLibrary library({"libclblast.so.1", "libclblast.so", "libclblast.dylib", "clblast.dll"},
+                            "CLBlastSgemm");
+  const bool tuned =
+      site.device.traits.architecture == "sm_90" || HidesItsMaker(site.device.traits);
   if (tuned) OverrideParameters(library, site.device.id, BuiltInFile("peers/clblast-h100.txt"));
   engines.push_back(std::make_unique<Clblast>(
       site, library, tuned ? "float tuned for the H100, other types as shipped" : "as shipped"));

@@ -82,8 +82,9 @@ std::string CoreWarning(const std::string& core, const autogemm::DeviceTraits& d
 }  // namespace
 
 void AddOpenBlas(const OpenClSite& site, Engines& engines) {
-  const PeerLibrary library({"libopenblas.so.0", "libopenblas.so", "libopenblas.dll"},
-                            "openblas_get_corename");
+  const PeerLibrary library(
+      {"libopenblas.so.0", "libopenblas.so", "libopenblas.dylib", "libopenblas.dll"},
+      "openblas_get_corename");
   library.Get<void(int)>("openblas_set_num_threads")(site.device.traits.compute_units);
   const std::string config = library.Get<char*()>("openblas_get_config")();
   const std::string core = library.Get<char*()>("openblas_get_corename")();

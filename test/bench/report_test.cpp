@@ -78,6 +78,26 @@ TEST(Targets, SplitMustBeAsAccurateOnEveryKindOfData) {
   EXPECT_FALSE(OutcomeOf(report, target).Met());
 }
 
+TEST(Targets, Int8MustBeTwiceAsFastAsFloatOnACpuWithADotProduct) {
+  Report report = EvenReport("cpu", "int8");
+  Report floats = EvenReport("cpu", "float");
+  for (Result& result : floats.results) result.measurements[0].timing.seconds = 3e-3;
+  floats.results[2].measurements[0].timing.seconds = 1.5e-3;
+  report.results.insert(report.results.end(), floats.results.begin(), floats.results.end());
+  const std::string target = "cpu, large, int8: worst shape against clgemm's float";
+  EXPECT_THROW(OutcomeOf(report, target), std::out_of_range);
+  report.device.has_cpu_dot_product = true;
+  EXPECT_NEAR(OutcomeOf(report, target).value, 1.5, 1e-12);
+}
+
+TEST(Targets, AGpuThatHidesItsMakerHasTargetsOfItsOwn) {
+  Report report = EvenReport("gpu", "float");
+  report.device.vendor = "NVIDIA Corporation";
+  report.device.name = "A GPU";
+  EXPECT_EQ(JudgeTargets(report).size(), 1U);
+  EXPECT_TRUE(OutcomeOf(report, "gpu, float: mean against cuBLAS").Met());
+}
+
 TEST(Targets, RandomShapesAreJudgedApart) {
   Report report = EvenReport("random", "float");
   report.results[0].measurements[0].timing.seconds = 1;
