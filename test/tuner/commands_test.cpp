@@ -4,6 +4,7 @@
 #include "clgemm/clgemm.hpp"
 #include "library/database/writer.hpp"
 #include "library/platform/files.hpp"
+#include "library/platform/system.hpp"
 #include "library/tuner/shapes/shape_list.hpp"
 #include "test/support/device.hpp"
 #include "test/support/gemm_check.hpp"
@@ -235,6 +236,32 @@ TEST_F(Commands, DoctorChecksEachFamily) {
   ASSERT_GE(checks.size(), 2U);
   EXPECT_EQ(checks.back()["family"], "reference");
   for (const nlohmann::json& check : checks) EXPECT_EQ(check["status"], "ok") << check.dump();
+}
+
+TEST_F(Commands, ReportWritesOneFileThatIsAlsoADatabase) {
+  const std::string path = folder_.Path("my gpu.json");
+  EXPECT_EQ(Run({"report", path, "--budget", "soon"}).code, 2);
+  const Words command = {"report",   path,
+                         "--type",   "float",
+                         "--budget", "2s",
+                         "--shapes", Write("shapes.txt", "24 16 32 NN\n"),
+                         "--device", SharedDevice().traits.name};
+  const ToolRun run = Run(command);
+  const std::string text = Contents(path);
+  const nlohmann::json report = nlohmann::json::parse(text)["report"];
+  EXPECT_EQ(report["doctor"]["checks"].back()["status"], "ok") << run.output;
+  // So short a tuning may find nothing on a busy machine, which the report then says.
+  EXPECT_EQ(report["tuning"]["shapes"][0]["m"], 24);
+  EXPECT_EQ(run.code, report["tuning"]["entries"] == 1 ? 0 : 1) << run.output;
+  if (platform::Exists(ProgramPath(std::string("clblas-bench") + platform::ProgramSuffix()))) {
+    EXPECT_GT(report["benchmark"]["results"][0]["engines"]["clgemm"]["seconds"], 0.0);
+  }
+  EXPECT_EQ(Run({"database", "validate", path}).code, 0);
+  EXPECT_FALSE(platform::Exists(database_));
+  EXPECT_FALSE(platform::Exists(path + ".unfinished"));
+
+  EXPECT_EQ(Run(command).code, 2);
+  EXPECT_EQ(Contents(path), text);
 }
 
 }  // namespace

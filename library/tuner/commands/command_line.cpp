@@ -31,6 +31,8 @@ class CommandLine {
     DefineTuning(Add(app_, "tune", "Tune; the same as giving no command", Tune));
     Add(app_, "devices", "List the OpenCL devices", ShowDevices);
     DefineInspection();
+    DefineReport(Add(app_, "report", "Check, tune and benchmark a device, into one file to send us",
+                     ReportDevice));
     DefineDatabase(*app_.add_subcommand("database", "Show, validate or merge databases"));
     DefineCache(*app_.add_subcommand("cache", "Show, fill or clear the cache of built kernels"));
     CLI::App& worker = Add(app_, "worker", "", [](const Arguments& arguments) {
@@ -176,6 +178,16 @@ class CommandLine {
     AddTypes(doctor);
     AddJobs(doctor);
     AddWorkerOptions(doctor);
+  }
+
+  void DefineReport(CLI::App& report) {
+    report.add_option("file", arguments_.report, "Such as my-gpu.json")->required();
+    report.remove_option(report.get_option("--json"));
+    AddDevice(report);
+    AddTypes(report);
+    AddList(report, "-s,--shapes", arguments_.shape_files, "In place of the built-in shapes")
+        ->type_name("FILE");
+    report.add_option("-b,--budget", arguments_.budget, "Of the tuning")->type_name("TIME");
   }
 
   void DefineDatabase(CLI::App& database) {

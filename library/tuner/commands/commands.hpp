@@ -53,6 +53,7 @@ int ShowDevices(const Arguments& arguments);
 int ExplainProblem(const Arguments& arguments);
 int EmitSources(const Arguments& arguments);
 int Doctor(const Arguments& arguments);
+int ReportDevice(const Arguments& arguments);
 
 int ShowDatabase(const Arguments& arguments);
 int ValidateDatabases(const Arguments& arguments);
