@@ -1,6 +1,10 @@
 # What the library and its tools are built on. At run time they need only an OpenCL driver.
 
 find_package(OpenCL REQUIRED)
+if(APPLE AND NOT EXISTS "${OpenCL_INCLUDE_DIR}/CL/cl.h")
+  message(FATAL_ERROR "clgemm needs Khronos's OpenCL headers, which macOS lacks. Install them, "
+    "and give the folder that holds CL/cl.h as -DOpenCL_INCLUDE_DIR")
+endif()
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.9 REQUIRED)

@@ -24,7 +24,7 @@ file(RELATIVE_PATH bin_to_lib "${CMAKE_INSTALL_FULL_BINDIR}" "${CMAKE_INSTALL_FU
 foreach(target clblas-tune clblas-bench)
   if(TARGET ${target})
     set_target_properties(${target} PROPERTIES
-      INSTALL_RPATH "$ORIGIN/${bin_to_lib}" INSTALL_RPATH_USE_LINK_PATH ON)
+      INSTALL_RPATH "${CLGEMM_ORIGIN}/${bin_to_lib}" INSTALL_RPATH_USE_LINK_PATH ON)
     install(TARGETS ${target})
   endif()
 endforeach()

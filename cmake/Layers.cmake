@@ -1,5 +1,12 @@
 # What every target of the project shares.
 
+# In a run-time search path, the folder of the binary that holds the path.
+if(APPLE)
+  set(CLGEMM_ORIGIN "@loader_path")
+else()
+  set(CLGEMM_ORIGIN "$ORIGIN")
+endif()
+
 # Language level, warnings, hidden symbols and includes from the repository's root.
 function(clgemm_set_defaults target)
   target_compile_features(${target} PRIVATE cxx_std_20)

@@ -1,5 +1,5 @@
 # find_package(clgemm) defines clgemm::clgemm and the drop-ins clgemm::clBLAS, clgemm::clblast-gemm
-# and, except on Windows, clgemm::clblas-gemm and clgemm::cblas.
+# and, except on Windows, clgemm::clblas-gemm; and on Linux clgemm::cblas.
 
 include(CMakeFindDependencyMacro)
 find_dependency(OpenCL)

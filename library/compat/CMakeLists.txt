@@ -11,7 +11,7 @@ function(clgemm_add_drop_in target file_name export_name)
     OUTPUT_NAME ${file_name}
     EXPORT_NAME ${export_name}
     LIBRARY_OUTPUT_DIRECTORY "${clgemm_BINARY_DIR}/lib/clgemm"
-    INSTALL_RPATH "$ORIGIN/..")
+    INSTALL_RPATH "${CLGEMM_ORIGIN}/..")
   if(WIN32)
     set_target_properties(${target} PROPERTIES PREFIX "")
   elseif(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
@@ -41,8 +41,8 @@ endif()
 clgemm_add_drop_in(clgemm_clblast clblast-gemm clblast-gemm
   clblast/access_flags.cpp clblast/c_functions.cpp clblast/routines.cpp clblast/templates.cpp)
 
-# Standing in front of another BLAS needs ELF's symbol lookup, which Windows lacks.
-if(NOT WIN32)
+# Standing in front of another BLAS needs ELF's symbol lookup, which Windows and macOS lack.
+if(NOT WIN32 AND NOT APPLE)
   clgemm_add_layer(clgemm_cblas_router SOURCES cblas/router.cpp)
   clgemm_add_drop_in(clgemm_cblas clgemm-cblas cblas
     cblas/arguments.cpp cblas/device_blas.cpp cblas/dispatch.cpp cblas/functions.cpp

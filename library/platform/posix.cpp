@@ -7,6 +7,9 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+#endif
 
 #include <array>
 #include <atomic>
@@ -57,11 +60,19 @@ std::optional<std::string> UserCacheFolder() { return XdgFolder("XDG_CACHE_HOME"
 std::optional<std::string> UserDataFolder() { return XdgFolder("XDG_DATA_HOME", ".local/share"); }
 
 std::string ExecutablePath() {
-  const std::string link = "/proc/self/exe";
   std::array<char, 4096> path{};
+#ifdef __APPLE__
+  std::uint32_t size = path.size();
+  if (_NSGetExecutablePath(path.data(), &size) != 0) {
+    Fail(std::make_error_code(std::errc::filename_too_long), "find", "the program's path");
+  }
+  return FollowLinks(path.data());
+#else
+  const std::string link = "/proc/self/exe";
   const ssize_t length = readlink(link.c_str(), path.data(), path.size());
   if (length < 0) FailWithErrno("read", link);
   return {path.data(), static_cast<std::size_t>(length)};
+#endif
 }
 
 std::string ModulePath() {

@@ -11,6 +11,11 @@
 #include <sched.h>
 #include <sys/prctl.h>
 #endif
+#ifdef __APPLE__
+#include <crt_externs.h>
+#define environ (*_NSGetEnviron())  // Only a program may name the variable itself.
+#define SOCK_CLOEXEC 0
+#endif
 
 #include <array>
 #include <csignal>
@@ -41,6 +46,7 @@ class Channel {
       FailWithErrno("open", "a channel to a child process");
     }
     for (const End end : {kParent, kChild}) {
+      fcntl(ends_[end], F_SETFD, FD_CLOEXEC);  // For macOS, which cannot do it from the start.
       // If the program has closed a standard stream, what it prints must not end up here.
       if (const int low = ends_[end]; low <= STDERR_FILENO) {
         ends_[end] = fcntl(low, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);

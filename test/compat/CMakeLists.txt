@@ -16,7 +16,7 @@ if(CLGEMM_CLBLAST_HEADERS)
   target_include_directories(compat_test SYSTEM PRIVATE "${CLGEMM_CLBLAST_HEADERS}")
 endif()
 
-if(WIN32)
+if(WIN32 OR APPLE)
   return()
 endif()
 

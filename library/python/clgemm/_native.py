@@ -108,7 +108,8 @@ def text(value: bytes) -> str:
 
 
 def _load() -> ctypes.CDLL:
-    bundled = Path(__file__).with_name("libclgemm" + (".dll" if sys.platform == "win32" else ".so"))
+    suffix = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
+    bundled = Path(__file__).with_name("libclgemm" + suffix)
     path = os.environ.get("CLGEMM_LIBRARY") or str(bundled)
     try:
         loaded = ctypes.CDLL(path)
