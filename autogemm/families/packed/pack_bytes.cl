@@ -24,7 +24,7 @@ ALWAYS_INLINE uint ReadWord(const __global char* source, const long distance, co
 
 // `width` words, from as many bytes of four runs.
 #define WIDENED(width, source) CONVERT(uint, width, LOAD(uchar, width, source))
-#define INTERLEAVED(width, source, ld)                            \
+#define INTERLEAVED(width, source, ld)                             \
   (WIDENED(width, source) | WIDENED(width, (source) + (ld)) << 8 | \
    WIDENED(width, (source) + 2 * (ld)) << 16 | WIDENED(width, (source) + 3 * (ld)) << 24)
 
@@ -135,12 +135,14 @@ ALWAYS_INLINE void PackB(__local lane_t* packed, const __global char* b, const l
     int column = 0;
     NO_UNROLL
     for (; at + 4 <= depth && column + PANEL_LANES <= columns; column += TILE_COLUMNS) {
-      STORE(__local, uint, PANEL_LANES, INTERLEAVED(PANEL_LANES, b + column, ldb) ^ DOT_BIAS, target);
+      STORE(__local, uint, PANEL_LANES, INTERLEAVED(PANEL_LANES, b + column, ldb) ^ DOT_BIAS,
+            target);
       target += PACKED_B_PANEL(STEPS(depth));
     }
     NO_UNROLL
     for (; column < columns; column += TILE_COLUMNS, target += PACKED_B_PANEL(STEPS(depth))) {
-      PackEdge(target, b + column, ldb, LESSER(columns - column, TILE_COLUMNS), depth - at, DOT_BIAS);
+      PackEdge(target, b + column, ldb, LESSER(columns - column, TILE_COLUMNS), depth - at,
+               DOT_BIAS);
     }
   }
 #endif

@@ -43,7 +43,8 @@ ALWAYS_INLINE void AddOuterProduct(vector_t* sums, const __local vector_t* a, pa
       UNROLL
       for (int v = 0; v < TILE_VECTORS; ++v) {
         if (column >= width || v >= vectors) continue;
-        SUMS_AT(column, v)[part] = ADD_PRODUCT(a[v], b[b_offsets[column] + part], SUMS_AT(column, v)[part]);
+        SUMS_AT(column, v)
+        [part] = ADD_PRODUCT(a[v], b[b_offsets[column] + part], SUMS_AT(column, v)[part]);
       }
     }
   }

@@ -36,7 +36,8 @@
 #endif
 
 // Bytes are multiplied as floats, which is faster than 32-bit integers and is exact for sums of up
-// to 1024 products. The host keeps blocks of k that short. With BYTE_DOTS, lanes hold integers' bits.
+// to 1024 products. The host keeps blocks of k that short. With BYTE_DOTS, lanes hold integers'
+// bits.
 #if IS_INTEGER
 #define LANE float
 #else
