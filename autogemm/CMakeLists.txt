@@ -2,7 +2,7 @@
 # No OpenCL calls and no files.
 
 clgemm_add_layer(clgemm_model
-  SOURCES formats/codecs.cpp formats/format.cpp
+  SOURCES formats/blocks.cpp formats/codecs.cpp formats/format.cpp
           model/kernel_spec.cpp model/parameter_space.cpp model/problem.cpp)
 
 clgemm_add_layer(clgemm_emit SOURCES emit/description.cpp emit/source.cpp DEPENDS clgemm_model clgemm_fmt)

@@ -91,7 +91,7 @@ bool TakesEpilogue(DataType input, const Epilogue& epilogue) {
 
 void AddRow(const std::string& set, ListedShape row, TypePair types, MathMode mode,
             std::vector<Workload>& workloads) {
-  if (types.input != DataType::kFloat || mode == MathMode::kDefault) mode = MathMode::kFp32;
+  if (types.input.Plain() != DataType::kFloat || mode == MathMode::kDefault) mode = MathMode::kFp32;
   row.type = types.input;
   row.mode = mode;
   if (!row.details.output) row.details.output = types.output;
@@ -100,7 +100,7 @@ void AddRow(const std::string& set, ListedShape row, TypePair types, MathMode mo
   if (set == "accumulate") workload.product.call.beta = 1;
   if (set == "fused") {
     workload.product.epilogue = EpilogueNamedBy(row.section);
-    if (!TakesEpilogue(types.input, workload.product.epilogue)) return;
+    if (!TakesEpilogue(types.input.Plain(), workload.product.epilogue)) return;
   }
   workloads.push_back(workload);
   if (set != kAccuracySet) return;
@@ -118,12 +118,12 @@ void AddSource(const Source& source, const Selection& selection, std::vector<Wor
   }
   // A row that names its mode, or whose type has none, is measured once.
   const auto add = [&](const ListedShape& row, TypePair types, std::size_t mode_index) {
-    if (mode_index > 0 && (row.mode || types.input != DataType::kFloat)) return;
+    if (mode_index > 0 && (row.mode || types.input.Plain() != DataType::kFloat)) return;
     AddRow(source.set, row, types, row.mode.value_or(modes[mode_index]), workloads);
   };
   for (std::size_t mode = 0; mode < modes.size(); ++mode) {
     for (const ListedShape& row : source.rows) {
-      if (row.type) add(row, {*row.type, autogemm::DefaultOutputOf(*row.type)}, mode);
+      if (row.type) add(row, {*row.type, autogemm::DefaultOutputOf(row.type->Plain())}, mode);
     }
   }
   for (const TypePair types : selection.types) {
@@ -190,8 +190,8 @@ void AddSet(const Source& source, const Selection& selection, std::vector<Worklo
 
 std::string Workload::TypeText() const {
   const Call& call = product.call;
-  std::string text(autogemm::NameOf(call.input));
-  if (call.output != autogemm::DefaultOutputOf(call.input)) {
+  std::string text = NameOf(testbed::InputTypesOf(call));
+  if (call.output != autogemm::DefaultOutputOf(testbed::InputTypesOf(call).Plain())) {
     text += fmt::format(":{}", autogemm::NameOf(call.output));
   }
   if (product.mode != MathMode::kFp32) text += fmt::format(" {}", autogemm::NameOf(product.mode));
@@ -238,16 +238,16 @@ double Workload::Flops() const {
 
 TypePair ParseTypePair(std::string_view text) {
   const std::size_t colon = text.find(':');
-  if (const auto input = tuner::ParseTypeName(text.substr(0, colon))) {
+  if (const auto input = tuner::ParseInputTypeNames(text.substr(0, colon))) {
     const auto output = colon == std::string_view::npos
-                            ? autogemm::DefaultOutputOf(*input)
+                            ? autogemm::DefaultOutputOf(input->Plain())
                             : tuner::ParseTypeName(text.substr(colon + 1));
-    if (output && IsSupported(*input, *output)) return {*input, *output};
+    if (output && IsSupported(input->a, input->b, *output)) return {*input, *output};
   }
-  throw std::invalid_argument(
-      fmt::format("\"{}\" is none of the types float, double, complex-float, complex-double, half, "
-                  "half:float, bfloat16, bfloat16:float and int8",
-                  text));
+  throw std::invalid_argument(fmt::format(
+      "\"{}\" is none of the types float, double, complex-float, complex-double, half, "
+      "half:float, bfloat16, bfloat16:float, int8, e4m3 and e5m2, nor a pair such as q4_k+float",
+      text));
 }
 
 std::vector<Workload> MakeWorkloads(const Selection& selection) {
@@ -268,7 +268,7 @@ std::vector<Workload> MakeWorkloads(const Selection& selection) {
   for (const Source& source : sources) AddSet(source, selection, workloads);
   for (const std::string& path : selection.played_files) AddPlayedFile(path, selection, workloads);
   const auto is_float = [](const Workload& each) {
-    return each.product.call.input == DataType::kFloat;
+    return testbed::InputTypesOf(each.product.call).Plain() == DataType::kFloat;
   };
   if (!selection.modes.empty() && std::ranges::count(selection.modes, MathMode::kFp32) == 0 &&
       std::ranges::none_of(workloads, is_float)) {
@@ -283,7 +283,7 @@ bool FitsBuffers(const Call& call, std::size_t most_buffer_bytes) {
     // In floating point, which no shape can overflow.
     const double elements = static_cast<double>(StorageOf(call, role).lines) *
                             static_cast<double>(matrix.ld) * static_cast<double>(call.batch_count);
-    const int size = autogemm::SizeOf(role == testbed::Role::kC ? call.output : call.input);
+    const int size = autogemm::SizeOf(TypeOf(call, role));
     return elements * size <= static_cast<double>(most_buffer_bytes);
   });
 }

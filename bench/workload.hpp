@@ -59,7 +59,7 @@ struct Workload {
 };
 
 struct TypePair {
-  DataType input = DataType::kFloat;
+  autogemm::InputTypes input{};
   DataType output = DataType::kFloat;
 };
 

@@ -6,7 +6,7 @@ namespace clgemm::autogemm {
 
 std::string Describe(const Problem& problem) {
   const Shape& shape = problem.shape;
-  std::string text(NameOf(problem.InputType()));
+  std::string text = NameOf(problem.Types());
   if (problem.c.type != DefaultOutputOf(problem.InputType())) {
     text += fmt::format(" to {}", NameOf(problem.c.type));
   }

@@ -33,6 +33,16 @@ class Family {
   /// Null unless one of its kernels takes every problem of a pair of types.
   virtual const GeneralFamily* AsGeneral() const { return nullptr; }
 
+  /// Asked about inputs that are not ordinary: whether its kernels read them as they are stored.
+  /// If not, a Variant has them decoded into scratch, and the family sees only what is left.
+  /// Portable kernels convert each element to float, so they take FP8 as it is.
+  virtual bool ReadsAsStored(const DeviceTraits& /*device*/, const Problem& problem) const {
+    return !problem.Types().AreMixed() && GetTier() == Tier::kPortable;
+  }
+  bool NeedsDecoding(const DeviceTraits& device, const Problem& problem) const {
+    return !problem.Types().AreOrdinary() && !ReadsAsStored(device, problem);
+  }
+
   /// `config` holds values of Space(). The functions below take only what this has accepted.
   virtual Refusal Refuses(const DeviceTraits& device, const Problem& problem,
                           const Config& config) const = 0;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "autogemm/parts/cost/cost_model.hpp"
+#include "autogemm/parts/repack/decode.hpp"
 
 #include "autogemm/families/general/general.hpp"
 
@@ -65,7 +66,12 @@ bool HalveBlock(const Problem& problem, Shape& size) {
     size.batch = CeilDiv(size.batch, 2);
     return true;
   }
-  std::int64_t& longer = size.m > size.n ? size.m : size.n;
+  // Weights that do not fit when decoded are cut first, so that none is decoded twice.
+  const bool cuts_weights = problem.Types().AreMixed() &&
+                            size.Outer(problem.WeightSide()) > kBlockGranule &&
+                            DecodedBytes(problem, size) > problem.scratch_limit;
+  std::int64_t& longer =
+      (cuts_weights ? problem.WeightSide() == Side::kA : size.m > size.n) ? size.m : size.n;
   if (longer <= kBlockGranule) return false;
   longer = RoundUp(CeilDiv(longer, 2), kBlockGranule);
   return CeilDiv(problem.shape.m, size.m) * CeilDiv(problem.shape.n, size.n) <= kMaxBlocks;
@@ -132,6 +138,9 @@ Problem ProofProblem(const Problem& problem, const Variant& variant) {
                  .n = AlignedLike(shape.n, footprint.n + 1),
                  .k = shape.k == 0 ? 0 : AlignedLike(shape.k, 2 * footprint.k + 1),
                  .batch = std::min<std::int64_t>(shape.batch, 2)};
+  if (const int length = BlockLengthOf(problem.Types().Weights()); length > 1) {
+    proof.shape.k = RoundUp(proof.shape.k, length);
+  }
   const bool batched = shape.batch > 1 || problem.listed;
   for (const Side side : kSides) {
     ShrinkOperand(proof.Input(side), StoredRows(proof, side), StoredColumns(proof, side), batched);
@@ -141,10 +150,14 @@ Problem ProofProblem(const Problem& problem, const Variant& variant) {
   return proof;
 }
 
-std::vector<Problem> ProofProblems(const Problem& problem, const Variant& variant) {
+std::vector<Problem> ProofProblems(const DeviceTraits& device, const Problem& problem,
+                                   const Variant& variant) {
   const GeneralFamily* general = variant.family->AsGeneral();
-  if (general != nullptr) return general->ProofProblems(problem, variant.config);
-  return {ProofProblem(problem, variant)};
+  if (general == nullptr) return {ProofProblem(problem, variant)};
+  std::vector<Problem> proofs =
+      general->ProofProblems(AsSeenBy(*general, device, problem), variant.config);
+  if (general->NeedsDecoding(device, problem)) proofs.push_back(ProofProblem(problem, variant));
+  return proofs;
 }
 
 }  // namespace clgemm::autogemm

@@ -21,6 +21,7 @@ Problem ProofProblem(const Problem& problem, const Variant& variant);
 
 /// The problems that prove the variant's kernels for `problem`. For most that is ProofProblem. A
 /// general kernel gets a few that depend only on the types, so one verdict serves all of its uses.
-std::vector<Problem> ProofProblems(const Problem& problem, const Variant& variant);
+std::vector<Problem> ProofProblems(const DeviceTraits& device, const Problem& problem,
+                                   const Variant& variant);
 
 }  // namespace clgemm::autogemm

@@ -42,7 +42,8 @@ Variant ReferenceVariant() { return {&ReferenceFamily(), {}}; }
 std::optional<Variant> GeneralVariant(const DeviceTraits& device, const Problem& problem) {
   for (const Family* family : Families()) {
     if (family->AsGeneral() == nullptr) continue;
-    for (Config& config : family->AsGeneral()->Choices(device, problem)) {
+    for (Config& config :
+         family->AsGeneral()->Choices(device, AsSeenBy(*family, device, problem))) {
       Variant variant{family, std::move(config)};
       if (!variant.Refuses(device, problem)) return variant;
     }
@@ -53,7 +54,7 @@ std::optional<Variant> GeneralVariant(const DeviceTraits& device, const Problem&
 std::vector<Variant> RankedSeeds(const DeviceTraits& device, const Problem& problem) {
   std::multimap<double, Variant> by_estimate;
   for (const Family* family : Families()) {
-    for (Config& config : family->Seeds(device, problem)) {
+    for (Config& config : family->Seeds(device, AsSeenBy(*family, device, problem))) {
       Variant variant{family, std::move(config)};
       if (variant.Refuses(device, problem)) continue;
       const double seconds = variant.EstimateSeconds(device, problem);

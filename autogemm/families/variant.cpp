@@ -8,6 +8,7 @@
 
 #include "autogemm/families/reference/reference.hpp"
 #include "autogemm/families/registry.hpp"
+#include "autogemm/parts/repack/decode.hpp"
 
 namespace clgemm::autogemm {
 namespace {
@@ -58,7 +59,6 @@ std::int64_t DeepestK(const DeviceTraits& device, const Problem& problem, Tier t
 }  // namespace
 
 Refusal Variant::Refuses(const DeviceTraits& device, const Problem& problem) const {
-  if (problem.a.type != problem.b.type) return "A and B differ in type";
   if (NeedsFp64(problem.InputType()) && !device.has_fp64) return "the device has no FP64";
   if (family->GetTier() != Tier::kReference) {
     const Shape& shape = problem.shape;
@@ -74,7 +74,29 @@ Refusal Variant::Refuses(const DeviceTraits& device, const Problem& problem) con
                          device.loop_limit, deepest);
     }
   }
-  return family->Refuses(device, problem, config);
+  if (!family->NeedsDecoding(device, problem)) return family->Refuses(device, problem, config);
+  if (Refusal refusal = WhyNotDecoded(problem)) return refusal;
+  return family->Refuses(device, AsDecoded(problem), config);
+}
+
+double Variant::EstimateSeconds(const DeviceTraits& device, const Problem& problem) const {
+  if (!family->NeedsDecoding(device, problem))
+    return family->EstimateSeconds(device, problem, config);
+  return DecodeSeconds(device, problem) +
+         family->EstimateSeconds(device, AsDecoded(problem), config);
+}
+
+Plan Variant::MakePlan(const DeviceTraits& device, const Problem& problem) const {
+  if (!family->NeedsDecoding(device, problem)) return family->MakePlan(device, problem, config);
+  // The decoded inputs lie behind the family's own scratch, whose size a first plan tells.
+  const std::int64_t start = family->MakePlan(device, AsDecoded(problem), config).scratch_bytes;
+  Plan plan = family->MakePlan(device, AsDecoded(problem, start), config);
+  PrependDecoding(device, problem, plan);
+  return plan;
+}
+
+Problem AsSeenBy(const Family& family, const DeviceTraits& device, const Problem& problem) {
+  return family.NeedsDecoding(device, problem) ? AsDecoded(problem) : problem;
 }
 
 Variant MakeVariant(std::string_view family,

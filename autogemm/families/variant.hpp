@@ -17,14 +17,13 @@ struct Variant {
   /// Also refuses extents past kMaxExtent, which only the reference takes, and k of 0, which only
   /// it and the general families take.
   Refusal Refuses(const DeviceTraits& device, const Problem& problem) const;
-  double EstimateSeconds(const DeviceTraits& device, const Problem& problem) const {
-    return family->EstimateSeconds(device, problem, config);
-  }
-  Plan MakePlan(const DeviceTraits& device, const Problem& problem) const {
-    return family->MakePlan(device, problem, config);
-  }
+  double EstimateSeconds(const DeviceTraits& device, const Problem& problem) const;
+  Plan MakePlan(const DeviceTraits& device, const Problem& problem) const;
   bool operator==(const Variant&) const = default;
 };
+
+/// The problem as the family's own functions are given it; see Family::ReadsAsStored.
+Problem AsSeenBy(const Family& family, const DeviceTraits& device, const Problem& problem);
 
 /// Up to here, kernels may hold m, n, k and the batch count in an int. Addresses are always 64-bit.
 inline constexpr std::int64_t kMaxExtent = (std::int64_t{1} << 31) - (1 << 20);

@@ -1,6 +1,7 @@
 // Element types and their arithmetic, in plain OpenCL C 1.1.
 //
 // Given INPUT_TYPE and OUTPUT_TYPE, defines input_t and output_t (as stored) and acc_t (as summed).
+// If A and B differ, one has WEIGHT_TYPE instead: B if WEIGHTS_IN_B is set. See weights.cl.
 // Helpers are neither `static` nor `inline`, because some compilers reject each.
 
 // The values of clgemm::DataType.
@@ -12,7 +13,13 @@
 #define TYPE_BFLOAT16 5
 #define TYPE_INT8 6
 #define TYPE_INT32 7
-#if INPUT_TYPE > TYPE_INT32 || OUTPUT_TYPE > TYPE_INT32
+#define TYPE_E4M3 8
+#define TYPE_E5M2 9
+#define TYPE_Q8_0 10
+#define TYPE_Q4_0 11
+#define TYPE_Q4_K 12
+#define TYPE_Q6_K 13
+#if INPUT_TYPE > TYPE_E5M2 || OUTPUT_TYPE > TYPE_INT32
 #error "formats.cl has no decoder for this type"
 #endif
 
@@ -20,6 +27,16 @@
 #define IS_DOUBLE (INPUT_TYPE == TYPE_DOUBLE || INPUT_TYPE == TYPE_COMPLEX_DOUBLE)
 #define IS_16_BIT (INPUT_TYPE == TYPE_HALF || INPUT_TYPE == TYPE_BFLOAT16)
 #define IS_INTEGER (INPUT_TYPE == TYPE_INT8 || INPUT_TYPE == TYPE_INT32)
+#define IS_FLOAT8 (INPUT_TYPE == TYPE_E4M3 || INPUT_TYPE == TYPE_E5M2)
+
+#ifndef WEIGHT_TYPE
+#define WEIGHT_TYPE INPUT_TYPE
+#endif
+#ifndef WEIGHTS_IN_B
+#define WEIGHTS_IN_B 0
+#endif
+#define IS_MIXED (WEIGHT_TYPE != INPUT_TYPE)
+#define WEIGHTS_ARE_BLOCKS (WEIGHT_TYPE >= TYPE_Q8_0)
 
 #define UNROLL _Pragma("unroll")
 // Mesa translates to SPIR-V without optimising, and then aborts on a loop that has this hint.
@@ -82,9 +99,27 @@ typedef ushort input_t;
 #elif INPUT_TYPE == TYPE_INT8
 typedef char input_t;
 #define INPUT_SIZE 1
+#elif IS_FLOAT8
+typedef uchar input_t;
+#define INPUT_SIZE 1
 #else
 typedef acc_t input_t;
 #define INPUT_SIZE ACC_SIZE
+#endif
+
+#if !IS_MIXED
+typedef input_t weight_t;
+#elif WEIGHT_TYPE == TYPE_HALF || WEIGHT_TYPE == TYPE_BFLOAT16
+typedef ushort weight_t;
+#else
+typedef uchar weight_t;
+#endif
+#if WEIGHTS_IN_B
+typedef input_t a_input_t;
+typedef weight_t b_input_t;
+#else
+typedef weight_t a_input_t;
+typedef input_t b_input_t;
 #endif
 
 acc_t InputToAcc(const input_t x) {
@@ -94,6 +129,8 @@ acc_t InputToAcc(const input_t x) {
   return BFloat16ToFloat(x);
 #elif INPUT_TYPE == TYPE_INT8
   return (uint)(int)x;
+#elif IS_FLOAT8
+  return FLOAT8_TO_FLOAT(INPUT_TYPE, x);
 #else
   return x;
 #endif

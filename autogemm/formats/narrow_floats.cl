@@ -2,7 +2,7 @@
 // extension, and unless USE_PTX is set nothing but integer operations: some drivers abort on
 // vload_half.
 
-#if INPUT_TYPE == TYPE_HALF || OUTPUT_TYPE == TYPE_HALF
+#if INPUT_TYPE == TYPE_HALF || OUTPUT_TYPE == TYPE_HALF || IS_FLOAT8 || IS_MIXED
 #if USE_PTX
 #include "isa/ptx/convert.cl"
 #else
@@ -29,6 +29,16 @@ ushort FloatToHalf(const float value) {
 }
 #endif
 #endif
+
+// FP8 is widened by way of half. E5M2 is the upper byte of one. E4M3 moves one bit less far, which
+// leaves it 256 times too small, and its NaN gets the exponent's missing bit from a carry. `x` is a
+// uint, or a vector of them.
+#define FLOAT8_AS_HALF(type, x)   \
+  ((type) == TYPE_E5M2 ? (x) << 8 \
+                       : (((x)&0x7fu) | ((((x)&0x7fu) + 1u) & 0x80u)) << 7 | ((x)&0x80u) << 8)
+#define FLOAT8_FACTOR(type) ((type) == TYPE_E5M2 ? 1.0f : 256.0f)
+#define FLOAT8_TO_FLOAT(type, x) \
+  (HalfToFloat((ushort)FLOAT8_AS_HALF(type, (uint)(x))) * FLOAT8_FACTOR(type))
 
 float BFloat16ToFloat(const ushort bits) { return as_float((uint)bits << 16); }
 

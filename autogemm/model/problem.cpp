@@ -16,10 +16,11 @@ std::optional<Transpose> ParseTranspose(char letter) {
   return static_cast<Transpose>(index);
 }
 
-Problem DenseProblem(DataType input, MathMode mode, Transpose transpose_a, Transpose transpose_b,
+Problem DenseProblem(InputTypes types, MathMode mode, Transpose transpose_a, Transpose transpose_b,
                      const Shape& shape) {
   Problem problem{.mode = mode, .shape = shape};
-  problem.SetInputType(input);
+  const DataType input = types.Plain();
+  problem.SetInputType(types);
   problem.SetOutputType(DefaultOutputOf(input));
   problem.a.transpose = transpose_a;
   problem.b.transpose = transpose_b;
@@ -30,11 +31,18 @@ Problem DenseProblem(DataType input, MathMode mode, Transpose transpose_a, Trans
       operand.transpose = Transpose::kYes;
     }
     operand.ld = StoredRows(problem, side);
-    operand.stride = batched ? shape.Outer(side) * shape.k : 0;
+    operand.stride = batched ? operand.ld * StoredColumns(problem, side) : 0;
   }
   problem.c.ld = shape.m;
   problem.c.stride = batched ? shape.m * shape.n : 0;
   return problem;
+}
+
+bool KeepsBlocksWhole(InputTypes types, Transpose transpose_a, Transpose transpose_b,
+                      std::int64_t k) {
+  return k % BlockLengthOf(types.Weights()) == 0 &&
+         (!IsBlocks(types.a) || transpose_a != Transpose::kNo) &&
+         (!IsBlocks(types.b) || transpose_b == Transpose::kNo);
 }
 
 bool IsKMajor(const Problem& problem, Side side) {
@@ -42,7 +50,8 @@ bool IsKMajor(const Problem& problem, Side side) {
 }
 
 std::int64_t StoredRows(const Problem& problem, Side side) {
-  return IsKMajor(problem, side) ? problem.shape.k : problem.shape.Outer(side);
+  return IsKMajor(problem, side) ? ElementsFor(problem.Input(side).type, problem.shape.k)
+                                 : problem.shape.Outer(side);
 }
 
 std::int64_t StoredColumns(const Problem& problem, Side side) {
@@ -66,9 +75,10 @@ double FlopCount(const Problem& problem) {
 double ByteCount(const Problem& problem) {
   const auto m = static_cast<double>(problem.shape.m);
   const auto n = static_cast<double>(problem.shape.n);
-  const auto k = static_cast<double>(problem.shape.k);
-  return ((m * SizeOf(problem.a.type) + n * SizeOf(problem.b.type)) * k +
-          m * n * SizeOf(problem.c.type)) *
+  const auto line = [&](const Operand& input) {
+    return static_cast<double>(ElementsFor(input.type, problem.shape.k)) * SizeOf(input.type);
+  };
+  return (m * line(problem.a) + n * line(problem.b) + m * n * SizeOf(problem.c.type)) *
          static_cast<double>(problem.shape.batch);
 }
 

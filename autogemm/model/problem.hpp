@@ -45,6 +45,8 @@ constexpr bool IsMatrix(Slot role) { return role <= Slot::kC || role == Slot::kA
 enum class Side { kA, kB };
 inline constexpr std::array kSides = {Side::kA, Side::kB};
 
+constexpr Side OtherSide(Side side) { return side == Side::kA ? Side::kB : Side::kA; }
+
 /// No kernel relies on a wider alignment than this.
 inline constexpr int kMaxAlignment = 16;
 
@@ -147,9 +149,15 @@ struct Problem {
   const Operand& Of(Slot role) const { return this->*kOperands[static_cast<std::size_t>(role)]; }
   Operand& Of(Slot role) { return this->*kOperands[static_cast<std::size_t>(role)]; }
 
-  /// For code that takes A and B in one type; Variant::Refuses keeps other problems from it.
-  DataType InputType() const { return a.type; }
-  void SetInputType(DataType type) { a.type = b.type = type; }
+  InputTypes Types() const { return {a.type, b.type}; }
+  /// That of both inputs, or of the one that does not hold the weights.
+  DataType InputType() const { return Types().Plain(); }
+  /// Only if the types are mixed.
+  Side WeightSide() const { return a.type > b.type ? Side::kA : Side::kB; }
+  void SetInputType(InputTypes types) {
+    a.type = types.a;
+    b.type = types.b;
+  }
   void SetOutputType(DataType type) { c.type = bias.type = type; }
 
   const Operand& Input(Side side) const { return side == Side::kA ? a : b; }
@@ -165,13 +173,17 @@ char LetterOf(Transpose transpose);
 std::optional<Transpose> ParseTranspose(char letter);
 
 /// A problem with the tightest leading dimensions and strides, no offsets and no epilogue.
-Problem DenseProblem(DataType input, MathMode mode, Transpose transpose_a, Transpose transpose_b,
+Problem DenseProblem(InputTypes types, MathMode mode, Transpose transpose_a, Transpose transpose_b,
                      const Shape& shape);
+
+/// Whether an input of blocks, if there is one, has whole blocks along k.
+bool KeepsBlocksWhole(InputTypes types, Transpose transpose_a, Transpose transpose_b,
+                      std::int64_t k);
 
 /// Whether neighbours along k are neighbours in memory: a transposed A, or a B that is not.
 bool IsKMajor(const Problem& problem, Side side);
 
-/// Rows and columns of an input as it is stored.
+/// Rows and columns of an input as it is stored, in elements.
 std::int64_t StoredRows(const Problem& problem, Side side);
 std::int64_t StoredColumns(const Problem& problem, Side side);
 

@@ -5,18 +5,18 @@
 
 #define GEMM_PARAMETERS                                                                           \
   const long m, const long n, const long k, acc_t alpha, acc_t beta,                              \
-      const __global input_t *restrict a, const long a_offset, const long lda,                    \
-      const long a_stride, const __global input_t *restrict b, const long b_offset,               \
+      const __global a_input_t *restrict a, const long a_offset, const long lda,                  \
+      const long a_stride, const __global b_input_t *restrict b, const long b_offset,             \
       const long ldb, const long b_stride, __global output_t *c, const long c_offset,             \
       const long ldc, const long c_stride, const __global output_t *bias, const long bias_offset, \
       const __global long *items
 
 // The same in fewer arguments, for kernels whose launch matters. The body starts with UNPACK_CALL,
 // and lanes d to f of `numbers` are the kernel's own.
-#define PACKED_PARAMETERS                                                                          \
-  acc_t alpha, acc_t beta, const __global input_t *restrict a, const __global input_t *restrict b, \
-      __global output_t *c, const __global output_t *bias, const __global long *items,             \
-      const long16 numbers
+#define PACKED_PARAMETERS                                                                        \
+  acc_t alpha, acc_t beta, const __global a_input_t *restrict a,                                 \
+      const __global b_input_t *restrict b, __global output_t *c, const __global output_t *bias, \
+      const __global long *items, const long16 numbers
 #define UNPACK_CALL                                                          \
   const long m = numbers.s0, n = numbers.s1, k = numbers.s2;                 \
   const long a_offset = numbers.s3, lda = numbers.s4, a_stride = numbers.s5; \

@@ -21,6 +21,11 @@ KernelSpec GemmKernel(const KernelTemplate& source, const Problem& problem,
                          {"LISTED", problem.listed},
                          {"BIAS", static_cast<int>(problem.epilogue.bias)},
                          {"ACTIVATION", static_cast<int>(problem.epilogue.activation)}});
+  if (problem.Types().AreMixed()) {
+    spec.constants.insert(spec.constants.end(),
+                          {{"WEIGHT_TYPE", static_cast<int>(problem.Types().Weights())},
+                           {"WEIGHTS_IN_B", problem.WeightSide() == Side::kB}});
+  }
   spec.constants.insert(spec.constants.end(), own);
   return spec;
 }

@@ -19,6 +19,20 @@ struct BFloat16 {
   std::uint16_t bits;
 };
 
+/// The two 8-bit floating-point formats, as stored. E4M3 has no infinities, and reaches 448.
+struct Float8E4M3 {
+  std::uint8_t bits;
+};
+struct Float8E5M2 {
+  std::uint8_t bits;
+};
+
+/// One byte of a matrix of GGUF's blocks. Its offset, leading dimension and stride so count bytes.
+enum class Q8_0 : std::uint8_t {};
+enum class Q4_0 : std::uint8_t {};
+enum class Q4_K : std::uint8_t {};
+enum class Q6_K : std::uint8_t {};
+
 enum class DataType {
   kFloat,
   kDouble,
@@ -80,22 +94,50 @@ template <>
 struct Element<std::int8_t> : ElementOf<DataType::kInt8, std::int32_t> {};
 template <>
 struct Element<std::int32_t> : ElementOf<DataType::kInt32, std::int32_t> {};
+template <>
+struct Element<Float8E4M3> : ElementOf<DataType::kFloat8E4M3, float> {};
+template <>
+struct Element<Float8E5M2> : ElementOf<DataType::kFloat8E5M2, float> {};
+template <>
+struct Element<Q8_0> : ElementOf<DataType::kQ8_0, float> {};
+template <>
+struct Element<Q4_0> : ElementOf<DataType::kQ4_0, float> {};
+template <>
+struct Element<Q4_K> : ElementOf<DataType::kQ4_K, float> {};
+template <>
+struct Element<Q6_K> : ElementOf<DataType::kQ6_K, float> {};
 
 template <typename T>
 using ScalarOf = typename Element<T>::Scalar;
 
 /// C has the type of A and B, except that half and bfloat16 may write float and int8 writes int32.
+/// FP8 writes half, bfloat16 or float.
 constexpr bool IsSupported(DataType input, DataType output) {
+  if (input == DataType::kFloat8E4M3 || input == DataType::kFloat8E5M2) {
+    return output == DataType::kHalf || output == DataType::kBFloat16 || output == DataType::kFloat;
+  }
   if (input == DataType::kInt8) return output == DataType::kInt32;
   if (input == DataType::kHalf || input == DataType::kBFloat16) {
     return output == input || output == DataType::kFloat;
   }
-  return output == input && input != DataType::kInt32;
+  return output == input && input < DataType::kInt32;
 }
 
-/// The same for A and B of their own types.
+/// The same for A and B of their own types. The two kinds of FP8 mix. Otherwise one input holds
+/// weights (half, bfloat16, FP8 or blocks), the other is half, bfloat16 or float, and C has the
+/// other's type or float.
 constexpr bool IsSupported(DataType a, DataType b, DataType output) {
-  return a == b && IsSupported(a, output);
+  if (a == b) return IsSupported(a, output);
+  const DataType other = a < b ? a : b;
+  const DataType weights = a < b ? b : a;
+  if (other == DataType::kFloat8E4M3) {
+    return weights == DataType::kFloat8E5M2 && IsSupported(other, output);
+  }
+  if (other == DataType::kHalf && weights == DataType::kBFloat16 && output == weights) return true;
+  return (other == DataType::kFloat || other == DataType::kHalf || other == DataType::kBFloat16) &&
+         (weights == DataType::kHalf || weights == DataType::kBFloat16 ||
+          (weights >= DataType::kFloat8E4M3 && weights <= DataType::kQ6_K)) &&
+         (output == other || output == DataType::kFloat);
 }
 
 }  // namespace clgemm

@@ -116,14 +116,14 @@ autogemm::Shape ReadShape(const Json& entry) {
   return shape;
 }
 
-DataType ReadType(const Json& entry) {
-  const std::optional<DataType> type = autogemm::ParseDataType(TextMember(entry, "type"));
-  if (type && *type != DataType::kInt32) return *type;
+autogemm::InputTypes ReadType(const Json& entry) {
+  if (const auto types = autogemm::ParseInputTypes(TextMember(entry, "type"))) return *types;
   std::string names;
   for (const DataType known : autogemm::kInputTypes) {
     names.append(" ").append(autogemm::NameOf(known));
   }
-  RefuseValue("type", entry.at("type"), "one of" + names);
+  RefuseValue("type", entry.at("type"),
+              "one of" + names + " e4m3 e5m2, or a pair such as q4_k+float");
 }
 
 MathMode ReadMode(const Json& entry, DataType type) {
@@ -233,7 +233,7 @@ autogemm::Variant ReadVariant(const Json& variant) {
 
 EntryKey ReadKey(const Json& entry) {
   EntryKey key{.type = ReadType(entry)};
-  key.mode = ReadMode(entry, key.type);
+  key.mode = ReadMode(entry, key.type.Plain());
   const std::string& letters = TextMember(entry, "transposes");
   if (letters.size() != 2 || letters.find_first_not_of("NTC") != std::string::npos) {
     RefuseValue("transposes", letters, "NN, NT, TN or TT");
@@ -241,6 +241,9 @@ EntryKey ReadKey(const Json& entry) {
   key.transpose_a = letters[0] == 'N' ? Transpose::kNo : Transpose::kYes;
   key.transpose_b = letters[1] == 'N' ? Transpose::kNo : Transpose::kYes;
   key.shape = ReadShape(entry);
+  if (!autogemm::KeepsBlocksWhole(key.type, key.transpose_a, key.transpose_b, key.shape.k)) {
+    throw FormatError("its transposes or its k do not suit blocks");
+  }
   return key;
 }
 

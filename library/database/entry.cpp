@@ -22,7 +22,7 @@ bool EntryKey::operator<(const EntryKey& other) const {
 }
 
 EntryKey KeyOf(const autogemm::Problem& problem) {
-  return {problem.InputType(), problem.mode, WithoutConjugation(problem.a.transpose),
+  return {problem.Types(), problem.mode, WithoutConjugation(problem.a.transpose),
           WithoutConjugation(problem.b.transpose), problem.DecidingShape()};
 }
 
@@ -36,9 +36,9 @@ std::string TransposesOf(const EntryKey& key) {
 
 std::string ToString(const EntryKey& key) {
   const autogemm::Shape& shape = key.shape;
-  std::string text(autogemm::NameOf(key.type));
+  std::string text = NameOf(key.type);
   // Only float has modes, and "half fp32" would read as a pair of types.
-  if (key.type == DataType::kFloat) text.append(" ").append(autogemm::NameOf(key.mode));
+  if (key.type.Plain() == DataType::kFloat) text.append(" ").append(autogemm::NameOf(key.mode));
   text.append(" ").append(TransposesOf(key));
   text.append(" ").append(std::to_string(shape.m));
   text.append("x").append(std::to_string(shape.n));

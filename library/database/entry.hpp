@@ -10,7 +10,7 @@ namespace clgemm::database {
 
 /// A problem as the database tells it from others: column-major, with no kConjugate.
 struct EntryKey {
-  DataType type = DataType::kFloat;  ///< Of A and B.
+  autogemm::InputTypes type{};
   MathMode mode = MathMode::kFp32;
   Transpose transpose_a = Transpose::kNo;
   Transpose transpose_b = Transpose::kNo;

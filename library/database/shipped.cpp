@@ -68,7 +68,7 @@ struct VariantLine {
   autogemm::Variant variant{};  ///< Read when an entry first names it.
 };
 
-Entry ReadEntryLine(std::string_view line, DataType type,
+Entry ReadEntryLine(std::string_view line, autogemm::InputTypes type,
                     std::unordered_map<std::string_view, VariantLine>& variants) {
   Entry entry{.key = {.type = type}};
   EntryKey& key = entry.key;
@@ -101,7 +101,7 @@ ShippedParts SplitShipped(std::string_view text) {
           text.substr(start)};
 }
 
-std::vector<Entry> ReadShippedEntries(std::string_view lines, DataType type) {
+std::vector<Entry> ReadShippedEntries(std::string_view lines, autogemm::InputTypes type) {
   constexpr std::string_view kVariantStart = "    \"";
   const std::string entry_start = "    {\"type\": " + Quoted(autogemm::NameOf(type));
   std::unordered_map<std::string_view, VariantLine> variants;

@@ -19,6 +19,6 @@ struct ShippedParts {
 /// A file that is laid out in another way is all document.
 ShippedParts SplitShipped(std::string_view text);
 
-std::vector<Entry> ReadShippedEntries(std::string_view lines, DataType type);
+std::vector<Entry> ReadShippedEntries(std::string_view lines, autogemm::InputTypes type);
 
 }  // namespace clgemm::database

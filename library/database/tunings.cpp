@@ -18,6 +18,12 @@ std::span<const EmbeddedFile> EmbeddedDatabaseFiles();  // See CMakeLists.txt.
 namespace database {
 namespace {
 
+constexpr std::size_t kTypeCount = autogemm::kFormats.size();
+
+std::size_t SectionOf(autogemm::InputTypes types) {
+  return static_cast<std::size_t>(types.a) * kTypeCount + static_cast<std::size_t>(types.b);
+}
+
 const EntryKey& KeyOfRow(const Table::Row& row) { return row.entry.key; }
 
 // A shipped file names its one device ahead of its tables, so other devices' need no parsing.
@@ -88,14 +94,14 @@ Table::Table(std::string file, DeviceEntries measured, std::string_view shipped_
     : file_(std::move(file)),
       device_(std::move(measured.device)),
       shipped_lines_(shipped_lines),
-      sections_(std::make_shared<std::vector<Section>>(autogemm::kFormats.size())) {
+      sections_(std::make_shared<std::vector<Section>>(kTypeCount * kTypeCount)) {
   for (Entry& entry : measured.entries) {
-    (*sections_)[static_cast<std::size_t>(entry.key.type)].Add(std::move(entry));
+    (*sections_)[SectionOf(entry.key.type)].Add(std::move(entry));
   }
 }
 
-const std::vector<Table::Row>& Table::RowsOf(DataType type) const {
-  Section& section = (*sections_)[static_cast<std::size_t>(type)];
+const std::vector<Table::Row>& Table::RowsOf(autogemm::InputTypes type) const {
+  Section& section = (*sections_)[SectionOf(type)];
   const std::scoped_lock lock(section.mutex);
   if (!section.is_complete) {
     std::vector<Entry> shipped = ReadShippedEntries(shipped_lines_, type);
@@ -109,13 +115,13 @@ const std::vector<Table::Row>& Table::RowsOf(DataType type) const {
 
 std::vector<std::reference_wrapper<const Table::Row>> Table::Rows() const {
   std::vector<std::reference_wrapper<const Row>> rows;
-  for (const DataType type : autogemm::kInputTypes) {
+  for (const autogemm::InputTypes type : autogemm::AllInputTypes()) {
     std::ranges::copy(RowsOf(type), std::back_inserter(rows));
   }
   return rows;
 }
 
-std::span<const Table::Row> Table::Rows(DataType type, MathMode mode) const {
+std::span<const Table::Row> Table::Rows(autogemm::InputTypes type, MathMode mode) const {
   const auto rows = std::ranges::equal_range(RowsOf(type), mode, {},
                                              [](const Row& row) { return row.entry.key.mode; });
   return {rows.begin(), rows.end()};

@@ -36,18 +36,18 @@ class Table {
 
   /// In the order of their keys.
   std::vector<std::reference_wrapper<const Row>> Rows() const;
-  std::span<const Row> Rows(DataType type, MathMode mode) const;
+  std::span<const Row> Rows(autogemm::InputTypes type, MathMode mode) const;
   /// Null if there is none.
   const Entry* Find(const EntryKey& key) const;
 
  private:
   struct Section;
-  const std::vector<Row>& RowsOf(DataType type) const;
+  const std::vector<Row>& RowsOf(autogemm::InputTypes type) const;
 
   std::string file_;
   Device device_;
   std::string_view shipped_lines_;
-  std::shared_ptr<std::vector<Section>> sections_;  ///< One for each type.
+  std::shared_ptr<std::vector<Section>> sections_;  ///< One for each pair of types.
 };
 
 struct Tunings {

@@ -202,7 +202,7 @@ Rung ProofOf(const DeviceTraits& device, const Rung& rung) {
   for (const Problem& block : rung.blocks) {
     if (std::ranges::count(shapes, block.shape) > 0) continue;
     shapes.push_back(block.shape);
-    for (const Problem& small : autogemm::ProofProblems(block, rung.variant)) {
+    for (const Problem& small : autogemm::ProofProblems(traits, block, rung.variant)) {
       proof.blocks.push_back(small);
       proof.plans.push_back(rung.variant.MakePlan(traits, small));
       if (rung.plain) DropOptions(proof.plans.back());

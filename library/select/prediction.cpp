@@ -88,7 +88,7 @@ std::vector<Neighbour> NearestEntries(const autogemm::DeviceTraits& device,
   const float reach = on_cpu ? kFarDistanceOnCpu : kFarDistance;
   std::vector<Neighbour> near;
   const auto add_entries_of = [&](MathMode mode) {
-    for (const database::Table::Row& row : table.Rows(problem.InputType(), mode)) {
+    for (const database::Table::Row& row : table.Rows(problem.Types(), mode)) {
       if (on_cpu && from.HasOtherTransposes(row.entry.key)) continue;
       const float squares = from.SquaresTo(row.log_shape);
       if (squares > reach * reach) continue;

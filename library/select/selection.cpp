@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "autogemm/families/registry.hpp"
+#include "autogemm/parts/repack/decode.hpp"
 #include "library/database/identity.hpp"
 #include "library/select/prediction.hpp"
 
@@ -57,10 +58,14 @@ std::optional<autogemm::Variant> BetterFittingDefault(const autogemm::DeviceTrai
   return std::move(seeds[0]);
 }
 
-// A CPU's entries and seeds make few kernels as they are.
-std::optional<Choice> PredictedOnCpu(const autogemm::DeviceTraits& device,
-                                     const autogemm::Problem& problem,
-                                     const database::Tunings& tunings) {
+// A CPU's entries and seeds make few kernels as they are. Mixed inputs and FP8 have few entries.
+bool HasRepertoire(const autogemm::DeviceTraits& device, const autogemm::Problem& problem) {
+  return device.kind != autogemm::DeviceKind::kCpu && problem.Types().AreOrdinary();
+}
+
+std::optional<Choice> BestOfNeighbours(const autogemm::DeviceTraits& device,
+                                       const autogemm::Problem& problem,
+                                       const database::Tunings& tunings) {
   const std::optional<Prediction> best = PredictFromNeighbours(device, problem, tunings);
   if (!best) return std::nullopt;
   if (auto fitting = BetterFittingDefault(device, problem, *best->entry)) {
@@ -140,13 +145,23 @@ Choice BestVariant(const autogemm::DeviceTraits& device, const autogemm::Problem
                    const database::Tunings& tunings) {
   if (std::optional<Choice> exact = ExactEntry(device, problem, tunings)) return *std::move(exact);
   if (problem.shape.k > 0) {
-    std::optional<Choice> predicted = device.kind == autogemm::DeviceKind::kCpu
-                                          ? PredictedOnCpu(device, problem, tunings)
-                                          : BestOfRepertoire(device, problem, tunings);
+    std::optional<Choice> predicted = HasRepertoire(device, problem)
+                                          ? BestOfRepertoire(device, problem, tunings)
+                                          : BestOfNeighbours(device, problem, tunings);
     if (predicted) return *std::move(predicted);
   }
   std::vector<autogemm::Variant> seeds = autogemm::RankedSeeds(device, problem);
   if (seeds.empty()) return {autogemm::ReferenceVariant(), "no other family takes this problem"};
+  // Where the model prefers to decode the inputs, the entries for their new type know the rest
+  // best.
+  if (seeds.front().family->NeedsDecoding(device, problem)) {
+    Choice rest = BestVariant(device, autogemm::AsDecoded(problem), tunings);
+    if (rest.variant.family->NeedsDecoding(device, problem) &&
+        !rest.variant.Refuses(device, problem)) {
+      rest.reason.insert(0, "after decoding, ");
+      return rest;
+    }
+  }
   return {std::move(seeds.front()), "the default with the lowest estimate; no tuned entry is near"};
 }
 
@@ -156,7 +171,7 @@ std::vector<Candidate> Candidates(const autogemm::DeviceTraits& device,
   constexpr double kReach = 1.5;
   std::vector<Candidate> candidates;
   if (problem.shape.k == 0) return candidates;
-  if (device.kind == autogemm::DeviceKind::kCpu) {
+  if (!HasRepertoire(device, problem)) {
     for (autogemm::Variant& seed : autogemm::RankedSeeds(device, problem)) {
       if (seed.family->GetTier() == autogemm::Tier::kReference) continue;
       const double seconds = seed.EstimateSeconds(device, problem);

@@ -36,6 +36,9 @@ class Array {
     autogemm::Encode(type_, value, bytes_.data() + ByteOffset(index));
   }
 
+  /// Weight `index` of the line of blocks that starts at element `start`.
+  float Weight(std::size_t start, std::size_t index) const;
+
   /// The same sequence, cut short or repeated to `size` elements.
   Array Resized(std::size_t size) const;
 

@@ -50,8 +50,9 @@ std::string WrongElementsText(const Verdict& verdict) {
 
 std::string Describe(const Product& product) {
   const Call& call = product.call;
-  std::string text(autogemm::NameOf(call.input));
-  if (call.output != call.input) text += fmt::format(">{}", autogemm::NameOf(call.output));
+  std::string text = NameOf(InputTypesOf(call));
+  if (call.output != InputTypesOf(call).Plain())
+    text += fmt::format(">{}", autogemm::NameOf(call.output));
   if (product.mode != MathMode::kFp32) text += fmt::format(" {}", autogemm::NameOf(product.mode));
   text += fmt::format(" {} {}{} {}x{}x{}", call.layout == Layout::kRowMajor ? "row" : "col",
                       autogemm::LetterOf(call.transpose_a), autogemm::LetterOf(call.transpose_b),

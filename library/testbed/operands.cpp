@@ -21,6 +21,7 @@ std::size_t BiasEnd(const Product& product) {
 Array Poisoned(DataType type, std::size_t size) {
   Array array(type, size);
   for (std::size_t i = 0; i < size; ++i) array.Set(i, kPoison);
+  if (autogemm::IsBlocks(type)) std::ranges::fill(array.bytes(), std::byte{0xff});
   return array;
 }
 
@@ -33,6 +34,24 @@ void FillWindow(const Product& product, Role role, std::size_t item, Array& arra
   for (std::size_t line = 0; line < storage.lines; ++line) {
     for (std::size_t i = 0; i < storage.line_length; ++i) {
       array.Set(start + line * ld + i, generate());
+    }
+  }
+}
+
+void FillInput(const Product& product, Role role, std::size_t item, Array& array,
+               Distribution distribution, Random& random) {
+  const autogemm::BlockFormat* format = autogemm::FormatOf(array.type()).blocks;
+  if (format == nullptr) {
+    return FillWindow(product, role, item, array,
+                      [&] { return RandomValue(array.type(), distribution, random); });
+  }
+  const Storage storage = StorageOf(product.call, role);
+  for (std::size_t line = 0; line < storage.lines; ++line) {
+    const std::size_t start =
+        ViewOf(product, role, item).start + line * MatrixOf(product.call, role).ld;
+    for (std::size_t i = 0; i < storage.line_length; i += static_cast<std::size_t>(format->bytes)) {
+      const double largest = random.Pick({-1, 1}) * (0.5 + 3.5 * random.Uniform());
+      MakeBlock(*format, random.Bits(), largest, /*few_bits=*/false, &array.bytes()[start + i]);
     }
   }
 }
@@ -50,14 +69,13 @@ Operands RandomOperands(const Product& product, std::uint64_t seed, Distribution
   Random random(seed);
   Operands operands{
       Poisoned(call.input, BufferSize(product, Role::kA, tail)),
-      Poisoned(call.input, BufferSize(product, Role::kB, tail)),
+      Poisoned(TypeOf(call, Role::kB), BufferSize(product, Role::kB, tail)),
       RandomArray(call.output, BufferSize(product, Role::kC, tail), distribution, random),
       Poisoned(call.output, std::max<std::size_t>(BiasEnd(product) + tail, 1))};
-  const auto input = [&] { return RandomValue(call.input, distribution, random); };
   for (std::size_t item = 0; item < call.batch_count; ++item) {
     if (product.Item(item).alpha != 0.0) {
-      FillWindow(product, Role::kA, item, operands.a, input);
-      FillWindow(product, Role::kB, item, operands.b, input);
+      FillInput(product, Role::kA, item, operands.a, distribution, random);
+      FillInput(product, Role::kB, item, operands.b, distribution, random);
     }
     if (product.Item(item).beta == 0.0) {
       FillWindow(product, Role::kC, item, operands.c, [] { return kPoison; });
@@ -69,12 +87,12 @@ Operands RandomOperands(const Product& product, std::uint64_t seed, Distribution
   return operands;
 }
 
-OperandPool::OperandPool(DataType input, std::uint64_t seed, Distribution distribution,
+OperandPool::OperandPool(autogemm::InputTypes types, std::uint64_t seed, Distribution distribution,
                          Periods periods)
     : seed_(seed) {
   Random random(seed);
-  a_ = RandomArray(input, periods == Periods::kLong ? 2097143 : 61, distribution, random);
-  b_ = RandomArray(input, periods == Periods::kLong ? 2097133 : 67, distribution, random);
+  a_ = RandomArray(types.a, periods == Periods::kLong ? 2097143 : 61, distribution, random);
+  b_ = RandomArray(types.b, periods == Periods::kLong ? 2097133 : 67, distribution, random);
 }
 
 Operands OperandPool::For(const Product& product) const {
@@ -99,7 +117,7 @@ std::size_t RotationCount(const Product& product, std::int64_t reported_cache_by
   const Call& call = product.call;
   std::size_t bytes = 0;
   for (const Role role : kRoles) {
-    const int size = autogemm::SizeOf(role == Role::kC ? call.output : call.input);
+    const int size = autogemm::SizeOf(TypeOf(call, role));
     bytes += ExtentOf(product, role) * static_cast<std::size_t>(size);
   }
   if (std::min({call.m, call.n, call.k}) > kWidestBandwidthBound || bytes < kLaunchBoundBytes) {

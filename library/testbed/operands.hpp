@@ -31,8 +31,8 @@ class OperandPool {
     kShort,  ///< About sixty, so that CheckAll costs O(mn + k) instead of O(mnk).
   };
 
-  OperandPool(DataType input, std::uint64_t seed, Distribution distribution = Distribution::kNormal,
-              Periods periods = Periods::kLong);
+  OperandPool(autogemm::InputTypes types, std::uint64_t seed,
+              Distribution distribution = Distribution::kNormal, Periods periods = Periods::kLong);
 
   /// C is NaN if no item reads it.
   Operands For(const Product& product) const;

@@ -38,6 +38,15 @@ Call Product::ToCall() const {
 
 Options Product::ToOptions() const { return {.math_mode = mode, .epilogue = epilogue}; }
 
+void SetInputTypes(Call& call, autogemm::InputTypes types) {
+  call.input = types.a;
+  call.b_type = types.AreMixed() ? std::optional(types.b) : std::nullopt;
+}
+
+DataType TypeOf(const Call& call, Role role) {
+  return role == Role::kA ? call.input : role == Role::kB ? InputTypesOf(call).b : call.output;
+}
+
 Matrix<void>& MatrixOf(Call& call, Role role) {
   return role == Role::kA ? call.a : role == Role::kB ? call.b : call.c;
 }
@@ -47,8 +56,9 @@ const Matrix<void>& MatrixOf(const Call& call, Role role) {
 }
 
 Storage StorageOf(const Call& call, Role role) {
-  const std::size_t rows = role == Role::kB ? call.k : call.m;
-  const std::size_t columns = role == Role::kA ? call.k : call.n;
+  const std::size_t depth = autogemm::ElementsFor(TypeOf(call, role), call.k);
+  const std::size_t rows = role == Role::kB ? depth : call.m;
+  const std::size_t columns = role == Role::kA ? depth : call.n;
   return HasContiguousColumns(call, role) ? Storage{rows, columns} : Storage{columns, rows};
 }
 
@@ -83,8 +93,7 @@ void MakeDense(Call& call) {
 
 Product ProductOf(const autogemm::Problem& problem) {
   Product product;
-  product.call = {.input = problem.InputType(),
-                  .output = problem.c.type,
+  product.call = {.output = problem.c.type,
                   .transpose_a = problem.a.transpose,
                   .transpose_b = problem.b.transpose,
                   .m = static_cast<std::size_t>(problem.shape.m),
@@ -94,6 +103,7 @@ Product ProductOf(const autogemm::Problem& problem) {
                   .b = PlacementOf(problem.b),
                   .c = PlacementOf(problem.c),
                   .batch_count = static_cast<std::size_t>(problem.shape.batch)};
+  SetInputTypes(product.call, problem.Types());
   product.mode = problem.mode;
   product.epilogue = {problem.epilogue.bias, nullptr, static_cast<std::size_t>(problem.bias.offset),
                       problem.epilogue.activation};

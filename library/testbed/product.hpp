@@ -31,10 +31,17 @@ struct Product {
 enum class Role { kA, kB, kC };
 inline constexpr std::array kRoles = {Role::kA, Role::kB, Role::kC};
 
+inline autogemm::InputTypes InputTypesOf(const Call& call) {
+  return {call.input, call.b_type.value_or(call.input)};
+}
+void SetInputTypes(Call& call, autogemm::InputTypes types);
+DataType TypeOf(const Call& call, Role role);
+
 Matrix<void>& MatrixOf(Call& call, Role role);
 const Matrix<void>& MatrixOf(const Call& call, Role role);
 
 /// A matrix as stored: `lines` runs of `line_length` neighbours, each a leading dimension apart.
+/// The elements of blocks are their bytes.
 struct Storage {
   std::size_t line_length = 0;
   std::size_t lines = 0;

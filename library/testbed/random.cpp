@@ -16,8 +16,9 @@ double RandomReal(DataType type, Distribution distribution, Random& random) {
   if (distribution == Distribution::kPositive) return random.Uniform();
   const double normal = random.Normal();
   if (distribution == Distribution::kNormal) return normal;
-  const int exponent = type == DataType::kHalf ? static_cast<int>(random.Between(0, 12)) - 10
-                                               : static_cast<int>(random.Between(0, 40)) - 20;
+  const int exponent = type == DataType::kHalf || autogemm::IsFloat8(type)
+                           ? static_cast<int>(random.Between(0, 12)) - 10
+                           : static_cast<int>(random.Between(0, 40)) - 20;
   return std::ldexp(normal, exponent);
 }
 
@@ -60,6 +61,14 @@ Value RandomValue(DataType type, Distribution distribution, Random& random) {
 }
 
 Array RandomArray(DataType type, std::size_t size, Distribution distribution, Random& random) {
+  if (const autogemm::BlockFormat* format = autogemm::FormatOf(type).blocks) {
+    Array bytes(type, size + size % 2);
+    for (std::size_t i = 0; i < size; i += 2) {
+      const double scale = random.Pick({-1, 1}) * (0.5 + 3.5 * random.Uniform()) / format->reach;
+      autogemm::Encode(DataType::kHalf, scale, &bytes.bytes()[i]);
+    }
+    return bytes;
+  }
   Array array(type, size);
   for (std::size_t i = 0; i < size; ++i) array.Set(i, RandomValue(type, distribution, random));
   return array;

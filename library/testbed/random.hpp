@@ -54,7 +54,7 @@ class Random {
 enum class Distribution {
   kNormal,
   kPositive,      ///< Uniform in (0, 1): nothing cancels, so biased rounding adds up.
-  kWideExponent,  ///< Normal, times a power of two from 2^-20 to 2^20 (half: 2^-10 to 2^2).
+  kWideExponent,  ///< Normal, times a power of two from 2^-20 to 2^20 (half and FP8: 2^-10 to 2^2).
 };
 
 /// "normal", "all-positive", "wide-exponent".
@@ -62,6 +62,8 @@ std::string_view NameOf(Distribution distribution);
 
 Value RandomValue(DataType type, Distribution distribution, Random& random);
 
+/// A block may start at any even element of an array of blocks, whose size is rounded up to that:
+/// each pair of its bytes is a plausible scale. That leaves some bits of its integers constant.
 Array RandomArray(DataType type, std::size_t size, Distribution distribution, Random& random);
 
 }  // namespace clgemm::testbed

@@ -10,10 +10,17 @@ namespace clgemm::testbed {
 namespace {
 
 double RelativeSumError(const Product& product, double roundoff) {
-  const DataType input = product.call.input;
+  const autogemm::InputTypes types = InputTypesOf(product.call);
+  const DataType input = types.Plain();
   const double terms = static_cast<double>(product.call.k) * (autogemm::IsComplex(input) ? 2 : 1);
   const autogemm::MathScheme& scheme =
       autogemm::SchemeOf(input == DataType::kFloat ? product.mode : MathMode::kFp32);
+  // Tensor cores add up to 128 products of FP8 in 14 bits before they pass the sum on.
+  if (autogemm::IsFloat8(input)) return (terms + 16) * roundoff + std::min(terms, 128.0) * 0x1p-14;
+  // Blocks may be rounded to the type of a 16-bit input.
+  if (autogemm::IsBlocks(types.Weights()) && autogemm::SizeOf(input) == 2) {
+    return (terms + 16) * 2 * roundoff + autogemm::FormatOf(input).roundoff;
+  }
   if (autogemm::SizeOf(input) != 2 && !scheme.matrix_type) return (terms + 4) * roundoff;
   return (terms + 16) * 2 * roundoff +
          scheme.product_roundoff;  // Tensor cores truncate their sums.
@@ -28,7 +35,8 @@ Line Gather(const Array& array, std::size_t start, std::size_t step, std::size_t
   Line line;
   line.reserve(complex ? 2 * count : count);
   for (std::size_t i = 0; i < count; ++i) {
-    const Value value = array.Get(start + i * step);
+    const Value value = autogemm::IsBlocks(array.type()) ? Value(array.Weight(start, i))
+                                                         : array.Get(start + i * step);
     line.push_back(value.real());
     if (complex) line.push_back(transpose == Transpose::kConjugate ? -value.imag() : value.imag());
   }

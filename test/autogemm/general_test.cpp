@@ -25,7 +25,7 @@ TEST(General, OneKernelAndOneProofServeEveryProblemOfAPairOfTypes) {
       ASSERT_TRUE(variant) << test::Describe(device, problem, ReferenceVariant());
       SCOPED_TRACE(test::Describe(device, problem, *variant));
       const Plan plan = variant->MakePlan(device, problem);
-      const std::vector<Problem> proofs = ProofProblems(problem, *variant);
+      const std::vector<Problem> proofs = ProofProblems(device, problem, *variant);
       const auto& [kernel, first_proofs] =
           first.try_emplace({problem.a.type, problem.c.type}, plan.launches[0].kernel, proofs)
               .first->second;
@@ -46,7 +46,7 @@ TEST(General, ItsProofsTakeEveryPath) {
     std::set<Activation> activations;
     std::set<std::pair<Transpose, Transpose>> transposes;
     std::set<std::string> paths;
-    for (const Problem& proof : ProofProblems(problem, variant)) {
+    for (const Problem& proof : ProofProblems(device, problem, variant)) {
       ASSERT_EQ(variant.Refuses(device, proof), std::nullopt);
       biases.insert(proof.epilogue.bias);
       activations.insert(proof.epilogue.activation);

@@ -92,7 +92,8 @@ std::vector<autogemm::Config> StartingPoints(const autogemm::Family& family,
                                              const DeviceTraits& device,
                                              const autogemm::Problem& problem) {
   const autogemm::GeneralFamily* general = family.AsGeneral();
-  return general != nullptr ? general->Choices(device, problem) : family.Seeds(device, problem);
+  const autogemm::Problem seen = AsSeenBy(family, device, problem);
+  return general != nullptr ? general->Choices(device, seen) : family.Seeds(device, seen);
 }
 
 std::int64_t Sampler::Extent() {
@@ -144,7 +145,7 @@ std::optional<autogemm::Variant> Sampler::Variant(const autogemm::Family& family
 std::string Describe(const DeviceTraits& device, const autogemm::Problem& problem,
                      const autogemm::Variant& variant) {
   const autogemm::Shape& shape = problem.shape;
-  return fmt::format("{} {} {}x{}x{}x{} {}{} on {}: {}", autogemm::NameOf(problem.InputType()),
+  return fmt::format("{} {} {}x{}x{}x{} {}{} on {}: {}", autogemm::NameOf(problem.Types()),
                      autogemm::NameOf(problem.mode), shape.m, shape.n, shape.k, shape.batch,
                      autogemm::LetterOf(problem.a.transpose),
                      autogemm::LetterOf(problem.b.transpose), device.name, ToString(variant));

@@ -26,7 +26,7 @@ testbed::Operands OperandsFor(const Trial& trial) {
                    Distribution::kPositive, Distribution::kWideExponent});
   const std::size_t work = call.m * call.n * call.k * call.batch_count;
   if (work > kMostHostMultiplications * (SharedDevice().IsGpu() ? 16 : 1) && call.alpha != 0.0) {
-    return testbed::OperandPool(call.input, trial.data_seed, distribution,
+    return testbed::OperandPool(testbed::InputTypesOf(call), trial.data_seed, distribution,
                                 testbed::OperandPool::Periods::kShort)
         .For(trial.product);
   }
@@ -110,6 +110,15 @@ std::string Describe(const Trial& trial) {
 /// A CPU's compiler takes seconds for a fast kernel, so a quick run leaves out the library's own
 /// choice where it would repeat what its family's case has shown.
 bool IsInQuickRun(const Subject& subject) {
+  // Behind a decoding launch a family runs kernels that other cases have shown.
+  if (!subject.input.AreOrdinary()) {
+    const autogemm::Problem problem =
+        subject.DenseProblem(Transpose::kYes, Transpose::kNo, {256, 256, 256});
+    if (subject.family == nullptr) return false;
+    if (subject.FamilyName() == "packed") return subject.index == 1 || subject.index == 6;
+    return subject.index < 6 && subject.input.AreMixed() &&
+           !subject.family->NeedsDecoding(SharedDevice().traits, problem);
+  }
   return subject.family != nullptr || subject.index == 0 || subject.mode == MathMode::kSplit;
 }
 
@@ -142,6 +151,7 @@ TEST_P(Random, MatchesTheReference) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, Random, testing::ValuesIn(AllSubjects()), NameOfTest);
+INSTANTIATE_TEST_SUITE_P(Mixed, Random, testing::ValuesIn(MixedSubjects()), NameOfTest);
 
 using SplitK = SubjectTest;
 

@@ -124,6 +124,8 @@ void MakeRowMajor(testbed::Product& product) {
   call.layout = Layout::kRowMajor;
   std::swap(call.m, call.n);
   std::swap(call.a, call.b);
+  const autogemm::InputTypes types = testbed::InputTypesOf(call);
+  testbed::SetInputTypes(call, {types.b, types.a});
   std::swap(call.transpose_a, call.transpose_b);
   for (BatchItem<AnyScalar>& item : product.items) std::swap(item.a_offset, item.b_offset);
   Bias& bias = product.epilogue.bias;
@@ -138,20 +140,26 @@ Style DealStyle(const Subject& subject, Dealer& dealer, Random& random) {
     return random.Pick({Transpose::kYes, Transpose::kConjugate, Transpose::kConjugate});
   };
   const int pair = dealer.Deal<int>({0, 1, 2, 3});
-  const Transpose transpose_a = transpose(pair / 2 == 1);
-  const Transpose transpose_b = transpose(pair % 2 == 1);
+  const Transpose transpose_a = transpose(pair / 2 == 1 || autogemm::IsBlocks(subject.input.a));
+  const Transpose transpose_b = transpose(pair % 2 == 1 && !autogemm::IsBlocks(subject.input.b));
   Style style{.problem = subject.DenseProblem(transpose_a, transpose_b, {1, 1, 1})};
   style.problem.listed = dealer.Deal<int>({0, 0, 0, 0, 1}) == 1;
   DealEpilogue(style.problem, dealer);
 
   enum Alignment { kAll, kPlacementOnly, kMixed, kNothing };
   const auto alignment = dealer.Deal<Alignment>({kAll, kAll, kPlacementOnly, kMixed, kNothing});
-  const std::int64_t vector = autogemm::kMaxAlignment / autogemm::SizeOf(subject.input);
+  const std::int64_t vector = autogemm::kMaxAlignment / autogemm::SizeOf(subject.input.Weights());
   for (std::size_t i = 0; i < 3; ++i) {
     std::int64_t granule = alignment == kNothing ? 1 : std::max<std::int64_t>(vector, 4);
     if (alignment == kMixed) granule = std::gcd(granule, random.Pick({1, 2, 4, 16}));
     style.placement_granules.at(i) = granule;
     style.extent_granules.at(i) = alignment == kPlacementOnly ? 1 : std::gcd(granule, vector);
+  }
+  if (const DataType weights = subject.input.Weights(); autogemm::IsBlocks(weights)) {
+    std::int64_t& granule =
+        style.placement_granules.at(static_cast<std::size_t>(style.problem.WeightSide()));
+    granule = std::lcm(granule, 2);
+    style.extent_granules[2] = autogemm::BlockLengthOf(weights);
   }
   return style;
 }

@@ -1,6 +1,7 @@
 #include "test/correctness/subject.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "autogemm/families/registry.hpp"
 #include "test/autogemm/samples.hpp"
@@ -16,12 +17,13 @@ std::string Subject::FamilyName() const {
 }
 
 std::string Subject::Name() const {
-  std::string name = FamilyName().append("_").append(autogemm::NameOf(input));
-  if (output != autogemm::DefaultOutputOf(input)) {
+  std::string name = FamilyName().append("_").append(NameOf(input));
+  if (output != autogemm::DefaultOutputOf(input.Plain())) {
     name.append("_to_").append(autogemm::NameOf(output));
   }
   if (mode != MathMode::kFp32) name.append("_").append(autogemm::NameOf(mode));
   std::ranges::replace(name, '-', '_');
+  std::ranges::replace(name, '+', '_');
   return name;
 }
 
@@ -83,18 +85,48 @@ std::vector<Subject> AllSubjects() {
   return subjects;
 }
 
+std::vector<Subject> MixedSubjects() {
+  using enum DataType;
+  // A row-major call exchanges A and B, so kernels see the weights on the side that is given here.
+  constexpr auto kKinds =
+      std::to_array<std::array<DataType, 3>>({{kQ4_K, kFloat, kFloat},
+                                              {kBFloat16, kQ6_K, kBFloat16},
+                                              {kQ4_0, kHalf, kFloat},
+                                              {kHalf, kQ8_0, kHalf},
+                                              {kFloat, kHalf, kFloat},
+                                              {kFloat8E4M3, kFloat8E4M3, kBFloat16},
+                                              {kFloat8E5M2, kFloat8E4M3, kFloat},
+                                              {kFloat8E5M2, kBFloat16, kBFloat16},
+                                              {kHalf, kBFloat16, kHalf},
+                                              {kBFloat16, kFloat, kFloat},
+                                              {kQ4_K, kBFloat16, kBFloat16},
+                                              {kFloat, kQ4_0, kFloat},
+                                              {kQ6_K, kHalf, kHalf},
+                                              {kQ8_0, kBFloat16, kFloat},
+                                              {kFloat8E5M2, kFloat8E5M2, kHalf},
+                                              {kHalf, kFloat8E4M3, kHalf}});
+  std::vector<Subject> subjects;
+  for (const Subject& first : AllSubjects()) {
+    if (first.index != 0) continue;
+    for (std::size_t index = 0; const auto& [a, b, output] : kKinds) {
+      subjects.push_back({first.family, {a, b}, output, MathMode::kFp32, index++});
+    }
+  }
+  return subjects;
+}
+
 std::vector<Subject> SubjectsOf(std::initializer_list<DataType> inputs) {
   std::vector<Subject> subjects = AllSubjects();
   std::erase_if(subjects, [&](const Subject& subject) {
-    return std::ranges::count(inputs, subject.input) == 0 ||
-           subject.output != autogemm::DefaultOutputOf(subject.input);
+    return std::ranges::count(inputs, subject.input.a) == 0 ||
+           subject.output != autogemm::DefaultOutputOf(subject.input.a);
   });
   return subjects;
 }
 
 void SubjectTest::SetUp() {
   const Subject& subject = GetParam();
-  if (!SharedDevice().Supports(subject.input)) GTEST_SKIP() << "the device has no FP64";
+  if (!SharedDevice().Supports(subject.input.a)) GTEST_SKIP() << "the device has no FP64";
   if (subject.family == nullptr) return;
 
   const auto has_seeds = [&](MathMode mode) {
@@ -107,7 +139,8 @@ void SubjectTest::SetUp() {
   if (!has_seeds(subject.mode)) {
     // Otherwise a mistake in a family's Check could make it skip all of its tests.
     const bool must_run = subject.family->GetTier() <= autogemm::Tier::kPortable &&
-                          subject.index == 0 && SharedDevice().traits.loop_limit == 0 &&
+                          subject.input == DataType::kFloat && subject.index == 0 &&
+                          SharedDevice().traits.loop_limit == 0 &&
                           SharedDevice().traits.max_work_group_size >= 1024 &&
                           SharedDevice().traits.kind == autogemm::DeviceKind::kCpu;
     ASSERT_FALSE(must_run) << "a portable family must run float on a CPU";

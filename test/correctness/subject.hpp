@@ -13,7 +13,7 @@ namespace clgemm::test {
 
 struct Subject {
   const autogemm::Family* family = nullptr;  ///< Null leaves the choice to the library.
-  DataType input = DataType::kFloat;
+  autogemm::InputTypes input{};
   DataType output = DataType::kFloat;
   MathMode mode = MathMode::kFp32;
   std::size_t index = 0;  ///< Among the subjects of its family.
@@ -36,6 +36,9 @@ struct Subject {
 
 /// Every registered family and the library's own choice, each with every type and math mode.
 std::vector<Subject> AllSubjects();
+
+/// Every family and the library's own choice, with each kind of mixed inputs and of FP8.
+std::vector<Subject> MixedSubjects();
 
 /// Those with one of these types for both input and output.
 std::vector<Subject> SubjectsOf(std::initializer_list<DataType> inputs);

@@ -39,7 +39,7 @@ void SelectFrom(const database::DeviceEntries& measured, std::size_t turn) {
   for (const std::size_t index : {turn, turn + devices.size() / 2}) {
     const autogemm::DeviceTraits& device = devices[index % devices.size()];
     for (database::Entry entry : measured.entries) {
-      if (autogemm::NeedsFp64(entry.key.type) && !device.has_fp64) continue;
+      if (autogemm::NeedsFp64(entry.key.type.a) && !device.has_fp64) continue;
       entry.key.shape.m += entry.key.shape.n % 2;  // Exact for some, and near for others.
       const autogemm::Problem problem = database::ProblemOf(entry.key);
       const autogemm::Variant variant = select::BestVariant(device, problem, tunings).variant;

@@ -20,6 +20,10 @@ class Reference final : public Family {
     return space;
   }
 
+  bool ReadsAsStored(const DeviceTraits& /*device*/, const Problem& /*problem*/) const override {
+    return true;
+  }
+
   Refusal Refuses(const DeviceTraits& /*device*/, const Problem& /*problem*/,
                   const Config& /*config*/) const override {
     return std::nullopt;

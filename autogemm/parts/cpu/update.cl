@@ -37,7 +37,13 @@ ALWAYS_INLINE acc_vector_t ReadOutput(const __global output_t* source, const int
 #if OUTPUT_IS_ACC
   if (count >= VECTOR_ELEMENTS) return LOAD(REAL, LANES, (const __global real_t*)source);
 #else
-  if (count >= VECTOR_ELEMENTS) return ReadVector(source);
+  if (count >= VECTOR_ELEMENTS) {
+#if OUTPUT_TYPE == TYPE_HALF
+    RETURN_HALVES(LANES, source);
+#else
+    RETURN_BFLOAT16S(LANES, source);
+#endif
+  }
 #endif
 #if HAS_MASKS && OUTPUT_IS_ACC
   return JOIN(JOIN(as_, REAL), LANES)(LoadMasked((const __global lane_t*)source, count * PARTS));

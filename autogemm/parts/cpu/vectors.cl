@@ -56,6 +56,8 @@ typedef JOIN(REAL, LANES) acc_vector_t;
 #define STORED ushort
 #elif IS_INTEGER
 #define STORED char
+#elif IS_FLOAT8
+#define STORED uchar
 #else
 #define STORED REAL
 #endif
@@ -84,7 +86,7 @@ typedef union {
 } Lanes;
 
 ALWAYS_INLINE lane_t ToLane(const stored_t x) {
-#if IS_16_BIT
+#if IS_16_BIT || IS_FLOAT8
   return InputToAcc(x);
 #else
   return (lane_t)x;
@@ -109,21 +111,39 @@ ALWAYS_INLINE acc_vector_t ToAccVector(const vector_t x) {
 #define CONVERTS_HALF 0
 #endif
 
-// The body of a function that reads `width` lanes of A or B.
-#if INPUT_TYPE == TYPE_HALF && CONVERTS_HALF
-#define RETURN_LANES(width, source) return JOIN(vload_half, width)(0, (const __global half*)source)
-#elif INPUT_TYPE == TYPE_HALF
-#define RETURN_LANES(width, source)                                \
-  union {                                                          \
-    JOIN(float, width) vector;                                     \
-    float at[width];                                               \
-  } lanes;                                                         \
-  UNROLL                                                           \
-  for (int i = 0; i < width; ++i) lanes.at[i] = ToLane(source[i]); \
-  return lanes.vector
-#elif INPUT_TYPE == TYPE_BFLOAT16
-#define RETURN_LANES(width, source) \
+// Bodies of functions that read `width` lanes of a narrow type.
+#if CONVERTS_HALF
+#define RETURN_SCALED_HALVES(space, width, source, factor) \
+  return JOIN(vload_half, width)(0, (const space half*)(source)) * (factor)
+#else
+#define RETURN_SCALED_HALVES(space, width, source, factor)                \
+  union {                                                                 \
+    JOIN(float, width) vector;                                            \
+    float at[width];                                                      \
+  } lanes;                                                                \
+  UNROLL                                                                  \
+  for (int i = 0; i < width; ++i) lanes.at[i] = HalfToFloat((source)[i]); \
+  return lanes.vector * (factor)
+#endif
+#define RETURN_HALVES(width, source) RETURN_SCALED_HALVES(__global, width, source, 1.0f)
+#define RETURN_BFLOAT16S(width, source) \
   return JOIN(as_float, width)(CONVERT(uint, width, LOAD(ushort, width, source)) << 16)
+#define RETURN_FLOAT8S(type, width, source)                                         \
+  const JOIN(uint, width) bytes = CONVERT(uint, width, LOAD(uchar, width, source)); \
+  union {                                                                           \
+    JOIN(ushort, width) vector;                                                     \
+    ushort at[width];                                                               \
+  } halves;                                                                         \
+  halves.vector = CONVERT(ushort, width, FLOAT8_AS_HALF(type, bytes));              \
+  RETURN_SCALED_HALVES(__private, width, halves.at, FLOAT8_FACTOR(type))
+
+// The same for A or B.
+#if INPUT_TYPE == TYPE_HALF
+#define RETURN_LANES RETURN_HALVES
+#elif INPUT_TYPE == TYPE_BFLOAT16
+#define RETURN_LANES RETURN_BFLOAT16S
+#elif IS_FLOAT8
+#define RETURN_LANES(width, source) RETURN_FLOAT8S(INPUT_TYPE, width, source)
 #elif IS_INTEGER
 #define RETURN_LANES(width, source) return CONVERT(float, width, LOAD(char, width, source))
 #else

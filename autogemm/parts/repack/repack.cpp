@@ -20,7 +20,7 @@ CopyLayout LayOutCopy(const Problem& problem, const Shape& shape, const Repackin
                       Side side) {
   const bool k_major = repacking.Of(side).k_major;
   const MathScheme& scheme = SchemeOf(problem.mode);
-  const DataType type = repacking.into_planes ? *scheme.matrix_type : problem.InputType();
+  const DataType type = repacking.into_planes ? *scheme.matrix_type : problem.Input(side).type;
   const std::int64_t ld =
       RoundUp(k_major ? shape.k : shape.Outer(side), kCacheLineBytes / SizeOf(type));
   const std::int64_t stride = ld * (k_major ? shape.Outer(side) : shape.k);

@@ -45,8 +45,8 @@ Launch ReducePartialSums(const DeviceTraits& device, const Problem& problem,
 
   Problem reduction = problem;
   reduction.a = partial_sums;
-  reduction.a.type = problem.a.type;       // The kernel derives the type of the sums from it.
-  reduction.b.transpose = Transpose::kNo;  // Unused, so all transposes can share the kernel.
+  reduction.SetInputType(problem.InputType());  // The kernel derives the type of the sums from it.
+  reduction.b.transpose = Transpose::kNo;       // Unused, so all transposes can share the kernel.
   return {.kernel = GemmKernel(kReduceKernel, reduction, {{"THREADS", threads}, {"LANES", lanes}},
                                device.TakesPtx()),
           .work_items = groups_per_item * problem.shape.batch * threads,

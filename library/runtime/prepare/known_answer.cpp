@@ -84,6 +84,7 @@ void KnownAnswer::Fill(Slot role, std::int64_t rows, std::int64_t columns) {
   std::vector<std::byte>& buffer = Buffer(role);
   buffer.assign(ByteOffset(end + kGuardElements, operand.type), kUnusedByte);
   if (role == Slot::kC && !reads_c_) return;
+  if (autogemm::IsBlocks(operand.type)) return FillBlocks(role, columns);
 
   const bool is_input = role == Slot::kA || role == Slot::kB;
   const bool k_major = is_input && IsKMajor(problem_, role == Slot::kA ? Side::kA : Side::kB);
@@ -99,6 +100,35 @@ void KnownAnswer::Fill(Slot role, std::int64_t rows, std::int64_t columns) {
       }
     }
   }
+}
+
+void KnownAnswer::FillBlocks(Slot role, std::int64_t lines) {
+  const Operand& operand = problem_.Of(role);
+  const autogemm::BlockFormat& format = *autogemm::FormatOf(operand.type).blocks;
+  const std::int64_t period = role == Slot::kA ? kRowPeriod : kColumnPeriod;
+  for (std::int64_t item = 0; item < problem_.shape.batch; ++item) {
+    for (std::int64_t line = 0; line < lines; ++line) {
+      for (std::int64_t block = 0; block < problem_.shape.k / format.length; ++block) {
+        MakeBlock(format, static_cast<std::uint64_t>((block * period + line % period) * 8 + item),
+                  2 * Element(role, item, line % period, block).real(), /*few_bits=*/true,
+                  &Buffer(role)[ByteOffset(IndexOf(operand, item, block * format.bytes, line),
+                                           operand.type)]);
+      }
+    }
+  }
+}
+
+// An element of a row of op(A) or a column of op(B).
+AnyScalar KnownAnswer::Factor(Slot role, std::int64_t item, std::int64_t line,
+                              std::int64_t step) const {
+  const Operand& operand = problem_.Of(role);
+  const autogemm::BlockFormat* format = autogemm::FormatOf(operand.type).blocks;
+  if (format == nullptr) return Element(role, item, line, step);
+  if (line >= (role == Slot::kA ? problem_.shape.m : problem_.shape.n)) return 0;
+  const std::int64_t block =
+      IndexOf(operand, item, autogemm::ElementsFor(operand.type, step), line);
+  return format->weight(&Contents(role)[ByteOffset(block, operand.type)],
+                        static_cast<int>(step % format->length));
 }
 
 void KnownAnswer::FillItems() {
@@ -120,10 +150,10 @@ std::vector<AnyScalar> KnownAnswer::InnerProducts(std::int64_t item) const {
   std::vector<AnyScalar> a(kRowPeriod);
   for (std::int64_t step = 0; step < problem_.shape.k; ++step) {
     for (std::int64_t row = 0; AnyScalar & element : a)
-      element = Element(Slot::kA, item, row++, step);
+      element = Factor(Slot::kA, item, row++, step);
     auto sum = sums.begin();
     for (std::int64_t column = 0; column < kColumnPeriod; ++column) {
-      const AnyScalar b = Element(Slot::kB, item, column, step);
+      const AnyScalar b = Factor(Slot::kB, item, column, step);
       for (const AnyScalar& element : a) *sum++ += element * b;
     }
   }

@@ -1,5 +1,6 @@
 // Operands for a proof, and the check of its result. Their elements are small integers, so the
-// product is exact in every type and math mode, whatever the order of the sum.
+// product is exact in every type and math mode, whatever the order of the sum. So it is with the
+// weights of their blocks, which have few bits.
 #pragma once
 
 #include <array>
@@ -35,8 +36,11 @@ class KnownAnswer {
   std::vector<std::byte>& Buffer(autogemm::Slot slot);
   AnyScalar Element(autogemm::Slot slot, std::int64_t item, std::int64_t x, std::int64_t y) const;
   void Fill(autogemm::Slot role, std::int64_t rows, std::int64_t columns);
+  void FillBlocks(autogemm::Slot role, std::int64_t lines);
   void FillItems();
   std::vector<AnyScalar> InnerProducts(std::int64_t item) const;
+  AnyScalar Factor(autogemm::Slot role, std::int64_t item, std::int64_t line,
+                   std::int64_t step) const;
   AnyScalar Expected(const AnyScalar& sum, std::int64_t item, std::int64_t row,
                      std::int64_t column) const;
   bool Accepts(const AnyScalar& expected, const AnyScalar& got) const;

@@ -48,8 +48,8 @@ struct Recorder {
     for (const auto& [call, count] : pending) {
       const auto& [key, details] = call;
       text += fmt::format("{} {} {} {} {} {} {} {}{}\n", key.shape.m, key.shape.n, key.shape.k,
-                          database::TransposesOf(key), autogemm::NameOf(key.type),
-                          autogemm::NameOf(key.mode), key.shape.batch, count, ToString(details));
+                          database::TransposesOf(key), NameOf(key.type), autogemm::NameOf(key.mode),
+                          key.shape.batch, count, ToString(details));
     }
     pending.clear();
     last_write = Clock::now();

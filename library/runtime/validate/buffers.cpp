@@ -76,6 +76,11 @@ int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access 
   const Facts facts = Inspect(context, use.buffer, role.name, role.invalid);
   const int element_size = autogemm::SizeOf(type);
   const auto needed = static_cast<std::uint64_t>(use.elements * element_size);
+  if (facts.bytes < needed && autogemm::IsBlocks(type)) {
+    Reject(role.too_small, role.name,
+           fmt::format("holds {} bytes, but the call's blocks of {} end at {}", facts.bytes,
+                       autogemm::NameOf(type), needed));
+  }
   if (facts.bytes < needed) {
     Reject(role.too_small, role.name,
            fmt::format("holds {} elements ({} bytes), but the call needs {} ({} bytes)",
@@ -83,7 +88,7 @@ int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access 
                        use.elements, needed));
   }
   CheckAccess(facts, access, role.name, role.invalid);
-  CheckAlignment(facts, element_size, role.name, role.invalid);
+  CheckAlignment(facts, autogemm::IsBlocks(type) ? 2 : element_size, role.name, role.invalid);
   return std::min(facts.alignment, autogemm::kMaxAlignment);
 }
 

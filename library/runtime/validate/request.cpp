@@ -113,6 +113,42 @@ Given GivenMatrix(const Call& call, Slot slot) {
   return given;
 }
 
+// Blocks run along k, and their scales are read as halves. From here on the matrix counts bytes.
+void TakeBlocks(const Call& call, Given& given) {
+  const std::string_view type = autogemm::NameOf(given.type);
+  const MatrixRole& role = given.role;
+  const bool by_rows = call.layout == Layout::kRowMajor;
+  const bool must_be_transposed = (&role == &kRoleA) != by_rows;
+  if ((given.transpose != Transpose::kNo) != must_be_transposed) {
+    Refuse(kInvalidArgument,
+           "blocks of {} run along k, so in a {}-major call {} must {}be transposed", type,
+           by_rows ? "row" : "column", role.name, must_be_transposed ? "" : "not ");
+  }
+  const auto length = static_cast<std::size_t>(autogemm::BlockLengthOf(given.type));
+  if (call.k % length != 0) {
+    Refuse(kInvalidDimension, "k is {}, which is no multiple of the {} weights in a block of {}",
+           call.k, length, type);
+  }
+  given.rows = Multiply(call.k / length, autogemm::ElementsFor(given.type, length));
+  if (!given.IsEmpty() && given.matrix.ld < given.rows) {
+    Refuse(role.bad_ld, "{} is {}, but counts bytes, and {} weights of {} take {}", role.ld_name,
+           given.matrix.ld, call.k, type, given.rows);
+  }
+  const auto require_even = [&](Status code, std::string_view name, std::size_t bytes) {
+    if (bytes % 2 == 0) return;
+    Refuse(code, "{} of {} is {} bytes, but blocks of {} start at even ones", name, role.name,
+           bytes, type);
+  };
+  require_even(role.bad_ld, "the leading dimension", given.matrix.ld);
+  require_even(role.invalid, "the offset", given.matrix.offset);
+  if (call.batch_count > 1 && call.items == nullptr) {
+    require_even(kInvalidBatch, "the stride", given.matrix.stride);
+  }
+  for (std::size_t index = 0; call.items != nullptr && index < call.batch_count; ++index) {
+    require_even(kInvalidBatch, "an item's offset", call.items[index].*given.item_offset);
+  }
+}
+
 // Returns the largest of the items' offsets, and gives the operand their common alignment.
 std::uint64_t TakeItemOffsets(const Call& call, const Given& given, Operand& operand,
                               std::vector<ListedItem>& items) {
@@ -212,10 +248,11 @@ Request MakeRequest(const Call& call, const Options& options, MathMode default_m
   }
   // Row-major C = A B is column-major C' = B' A', in the same memory.
   const bool swapped = call.layout == Layout::kRowMajor;
-  const Given a = GivenMatrix(call, Slot::kA);
-  const Given b = GivenMatrix(call, Slot::kB);
-  const Given c = GivenMatrix(call, Slot::kC);
-  for (const Given* given : {&a, &b, &c}) {
+  Given a = GivenMatrix(call, Slot::kA);
+  Given b = GivenMatrix(call, Slot::kB);
+  Given c = GivenMatrix(call, Slot::kC);
+  for (Given* given : {&a, &b, &c}) {
+    if (autogemm::IsBlocks(given->type)) TakeBlocks(call, *given);
     if (!given->IsEmpty())
       CheckLeadingDimension(given->role, call.layout, given->matrix.ld, given->rows);
   }
@@ -232,9 +269,11 @@ Request MakeRequest(const Call& call, const Options& options, MathMode default_m
   if (multiplies) {
     TakeMatrix(call, a, swapped ? problem.b : problem.a, request);
     TakeMatrix(call, b, swapped ? problem.a : problem.b, request);
-    if (a.type == DataType::kFloat && b.type == DataType::kFloat) {
+    if (problem.InputType() == DataType::kFloat) {
       problem.mode = options.math_mode == MathMode::kDefault ? default_mode : options.math_mode;
     }
+  } else if (!problem.Types().AreOrdinary()) {
+    problem.SetInputType(call.output);  // They are not read, so they need no kernel of their own.
   }
   TakeMatrix(call, c, problem.c, request);
   TakeEpilogue(call, options.epilogue, request);

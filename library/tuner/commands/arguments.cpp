@@ -25,9 +25,9 @@ std::vector<Value> ParseNames(const std::vector<std::string>& names, std::string
       continue;
     }
     const std::optional<Value> value = parse(name);
-    if (!value || std::ranges::count(all, *value) == 0) {
+    if (!value) {
       std::string allowed;
-      for (const Value each : all) allowed += std::string(autogemm::NameOf(each)) + ", ";
+      for (const auto each : all) allowed += std::string(autogemm::NameOf(each)) + ", ";
       throw std::invalid_argument(
           fmt::format("\"{}\" is not a {}; choose from {}or all", name, kind, allowed));
     }
@@ -38,11 +38,13 @@ std::vector<Value> ParseNames(const std::vector<std::string>& names, std::string
 
 std::vector<MathMode> ModesOf(const Arguments& arguments) {
   std::vector<MathMode> modes = ParseNames<MathMode>(
-      arguments.modes, "mode", autogemm::kMathModes,
-      [](const std::string& name) { return autogemm::ParseMathMode(Lowercase(name)); });
-  const std::vector<DataType> types = TypesOf(arguments);
+      arguments.modes, "mode", autogemm::kMathModes, [](const std::string& name) {
+        const auto mode = autogemm::ParseMathMode(Lowercase(name));
+        return mode == MathMode::kDefault ? std::nullopt : mode;
+      });
+  const std::vector<autogemm::InputTypes> types = TypesOf(arguments);
   if (!modes.empty() && std::ranges::count(modes, MathMode::kFp32) == 0 && !types.empty() &&
-      std::ranges::count(types, DataType::kFloat) == 0) {
+      std::ranges::count(types, DataType::kFloat, &autogemm::InputTypes::Plain) == 0) {
     throw std::invalid_argument("--mode applies to float only, and --type leaves float out");
   }
   return modes;
@@ -64,8 +66,9 @@ double ParseDuration(const std::string& option, const std::string& text) {
   return number * unit->second;
 }
 
-std::vector<DataType> TypesOf(const Arguments& arguments) {
-  return ParseNames<DataType>(arguments.types, "type", autogemm::kInputTypes, ParseTypeName);
+std::vector<autogemm::InputTypes> TypesOf(const Arguments& arguments) {
+  return ParseNames<autogemm::InputTypes>(arguments.types, "type", autogemm::kInputTypes,
+                                          ParseInputTypeNames);
 }
 
 WorkloadRequest WorkloadRequestOf(const Arguments& arguments) {
@@ -90,7 +93,7 @@ testbed::Product ProductOf(const Arguments& arguments) {
   std::string line;
   for (const std::string& word : arguments.problem) line += word + " ";
   ListedShape row = ParseRow(line);
-  const std::vector<DataType> types = TypesOf(arguments);
+  const std::vector<autogemm::InputTypes> types = TypesOf(arguments);
   const std::vector<MathMode> modes = ModesOf(arguments);
   if (types.size() + row.type.has_value() > 1 || modes.size() + row.mode.has_value() > 1) {
     throw std::invalid_argument("a problem has one type and one mode");

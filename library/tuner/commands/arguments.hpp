@@ -12,7 +12,7 @@ namespace clgemm::tuner {
 double ParseDuration(const std::string& option, const std::string& text);
 
 /// Without repeats; "all" stands for every one.
-std::vector<DataType> TypesOf(const Arguments& arguments);
+std::vector<autogemm::InputTypes> TypesOf(const Arguments& arguments);
 
 /// Reads the shape files. Without any, the built-in shapes are asked for.
 WorkloadRequest WorkloadRequestOf(const Arguments& arguments);

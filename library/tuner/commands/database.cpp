@@ -53,7 +53,8 @@ bool AllReadable(const std::vector<File>& files) {
   return std::ranges::all_of(files, [](const File& file) { return file.contents.readable; });
 }
 
-Table EntryTable(const database::DeviceEntries& device, const std::vector<DataType>& types) {
+Table EntryTable(const database::DeviceEntries& device,
+                 const std::vector<autogemm::InputTypes>& types) {
   Table table{KeyColumns({"gflops", "variant"})};
   for (const database::Entry& entry : device.entries) {
     if (!types.empty() && std::ranges::count(types, entry.key.type) == 0) continue;
@@ -66,7 +67,7 @@ Table EntryTable(const database::DeviceEntries& device, const std::vector<DataTy
 }  // namespace
 
 int ShowDatabase(const Arguments& arguments) {
-  const std::vector<DataType> types = TypesOf(arguments);
+  const std::vector<autogemm::InputTypes> types = TypesOf(arguments);
   const std::vector<File> files = ReadFiles(arguments);
   const std::string wanted = Lowercase(opencl::IsDeviceIndex(arguments.device)
                                            ? opencl::ChooseDevice(arguments.device).traits.name

@@ -43,11 +43,13 @@ Table DeviceTable(const std::vector<opencl::Device>& devices) {
 
 // What the ladder would take from this family; empty if it has nothing for the device and type.
 std::optional<Request> TypicalCheck(const Space& space, const autogemm::Family& family,
-                                    DataType type, MathMode mode) {
+                                    autogemm::InputTypes type, MathMode mode) {
   for (const auto& [transpose_a, shape] : kCheckedProblems) {
-    const database::EntryKey key{type, mode, transpose_a, Transpose::kNo, shape};
+    const database::EntryKey key =
+        WithWholeBlocks({type, mode, transpose_a, Transpose::kNo, shape});
     const autogemm::Problem problem = space.ProblemOf(key);
-    std::vector<autogemm::Config> configs = family.Seeds(space.Device(), problem);
+    std::vector<autogemm::Config> configs =
+        family.Seeds(space.Device(), AsSeenBy(family, space.Device(), problem));
     if (auto cautious = family.Conservative(space.Device(), problem)) configs.push_back(*cautious);
     if (family.GetTier() == autogemm::Tier::kReference) configs.emplace_back();
     for (autogemm::Config& config : configs) {
@@ -58,7 +60,8 @@ std::optional<Request> TypicalCheck(const Space& space, const autogemm::Family& 
   return std::nullopt;
 }
 
-std::vector<Request> RequestsFor(const Space& space, const std::vector<DataType>& types) {
+std::vector<Request> RequestsFor(const Space& space,
+                                 const std::vector<autogemm::InputTypes>& types) {
   std::vector<Request> requests;
   for (const autogemm::Family* family : autogemm::Families()) {
     for (const auto& [type, mode] :
@@ -78,7 +81,7 @@ std::vector<Request> RequestsFor(const Space& space, const std::vector<DataType>
 }
 
 std::vector<Result> RunChecks(const opencl::Device& device, const Arguments& arguments,
-                              const std::vector<DataType>& types) {
+                              const std::vector<autogemm::InputTypes>& types) {
   const double timeout =
       arguments.timeout.empty() ? kDefaultTimeout : ParseDuration("--timeout", arguments.timeout);
   std::vector<Result> results;
@@ -106,8 +109,7 @@ std::vector<Result> RunChecks(const opencl::Device& device, const Arguments& arg
 }
 
 std::string PrecisionOf(const database::EntryKey& key) {
-  return std::string(key.mode == MathMode::kFp32 ? autogemm::NameOf(key.type)
-                                                 : autogemm::NameOf(key.mode));
+  return key.mode == MathMode::kFp32 ? NameOf(key.type) : std::string(autogemm::NameOf(key.mode));
 }
 
 // Families down and types across, then each failure in full.
@@ -160,7 +162,7 @@ int ShowDevices(const Arguments& arguments) {
 }
 
 int Doctor(const Arguments& arguments) {
-  std::vector<DataType> types = TypesOf(arguments);
+  std::vector<autogemm::InputTypes> types = TypesOf(arguments);
   if (types.empty()) types.assign(autogemm::kInputTypes.begin(), autogemm::kInputTypes.end());
   const std::vector<opencl::Device> devices = opencl::ListDevices();
   const std::vector<opencl::Device> chosen =
@@ -187,9 +189,8 @@ int Doctor(const Arguments& arguments) {
       healthy = healthy && outcome.status == Status::kOk;
       checks.rows.push_back(
           {std::int64_t{device.index}, std::string(request.variant.family->Name()),
-           std::string(autogemm::NameOf(request.key.type)),
-           std::string(autogemm::NameOf(request.key.mode)), ToString(request.variant),
-           std::string(NameOf(outcome.status)), outcome.detail});
+           NameOf(request.key.type), std::string(autogemm::NameOf(request.key.mode)),
+           ToString(request.variant), std::string(NameOf(outcome.status)), outcome.detail});
     }
   }
   if (!healthy) {

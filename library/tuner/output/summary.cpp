@@ -61,7 +61,7 @@ std::vector<std::string> KeyColumns(const std::vector<std::string>& more) {
 }
 
 std::vector<Cell> KeyCells(const database::EntryKey& key, const std::vector<Cell>& more) {
-  std::vector<Cell> cells = {std::string(autogemm::NameOf(key.type)),
+  std::vector<Cell> cells = {NameOf(key.type),
                              std::string(autogemm::NameOf(key.mode)),
                              database::TransposesOf(key),
                              key.shape.m,

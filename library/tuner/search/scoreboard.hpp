@@ -102,7 +102,7 @@ class Scoreboard {
   const std::vector<const Candidate*>& Built() const { return built_; }
 
   std::deque<Row> rows;
-  std::map<std::pair<std::string_view, DataType>, FamilyRecord> families;
+  std::map<std::pair<std::string_view, autogemm::InputTypes>, FamilyRecord> families;
   std::vector<Result> failures;
   Counts counts;
   std::function<void(const Result&)> on_result = [](const Result&) {};

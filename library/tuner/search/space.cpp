@@ -33,7 +33,7 @@ double Doublings(std::int64_t extent) {
 bool IsAligned(const database::EntryKey& key) {
   const std::int64_t lda = key.transpose_a == Transpose::kNo ? key.shape.m : key.shape.k;
   const std::int64_t ldb = key.transpose_b == Transpose::kNo ? key.shape.k : key.shape.n;
-  return (lda | ldb) * autogemm::SizeOf(key.type) % autogemm::kMaxAlignment == 0;
+  return (lda | ldb) * autogemm::SizeOf(key.type.Plain()) % autogemm::kMaxAlignment == 0;
 }
 
 Shape Shrunk(Shape shape, bool depth_only) {
@@ -52,7 +52,9 @@ Shape Shrunk(Shape shape, bool depth_only) {
 }  // namespace
 
 double Distance(const database::EntryKey& one, const database::EntryKey& other) {
-  if (autogemm::SizeOf(one.type) != autogemm::SizeOf(other.type)) return HUGE_VAL;
+  if (autogemm::SizeOf(one.type.a) != autogemm::SizeOf(other.type.a) ||
+      autogemm::SizeOf(one.type.b) != autogemm::SizeOf(other.type.b))
+    return HUGE_VAL;
   const auto square = [&](std::int64_t autogemm::Shape::*extent, double weight) {
     const double step = weight * (Doublings(one.shape.*extent) - Doublings(other.shape.*extent));
     return step * step;
@@ -65,7 +67,7 @@ double Distance(const database::EntryKey& one, const database::EntryKey& other) 
   if (IsAligned(one) != IsAligned(other)) distance += 1;
   if (one.mode != other.mode) distance += 1;
   if (one.type != other.type) {
-    distance += autogemm::IsComplex(one.type) == autogemm::IsComplex(other.type) ? 0.25 : 2;
+    distance += autogemm::IsComplex(one.type.a) == autogemm::IsComplex(other.type.a) ? 0.25 : 2;
   }
   return distance;
 }
@@ -73,6 +75,13 @@ double Distance(const database::EntryKey& one, const database::EntryKey& other) 
 std::int64_t Halved(std::int64_t extent) {
   constexpr std::int64_t kGranule = autogemm::kMaxAlignment;
   return extent < 4 * kGranule ? extent : extent / (2 * kGranule) * kGranule + extent % kGranule;
+}
+
+database::EntryKey WithWholeBlocks(database::EntryKey key) {
+  if (autogemm::IsBlocks(key.type.a)) key.transpose_a = Transpose::kYes;
+  if (autogemm::IsBlocks(key.type.b)) key.transpose_b = Transpose::kNo;
+  key.shape.k = autogemm::RoundUp(key.shape.k, autogemm::BlockLengthOf(key.type.Weights()));
+  return key;
 }
 
 testbed::Product ProductOf(const database::EntryKey& key, const CallDetails& details) {
@@ -131,6 +140,7 @@ std::vector<database::EntryKey> Space::SmallerProblems(const database::EntryKey&
   const auto shrink = [&](bool depth_only) {
     database::EntryKey next = last;
     next.shape = Shrunk(last.shape, depth_only);
+    next = WithWholeBlocks(next);
     if (next == last || !SharesKernels(problem, ProblemOf(next, details), variant)) return false;
     last = next;
     return true;

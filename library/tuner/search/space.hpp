@@ -34,6 +34,10 @@ double Distance(const database::EntryKey& one, const database::EntryKey& other);
 /// About half, with the same alignment and so the same kernels. Small extents stay as they are.
 std::int64_t Halved(std::int64_t extent);
 
+/// If an input is in blocks: the key with that input's transpose, and with k rounded up, to suit
+/// them.
+database::EntryKey WithWholeBlocks(database::EntryKey key);
+
 testbed::Product ProductOf(const database::EntryKey& key, const CallDetails& details);
 
 /// What a variant does for a problem.

@@ -47,7 +47,8 @@ constexpr auto kTypeNames = std::to_array<std::string_view>(
     {"float single float32 fp32 f32 sgemm", "double float64 fp64 f64 dgemm",
      "complex-float complexfloat complex64 cf32 f32c cgemm",
      "complex-double complexdouble complex128 cf64 f64c zgemm", "half float16 fp16 f16 hgemm",
-     "bfloat16 bf16", "int8 i8 s8", "int32 i32 s32"});
+     "bfloat16 bf16", "int8 i8 s8", "int32 i32 s32", "e4m3 fp8 f8 float8e4m3 float8e4m3fn",
+     "e5m2 bf8 float8e5m2"});
 // These follow the order of their enumerators.
 constexpr auto kTransposes =
     std::to_array<std::string_view>({"N n no false 0", "T t yes true 1", "C c"});
@@ -128,7 +129,7 @@ std::string_view NameOfWord(const std::string& word, const Values& earlier, bool
   }
   const bool is_mode = autogemm::ParseMathMode(Lowercase(word)).has_value();
   if (is_mode && (earlier.contains("type") || !ParseTypeName(word))) return "mode";
-  if (ParseTypeName(word)) return "type";
+  if (ParseTypeName(word.substr(0, word.find('+')))) return "type";
   if (LookUp(kLayouts, word)) return "layout";
   Reject(word, "has no place in a row such as \"512 64 256 NT half\"; start a comment with #");
 }
@@ -167,7 +168,8 @@ void ReadValue(const std::string& name, const std::string& word, ListedShape& ro
   if (name == "count") row.count = WholeNumber(word, 1);
   if (name == "transa") row.transpose_a = Choose<Transpose>(kTransposes, word);
   if (name == "transb") row.transpose_b = Choose<Transpose>(kTransposes, word);
-  if (name == "type") row.type = type();
+  if (name == "type") row.type = ParseInputTypeNames(word);
+  if (name == "type" && !row.type) Reject(word, "is not a type that clgemm has for A and B");
   if (name == "outputtype") row.details.output = type();
   if (name == "mode") row.mode = autogemm::ParseMathMode(Lowercase(word));
   if (name == "mode" && !row.mode) Reject(word, "is not a math mode");
@@ -187,6 +189,7 @@ void ReadValue(const std::string& name, const std::string& word, ListedShape& ro
 void SwapInputs(ListedShape& row) {
   std::swap(row.shape.m, row.shape.n);
   std::swap(row.transpose_a, row.transpose_b);
+  if (row.type) std::swap(row.type->a, row.type->b);
   std::swap(row.details.matrices[0], row.details.matrices[1]);
   Bias& bias = row.details.bias;
   if (bias != Bias::kNone) bias = bias == Bias::kPerRow ? Bias::kPerColumn : Bias::kPerRow;
@@ -215,7 +218,8 @@ bool LooksNumeric(std::string_view word) {
 }
 
 void RequireModeToApply(const ListedShape& row) {
-  if (row.type.value_or(DataType::kFloat) != DataType::kFloat && row.mode > MathMode::kFp32) {
+  if (row.type.value_or(DataType::kFloat).Plain() != DataType::kFloat &&
+      row.mode > MathMode::kFp32) {
     Reject(autogemm::NameOf(*row.mode), "applies to float only");
   }
 }
@@ -266,12 +270,11 @@ ListedShape RowOf(const NamedValues& named, const std::vector<std::string>& word
 testbed::Product ProductOf(const ListedShape& row) {
   const CallDetails& details = row.details;
   const auto size = [](std::int64_t count) { return static_cast<std::size_t>(count); };
-  const DataType input = row.type.value_or(DataType::kFloat);
+  const autogemm::InputTypes types = row.type.value_or(DataType::kFloat);
   testbed::Product product{.mode = row.mode.value_or(MathMode::kFp32),
                            .epilogue = {.bias = details.bias, .activation = details.activation}};
   Call& call = product.call;
-  call = {.input = input,
-          .output = details.output.value_or(autogemm::DefaultOutputOf(input)),
+  call = {.output = details.output.value_or(autogemm::DefaultOutputOf(types.Plain())),
           .transpose_a = row.transpose_a,
           .transpose_b = row.transpose_b,
           .m = size(row.shape.m),
@@ -283,6 +286,7 @@ testbed::Product ProductOf(const ListedShape& row) {
                   : details.only_scales ? -1
                                         : 1,
           .batch_count = size(row.shape.batch)};
+  testbed::SetInputTypes(call, types);
   for (const testbed::Role role : testbed::kRoles) {
     const auto& [ld, offset, stride] = details.matrices[static_cast<std::size_t>(role)];
     const testbed::Storage storage = testbed::StorageOf(call, role);

@@ -19,7 +19,7 @@ struct ListedShape {
   autogemm::Shape shape{};
   Transpose transpose_a = Transpose::kNo;
   Transpose transpose_b = Transpose::kNo;
-  std::optional<DataType> type{};
+  std::optional<autogemm::InputTypes> type{};
   std::optional<MathMode> mode{};
   std::optional<std::int64_t> count{};  ///< How often the program makes the call.
   std::string section{};                ///< The last comment or title on a line of its own.
@@ -47,6 +47,11 @@ ListedShape RowOf(const NamedValues& named, const std::vector<std::string>& word
 
 /// autogemm::ParseDataType in any letter case, with common synonyms such as "fp16" and "sgemm".
 std::optional<DataType> ParseTypeName(std::string_view name);
+
+/// The same for both inputs: one name, or two as in "q4_k+fp32".
+inline std::optional<autogemm::InputTypes> ParseInputTypeNames(std::string_view name) {
+  return autogemm::ParseInputTypes(name, ParseTypeName);
+}
 
 /// Whether it is meant as a number, even if it is none that a list takes. Dates and times are not.
 bool LooksNumeric(std::string_view word);

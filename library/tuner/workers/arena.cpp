@@ -41,7 +41,7 @@ void Arena::Select(const testbed::Product& product) {
     operands_ = std::make_unique<testbed::DeviceOperands>(
         queue_,
         testbed::Operands{RepeatingRandom(call.input, needed[0], random),
-                          RepeatingRandom(call.input, needed[1], random),
+                          RepeatingRandom(testbed::InputTypesOf(call).b, needed[1], random),
                           testbed::Array(call.output, needed[2], std::min(needed[2], kPeriod)),
                           RepeatingRandom(call.output, needed[3], random)});
     capacities_ = needed;

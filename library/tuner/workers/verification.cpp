@@ -38,7 +38,7 @@ testbed::Product Verifier::RaggedProduct(const Request& request) const {
   for (std::int64_t* extent : {&nudged.shape.m, &nudged.shape.n, &nudged.shape.k}) {
     if (*extent > 2 * kMargin && *extent % kMargin == 0) *extent -= kMargin;
   }
-  testbed::Product product = ProductOf(nudged, request.details);
+  testbed::Product product = ProductOf(WithWholeBlocks(nudged), request.details);
   if (space_.SharesKernels(problem, space_.ProblemOf(product), request.variant)) return product;
   return space_.WorkOf(small, request.variant) ? testbed::ProductOf(small)
                                                : ProductOf(request.key, request.details);
@@ -59,8 +59,9 @@ std::optional<std::string> Verifier::Verify(const Request& request,
         static_cast<double>(call.m * call.n) * static_cast<double>(call.k * call.batch_count) <=
         kMostTermsCheckedFully;
     const testbed::Operands operands =
-        fully ? testbed::RandomOperands(product, 1)
-              : pools_.try_emplace(call.input, call.input, 1).first->second.For(product);
+        fully
+            ? testbed::RandomOperands(product, 1)
+            : pools_.try_emplace(request.key.type, request.key.type, 1).first->second.For(product);
     const testbed::DeviceOperands buffers(queue_, operands);
     Gemm(queue_, buffers.CallFor(product), WithVariant(buffers.OptionsFor(product), request));
     const testbed::Verdict verdict =

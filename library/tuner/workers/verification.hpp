@@ -30,7 +30,7 @@ class Verifier {
 
   cl_command_queue queue_;
   const Space& space_;
-  std::map<DataType, testbed::OperandPool> pools_;
+  std::map<autogemm::InputTypes, testbed::OperandPool> pools_;
 };
 
 }  // namespace clgemm::tuner

@@ -129,7 +129,7 @@ class Worker {
   }
 
   Arena& ArenaFor(const testbed::Product& product) {
-    const std::pair types(product.call.input, product.call.output);
+    const std::pair types(testbed::InputTypesOf(product.call), product.call.output);
     Arena& arena = arenas_.try_emplace(types, queue_.get(), space_.Device()).first->second;
     arena.Select(product);
     return arena;
@@ -190,7 +190,7 @@ class Worker {
   opencl::Context context_;
   opencl::Queue queue_;
   Verifier verifier_;
-  std::map<std::pair<DataType, DataType>, Arena> arenas_;
+  std::map<std::pair<autogemm::InputTypes, DataType>, Arena> arenas_;
   std::optional<HostDelay> host_delay_;  // Not on a CPU, where nothing compiles meanwhile.
   std::size_t most_scratch_ = 0;
   // Of the request in hand.

@@ -134,7 +134,7 @@ class ShapeSequence {
 
 }  // namespace
 
-std::vector<Target> BuiltinTargets(const autogemm::DeviceTraits& device, DataType type,
+std::vector<Target> BuiltinTargets(const autogemm::DeviceTraits& device, autogemm::InputTypes type,
                                    MathMode mode, double budget) {
   const Scale& scale = device.kind == autogemm::DeviceKind::kCpu ? kCpuScale : kGpuScale;
   const std::size_t count = std::clamp(static_cast<std::size_t>(budget * scale.targets_per_second),
@@ -142,12 +142,13 @@ std::vector<Target> BuiltinTargets(const autogemm::DeviceTraits& device, DataTyp
   std::vector<Target> targets;
   std::set<database::EntryKey> seen;
   const auto add = [&](const Point& point, double weight) {
-    const database::EntryKey key{type, mode, point.orientation.a, point.orientation.b, point.shape};
+    const database::EntryKey key =
+        WithWholeBlocks({type, mode, point.orientation.a, point.orientation.b, point.shape});
     if (targets.size() < count && seen.insert(key).second) targets.push_back({key, weight});
   };
   for (const Point& point : RoundShapes(scale.largest)) add(point, kRoundSizeWeight);
   ShapeSequence sequence(scale.largest,
-                         std::max(8, autogemm::kMaxAlignment / autogemm::SizeOf(type)));
+                         std::max(8, autogemm::kMaxAlignment / autogemm::SizeOf(type.Plain())));
   while (targets.size() < count) add(sequence.Next(), 1);
   return targets;
 }

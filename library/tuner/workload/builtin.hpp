@@ -9,7 +9,7 @@ namespace clgemm::tuner {
 
 /// Targets with a key and a weight, as many as suit the budget, in seconds, for this type and mode.
 /// Those of a smaller budget are among those of a larger one.
-std::vector<Target> BuiltinTargets(const autogemm::DeviceTraits& device, DataType type,
+std::vector<Target> BuiltinTargets(const autogemm::DeviceTraits& device, autogemm::InputTypes type,
                                    MathMode mode, double budget);
 
 }  // namespace clgemm::tuner

@@ -38,7 +38,7 @@ std::optional<std::string> WhyNotOnDevice(const Space& space, const testbed::Pro
     return static_cast<double>(testbed::ExtentOf(product, role)) * autogemm::SizeOf(type);
   };
   const double a = bytes(testbed::Role::kA, call.input);
-  const double b = bytes(testbed::Role::kB, call.input);
+  const double b = bytes(testbed::Role::kB, testbed::InputTypesOf(call).b);
   const double c = bytes(testbed::Role::kC, call.output);
   if (std::max({a, b, c}) > static_cast<double>(device.max_allocation_bytes) ||
       a + b + c > memory_share * static_cast<double>(device.global_memory_bytes)) {
@@ -59,11 +59,11 @@ std::vector<T> Applicable(const std::optional<T>& named, const std::vector<T>& w
   return {};
 }
 
-std::vector<std::pair<DataType, MathMode>> PrecisionsOf(const ListedShape& row,
-                                                        const WorkloadRequest& request) {
-  std::vector<std::pair<DataType, MathMode>> precisions;
-  for (const DataType type : Applicable(row.type, request.types, DataType::kFloat)) {
-    if (type != DataType::kFloat) {
+std::vector<std::pair<autogemm::InputTypes, MathMode>> PrecisionsOf(
+    const ListedShape& row, const WorkloadRequest& request) {
+  std::vector<std::pair<autogemm::InputTypes, MathMode>> precisions;
+  for (const autogemm::InputTypes type : Applicable(row.type, request.types, {DataType::kFloat})) {
+    if (type.Plain() != DataType::kFloat) {
       precisions.emplace_back(type, MathMode::kFp32);
       continue;
     }
@@ -126,7 +126,7 @@ void AddBuiltinTargets(const Space& space, const WorkloadRequest& request, doubl
            UntunedSeconds(space, key) < longest_call;
   };
   for (const auto& [type, mode] : precisions) {
-    if (autogemm::NeedsFp64(type) && !space.Device().has_fp64) {
+    if (autogemm::NeedsFp64(type.a) && !space.Device().has_fp64) {
       workload.notes.push_back(
           fmt::format("Left out {}: the device has no FP64", autogemm::NameOf(type)));
       continue;
@@ -134,8 +134,11 @@ void AddBuiltinTargets(const Space& space, const WorkloadRequest& request, doubl
     for (Target& target : BuiltinTargets(space.Device(), type, mode, share)) {
       // A slow device gets a smaller shape of the same proportions and alignment.
       autogemm::Shape& shape = target.key.shape;
-      while (!affordable(target.key) && std::max({shape.m, shape.n, shape.k}) >= 128) {
+      while (!affordable(target.key) &&
+             std::max({shape.m, shape.n, shape.k / autogemm::BlockLengthOf(type.Weights())}) >=
+                 128) {
         shape = {Halved(shape.m), Halved(shape.n), Halved(shape.k), shape.batch};
+        target.key = WithWholeBlocks(target.key);
       }
       if (!affordable(target.key) ||
           std::ranges::count(workload.targets, target.key, &Target::key) > 0)
@@ -182,7 +185,7 @@ void AddStartingPoints(const Space& space, const database::Tunings& tunings, Tar
 
 }  // namespace
 
-std::vector<std::pair<DataType, MathMode>> Precisions(const WorkloadRequest& request) {
+std::vector<std::pair<autogemm::InputTypes, MathMode>> Precisions(const WorkloadRequest& request) {
   return PrecisionsOf({}, request);
 }
 

@@ -18,7 +18,7 @@ struct WorkloadRequest {
   bool builtin = false;
   /// These apply to rows that name none, and leave out rows that name another. If empty, they are
   /// float and fp32 for the first purpose, and leave out nothing.
-  std::vector<DataType> types{};
+  std::vector<autogemm::InputTypes> types{};
   std::vector<MathMode> modes{};
 };
 
@@ -33,7 +33,7 @@ struct Workload {
 };
 
 /// The pairs of type and mode that the built-in shapes are tuned for.
-std::vector<std::pair<DataType, MathMode>> Precisions(const WorkloadRequest& request);
+std::vector<std::pair<autogemm::InputTypes, MathMode>> Precisions(const WorkloadRequest& request);
 
 /// Listed shapes weigh as much as the time that their calls take, or alike if they have no counts.
 /// The budget, in seconds, decides how many built-in shapes there are.
