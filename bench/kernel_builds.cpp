@@ -4,6 +4,7 @@
 #include <list>
 
 #include "bench/parallel.hpp"
+#include "bench/routines/sets.hpp"
 #include "clgemm/clgemm.hpp"
 #include "library/platform/child_process.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 Stream WarmCalls(const std::vector<Workload>& workloads, const autogemm::DeviceTraits& device) {
   Stream calls;
   for (const Workload& workload : workloads) {
-    if (workload.NeedsFreshProcess()) continue;
+    if (workload.NeedsFreshProcess() || RoutineOf(workload)) continue;
     for (const testbed::Product& call : workload.Calls()) {
       if (FitsBuffers(call.call, MostBufferBytes(device))) calls.push_back(call);
     }

@@ -16,6 +16,7 @@ namespace clgemm::bench {
 inline constexpr std::string_view kClgemm = "clgemm";
 inline constexpr std::string_view kCublas = "cuBLAS";
 inline constexpr std::string_view kCublasLt = "cuBLASLt";
+inline constexpr std::string_view kCublasXt = "cuBLASXt";
 inline constexpr std::string_view kOpenBlas = "OpenBLAS";
 inline constexpr std::string_view kClblast = "CLBlast";
 inline constexpr std::string_view kEmptyKernel = "empty kernel";

@@ -10,6 +10,7 @@
 #include "bench/kernel_builds.hpp"
 #include "bench/programs/fresh_process.hpp"
 #include "bench/programs/player.hpp"
+#include "bench/routines/contest.hpp"
 #include "bench/session.hpp"
 #include "bench/table.hpp"
 #include "clgemm/clgemm.hpp"
@@ -114,18 +115,25 @@ class Runner {
       if (!settings_.quiet)
         fmt::print(stderr, "kernels ready in {}\n", FormatSeconds(Now() - start));
     }
-    const Workload& workload = workloads_[index];
-    const double seconds =
-        settings_.seconds > 0 ? settings_.seconds : DefaultSeconds(workload, report_.device);
     while (state.KeepRunning()) {
-      results_[index] = workload.NeedsFreshProcess()
-                            ? fresh_processes_.Measure(workload, index, FreshEngines(workload),
-                                                       SteadySeconds(workload))
-                            : session_.Measure(index, seconds);
+      results_[index] = ResultOf(index);
       Publish(results_[index], report_.device.name, state);
     }
     if (!settings_.quiet) fmt::print(stderr, "{}\n", FormatProgress(results_[index]));
     Save();  // After every workload, so that a crash or a time limit loses only the rest.
+  }
+
+  Result ResultOf(std::size_t index) {
+    const Workload& workload = workloads_[index];
+    if (workload.NeedsFreshProcess()) {
+      return fresh_processes_.Measure(workload, index, FreshEngines(workload),
+                                      SteadySeconds(workload));
+    }
+    const double seconds =
+        settings_.seconds > 0 ? settings_.seconds : DefaultSeconds(workload, report_.device);
+    if (!RoutineOf(workload)) return session_.Measure(index, seconds);
+    return HoldContest(workload, ContestantsFor(workload, site_.Get(), session_.engines()),
+                       report_.device, seconds, settings_.seed);
   }
 
   std::vector<std::string> FreshEngines(const Workload& workload) const {

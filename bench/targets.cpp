@@ -6,6 +6,8 @@
 #include <limits>
 #include <map>
 
+#include "bench/routines/sets.hpp"
+
 namespace clgemm::bench {
 namespace {
 
@@ -14,6 +16,7 @@ enum class Statistic {
   kWorstShape,
   kWorstTransposes,  ///< The lowest mean of any pair of transposes.
   kWorstError,       ///< The lowest ratio of the peer's error to clgemm's.
+  kRate,             ///< clgemm's own, in TFLOP/s.
 };
 
 /// As a peer: clgemm's own time for the same shape in float.
@@ -54,6 +57,11 @@ std::vector<Target> Targets(const autogemm::DeviceTraits& device) {
       {"gpu", "", {"float"}, kClblast, kWorstShape, 1.0},
       {"batched", "", {"float", "half", "double"}, kCublas, kMean, 0.90},
       {"fused", "", {"float", "half", "double"}, kCublasLt, kMean, 0.90},
+      {kRoutinesSet, "", {"float", "double"}, kCublas, kMean, 1.15},
+      {kRoutinesSet, "", {"float", "double"}, kCublas, kWorstShape, 0.90},
+      {kRoutinesSet, "", {"float", "double"}, kOpenBlas, kMean, 0.90},
+      {kHostSet, "", {"double"}, kCublasXt, kMean, 1.0},
+      {kHostSet, "GEMM 8192", {"double"}, kClgemm, kRate, 12},
       {kLaunchSet, "", {"float"}, kEmptyKernel, kMean, 1 / 1.3},
       {kFirstCallSet, "empty caches", {"float"}, kClblast, kMean, 4.0},
       {"cpu", "large", {"float", "double"}, kOpenBlas, kMean, 0.90},
@@ -102,11 +110,15 @@ const Measurement* PeerOf(const Target& target, const Result& result, const Repo
 double Score(const Target& target, const Result& result, const Measurement& peer) {
   const Measurement* const ours = result.Find(kClgemm);
   if (ours == nullptr) return 0;
+  if (target.statistic == Statistic::kRate) return *result.Tflops(*ours);
   if (target.statistic != Statistic::kWorstError) return peer.timing.seconds / ours->timing.seconds;
   return peer.error / ours->error;
 }
 
 std::string Describe(const Target& target, std::string_view type) {
+  if (target.statistic == Statistic::kRate) {
+    return fmt::format("{}, {}, {}: TFLOP/s", target.set, target.part, type);
+  }
   constexpr const char* kStatistics[] = {"mean", "worst shape", "worst transposes", "error"};
   return fmt::format("{}{}{}, {}: {} against {}", target.set, target.part.empty() ? "" : ", ",
                      target.part, type, kStatistics[static_cast<int>(target.statistic)],

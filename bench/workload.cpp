@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "autogemm/emit/embedded_file.hpp"
+#include "bench/routines/sets.hpp"
 #include "library/platform/files.hpp"
 #include "library/tuner/shapes/shape_list.hpp"
 
@@ -58,6 +59,7 @@ Source ReadSource(const std::string& source, const Selection& selection) {
   if (source == kLaunchSet) return {source, {Cube(64)}};
   if (source == kAccuracySet) return {source, {Cube(selection.on_gpu ? 4096 : 1024)}};
   if (source == kFirstCallSet) return {source, {Cube(1024)}};
+  if (source == kRoutinesSet || source == kHostSet) return {source, {}};
   if (source == kProgramsSet || source == kNewShapesSet) return {source, {}};
   if (const std::string_view file = BuiltInFile("shapes/" + source + ".txt"); !file.empty()) {
     return {source, tuner::ParseShapeList(file)};
@@ -174,6 +176,8 @@ void AddSet(const Source& source, const Selection& selection, std::vector<Worklo
                {"among the first 1000"}, workloads);
     AddProgram(source.set, {"a new shape", NewShapes(kOthers + kTimedNewShapes, selection.seed)},
                {"after 100000 others"}, workloads);
+  } else if (source.set == kRoutinesSet || source.set == kHostSet) {
+    AddRoutineSet(source.set, selection, workloads);
   } else if (source.set == kFirstCallSet) {
     std::vector<Workload> products;
     AddSource(source, selection, products);
@@ -214,6 +218,7 @@ std::string Workload::EpilogueText() const {
 std::string Workload::ShapeText() const {
   if (calls) return fmt::format("{} {}", program, section);
   const Call& call = product.call;
+  if (RoutineOf(*this)) return fmt::format("{} {}", section, call.m);
   std::string text = call.batch_count > 1 ? fmt::format("{}*", call.batch_count) : "";
   text += fmt::format("{}x{}x{} {}", call.m, call.n, call.k, TransposeText());
   if (set == kAccuracySet) return fmt::format("{} {}", text, testbed::NameOf(data));
@@ -233,7 +238,7 @@ double Workload::Flops() const {
     }
     sum += flops;
   }
-  return sum;
+  return sum * ShareOfFlops(*this);
 }
 
 TypePair ParseTypePair(std::string_view text) {

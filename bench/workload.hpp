@@ -21,7 +21,7 @@ inline constexpr std::string_view kProgramsSet = "programs";
 inline constexpr std::string_view kNewShapesSet = "new-shapes";
 inline constexpr std::string_view kSetNames =
     "gpu, cpu, random, untuned, batched, fused, accumulate, launch, first-call, programs, "
-    "new-shapes and accuracy";
+    "new-shapes, routines, host and accuracy";
 
 // A program is one workload for each of these sections, in this order.
 inline constexpr std::string_view kSteadyState = "steady state";

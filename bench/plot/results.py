@@ -13,7 +13,7 @@ from typing import Any
 
 OURS = "clgemm"
 # The first of these that was timed is a series' main peer.
-PEERS = ("empty kernel", "cuBLAS", "cuBLASLt", "OpenBLAS", "CLBlast")
+PEERS = ("empty kernel", "cuBLAS", "cuBLASLt", "cuBLASXt", "OpenBLAS", "CLBlast")
 
 # These sets have tables of their own, and no mean over their shapes.
 SINGLE_FIGURE_SETS = ("programs", "first-call", "new-shapes", "launch", "accuracy")
