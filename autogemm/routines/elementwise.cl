@@ -38,7 +38,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void elementwis
   const long top = tile % tiles_down * tile_rows;
   const long left = tile / tiles_down % tiles_across * tile_columns;
   const long bottom = min(top + tile_rows, rows), right = min(left + tile_columns, columns);
-  const int is_plain = ((a_view.traits | c_view.traits) & ~CONJUGATED) == 0;
+  const int is_plain = (a_view.traits & ~CONJUGATED) == 0 && !(c_view.traits & HERMITIAN);
 
   for (long j = left + id / items_down; j < right; j += GROUP_SIZE / items_down) {
     const long first = ((c_view.traits & LOWER) ? max(top, j) : top) + id % items_down;
@@ -62,6 +62,21 @@ __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void elementwis
           STORED(c, i, j) = Scale(factor, ELEMENT(a, i, source)) + Scale(beta, STORED(c, i, j));
         }
       }
+#if GROUP_SIZE == 1
+    } else if (operation == ADD && IS_ONE(alpha) && IsZero(beta) && c_view.traits == 0) {
+      // Likewise for a triangle that is written out in full, on each side of its diagonal.
+      const long above = min(max(j, first), end), below = min(max(j + 1, first), end);
+      const int lower = a_view.traits & LOWER;
+      for (long i = lower ? below : first; i < (lower ? end : above); ++i) {
+        STORED(c, i, j) = ELEMENT(a, i, j);
+      }
+      if (above < below) STORED(c, j, j) = Read(a, a_view, j, j);
+      for (long i = lower ? first : below; i < (lower ? above : end); ++i) {
+        STORED(c, i, j) = (a_view.traits & MIRRORED)
+                              ? ConjugateIf(a_view.traits & HERMITIAN, ELEMENT(a, j, i))
+                              : ZERO;
+      }
+#endif
     } else {
       for (long i = first; i < end; i += items_down) {
         acc_t value = operation == ADD ? Read(a, a_view, i, j) : ZERO;

@@ -9,14 +9,30 @@ namespace {
 using autogemm::CeilDiv;
 using autogemm::RoundUp;
 
+// In multiply-adds.
+struct Costs {
+  double launch;
+  std::int64_t staging_an_element;   // On its way through scratch.
+  std::int64_t updating_an_element;  // Of C, beyond what the product's arithmetic hides.
+  std::int64_t smallest_fast_block;
+};
+
+// A CPU's give the blocks that were fastest on PoCL. A GPU's are worked out from an H100's rates,
+// with 12 us for a launch and its ramp, and have not been timed.
+Costs CostsOn(const autogemm::DeviceTraits& device) {
+  if (device.kind == autogemm::DeviceKind::kCpu) return {0x1p22 * device.compute_units, 64, 8, 64};
+  return {0x1p21 * device.compute_units, 128, 64, 128};
+}
+
 // A square matrix that is cut into blocks along its diagonal.
 class Partition {
  public:
-  // `width` is the size of the product that is not the square's. With `skips`, the triangle that
-  // is not stored costs no arithmetic outside the diagonal's blocks.
-  Partition(Sequence& sequence, const View& square, std::int64_t width, bool skips)
+  enum class Use { kOutput, kTriangularInput, kMirroredInput };
+
+  // `width` is the size of the product that is not the square's.
+  Partition(Sequence& sequence, const View& square, std::int64_t width, Use use)
       : square_(square), order_(square.rows) {
-    while (order_ > kSmallestBlock && PaysToHalve(sequence.Device(), width, skips)) order_ = Half();
+    while (PaysToHalve(CostsOn(sequence.Device()), width, use)) order_ = Half();
     while (true) {
       scratch_ = sequence.Borrow(square.At(Diagonal().front()));
       if (scratch_ != nullptr || order_ <= kSmallestBlock) break;
@@ -66,15 +82,15 @@ class Partition {
   // Multiples of 32 keep every block as well aligned as the matrix.
   std::int64_t Half() const { return RoundUp(CeilDiv(order_, 2), 32); }
 
-  // Halving spares arithmetic and scratch traffic, and costs a launch and another pass over the
-  // other operands. The costs are rough estimates, in multiply-adds.
-  bool PaysToHalve(const autogemm::DeviceTraits& device, std::int64_t width, bool skips) const {
-    const double moving_an_element = device.kind == autogemm::DeviceKind::kCpu ? 32 : 128;
-    const double launch = 0x1p22 * device.compute_units;
-    const auto half = static_cast<double>(Half());
-    const double spared_per_row = (skips ? half * static_cast<double>(width) / 2 : 0) +
-                                  (half - static_cast<double>(width)) * moving_an_element;
-    return spared_per_row * static_cast<double>(square_.rows) >= launch;
+  // Halving spares arithmetic and scratch traffic, and costs a launch and perhaps a pass over C.
+  bool PaysToHalve(const Costs& costs, std::int64_t width, Use use) const {
+    const std::int64_t half = Half();
+    const std::int64_t arithmetic = use == Use::kMirroredInput ? 0 : half * width / 2;
+    const std::int64_t pass = use == Use::kOutput ? 0 : width * costs.updating_an_element;
+    const auto spared_per_row =
+        static_cast<double>(arithmetic + half * costs.staging_an_element - pass);
+    return order_ >= 2 * costs.smallest_fast_block &&
+           spared_per_row * static_cast<double>(square_.rows) >= costs.launch;
   }
 
   View square_;
@@ -104,7 +120,7 @@ void MultiplyIntoTriangle(Sequence& sequence, AnyScalar alpha, const View& a, co
                           AnyScalar beta, const View& c) {
   if (c.IsEmpty()) return;
   if (alpha == 0.0 || a.columns == 0) return sequence.Scale(beta, c);
-  const Partition partition(sequence, c, a.columns, true);
+  const Partition partition(sequence, c, a.columns, Partition::Use::kOutput);
   for (const Blocks& blocks : partition.Diagonal()) {
     if (partition.HasScratch()) {
       const View squares = partition.ScratchFor(blocks);
@@ -123,7 +139,9 @@ void MultiplyByTriangle(Sequence& sequence, AnyScalar alpha, const View& a, cons
                         AnyScalar beta, const View& c) {
   if (c.IsEmpty()) return;
   if (alpha == 0.0) return sequence.Scale(beta, c);
-  const Partition partition(sequence, a, b.columns, !a.Is(View::kMirrored));
+  const Partition partition(
+      sequence, a, b.columns,
+      a.Is(View::kMirrored) ? Partition::Use::kMirroredInput : Partition::Use::kTriangularInput);
   for (const Blocks& blocks : partition.Diagonal()) {
     const View squares = partition.HasScratch() ? partition.ScratchFor(blocks) : a.At(blocks);
     if (partition.HasScratch()) sequence.Copy(a.At(blocks), squares);
