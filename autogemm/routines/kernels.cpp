@@ -123,7 +123,8 @@ int RoutineKernels::LargestTriangle() const {
   const auto bytes = [&](int order) {
     return (order * (order + 1) / 2 + order * (TriangularWidth() + 1)) * SizeOf(type_);
   };
-  int order = 64;
+  // A solve takes two launches for each such triangle, which cost a GPU more than the arithmetic.
+  int order = PrefersLoops(*device_) ? 64 : 128;
   while (order > 8 && bytes(order) > device_->local_memory_bytes) order /= 2;
   return order;
 }

@@ -31,6 +31,8 @@ class RoutineKernels {
   /// The same with work-groups of one work-item, which no driver refuses.
   RoutineKernels Cautious() const;
   int GroupSize() const { return group_size_; }
+  DataType Type() const { return type_; }
+  bool LimitsLoops() const { return device_->loop_limit > 0; }
 
   /// Beta 0 never reads C. If C is a triangle, the other is left alone. C should run down its
   /// columns in memory.

@@ -17,6 +17,7 @@
 #include "library/opencl/devices.hpp"
 #include "library/platform/child_process.hpp"
 #include "library/platform/system.hpp"
+#include "library/routines/preparation.hpp"
 #include "library/runtime/prepare/helper_protocol.hpp"
 #include "library/runtime/prepare/proof.hpp"
 
@@ -82,6 +83,7 @@ class Helper {
  private:
   static bool Build(Kernels& kernels, const std::string& text) {
     try {
+      if (routines::DoRoutineJob(kernels, text)) return true;
       HelperJob job = DecodeJob(text);
       PlanRung(kernels.GetCompiler().Device(), job.problem, job.rung);
       const KernelList built = kernels.For(job.rung.plans, PastFailures::kBelieve);

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "library/opencl/info.hpp"
+#include "library/routines/preparation.hpp"
 #include "library/runtime/gemm.hpp"
 #include "library/runtime/support/failure.hpp"
 #include "library/runtime/support/log.hpp"
@@ -45,15 +46,6 @@ bool TakeInput(const View& view, bool is_complex, Matrix<void>& matrix, Transpos
     op = Transpose::kNo;
   }
   return plain || transposed;
-}
-
-runtime::Executable Build(runtime::Session& session, autogemm::Plan plan,
-                          runtime::PastFailures past) {
-  runtime::Executable executable{.plans = {}, .kernels = {}, .scratch_bytes = plan.scratch_bytes};
-  executable.plans.push_back(std::move(plan));
-  const runtime::KernelList kernels = session.ladders.kernels.For(executable.plans, past);
-  executable.kernels.assign(kernels.begin(), kernels.end());
-  return executable;
 }
 
 }  // namespace
@@ -215,8 +207,7 @@ void Sequence::Launch(AnyScalar alpha, AnyScalar beta, const Operands& operands,
       std::unique_ptr<runtime::LaunchRefusal> refusal;
       try {
         refusal = submission.TryEnqueue(
-            Build(session_, std::move(plan),
-                  is_last ? runtime::PastFailures::kRetry : runtime::PastFailures::kBelieve));
+            PrepareKernel(session_, settings_, kernels, std::move(plan), is_last));
       } catch (const Error&) {
         refusal = std::make_unique<runtime::LaunchRefusal>(
             runtime::LaunchRefusal{runtime::CurrentFailure()});

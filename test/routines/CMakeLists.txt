@@ -6,7 +6,7 @@ set(sources arguments_test.cpp numbers_test.cpp random_test.cpp)
 set(libraries clgemm_test_routines)
 if(NOT WIN32)
   list(APPEND sources drivers_test.cpp)
-  list(APPEND libraries clgemm_test_driver)
+  list(APPEND libraries clgemm_test_driver clgemm_test_other_gpus)
 endif()
 clgemm_add_test(routines_test
   SOURCES ${sources} DEPENDS ${libraries} LABELS device ENVIRONMENT CLGEMM_VARIANT=reference)

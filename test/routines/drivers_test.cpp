@@ -1,12 +1,16 @@
 // The routines on a driver that poses as a GPU's, or that refuses calls.
 #include <gtest/gtest.h>
 
+#include <filesystem>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "library/platform/system.hpp"
 #include "test/driver/driver.hpp"
+#include "test/driver/other_gpus.hpp"
 #include "test/routines/trial.hpp"
+#include "test/support/scoped.hpp"
 #include "test/support/text.hpp"
 
 namespace clgemm::test {
@@ -78,8 +82,9 @@ TEST_F(RoutineDrivers, WideWorkGroupsGiveTheSameResults) {
 TEST_F(RoutineDrivers, ARefusedWorkGroupStepsDownUnlessStrict) {
   Faults faults = AsGpu();
   int launches = 0;
-  faults.refuse = [&](const DriverCall& call) {
-    return call.IsLaunch() && launches++ < 2 ? CL_INVALID_WORK_GROUP_SIZE : CL_SUCCESS;
+  faults.refuse = [&, queue = SharedDevice().queue.get()](const DriverCall& call) {
+    return call.queue == queue && call.IsLaunch() && launches++ < 2 ? CL_INVALID_WORK_GROUP_SIZE
+                                                                    : CL_SUCCESS;
   };
   TheDriver().SetFaults(faults);
   const Trial trial({.routine = Routine::kAxpy, .n = 5000, .alpha = 2});
@@ -88,6 +93,50 @@ TEST_F(RoutineDrivers, ARefusedWorkGroupStepsDownUnlessStrict) {
   SetStrict(false);
   EXPECT_TRUE(trial.RunsRight());
   EXPECT_EQ(launches, 3);
+}
+
+TEST_F(RoutineDrivers, AMiscompiledKernelFailsItsProofBeforeItWritesAnything) {
+  const std::vector<std::tuple<RoutineCall, std::string, std::string>> cases = {
+      {{.routine = Routine::kAxpy, .n = 9, .alpha = 2},
+       "+ Scale(beta, STORED",
+       "- Scale(beta, STORED"},
+      {{.routine = Routine::kAsum, .n = 9}, "q.x > p.x", "q.x < p.x"},
+      {{.routine = Routine::kTrsv, .n = 9}, "factors[j] = -T", "factors[j] = T"}};
+  const ScopedFolder folder;
+  const ScopedEnv cache("CLGEMM_CACHE_DIR", folder.Path("cache"));
+  for (const auto& [call, right, wrong] : cases) {
+    TheDriver().SetFaults({.edit_source = [&](std::string& source) {
+      source.replace(source.find(right), right.size(), wrong);
+    }});
+    const Trial trial(call);
+    EXPECT_TRUE(Mentions(MessageOf([&] { trial.RunsRight(); }), "failed its proof"));
+    EXPECT_TRUE(trial.IsUntouched());
+  }
+}
+
+TEST_F(RoutineDrivers, AfterACrashInABuildTheHelperBuilds) {
+#ifdef CLGEMM_STATIC
+  GTEST_SKIP() << "the helper lies beside the shared library";
+#endif
+  const ScopedFolder folder;
+  const ScopedEnv helpers_device("CLGEMM_TEST_GPU", "unknown");
+  SetStrict(false);
+  int builds = 0;
+  Faults faults = PoseAs("unknown");
+  faults.refuse = [&](const DriverCall& call) {
+    // The cache as a crash would leave it.
+    if (call.IsSourceBuild() && builds++ == 0) {
+      std::filesystem::copy(folder.Path("first"), folder.Path("crashed"));
+    }
+    return CL_SUCCESS;
+  };
+  TheDriver().SetFaults(faults);
+  for (const char* name : {"first", "crashed"}) {
+    const ScopedEnv cache("CLGEMM_CACHE_DIR", folder.Path(name));
+    ReleaseAll();
+    EXPECT_TRUE(Trial({.routine = Routine::kAxpy, .n = 9, .alpha = 2}).RunsRight());
+    EXPECT_EQ(builds, 1);
+  }
 }
 
 TEST_F(RoutineDrivers, LoopsThatTheDriverWouldCutShortAreRefused) {

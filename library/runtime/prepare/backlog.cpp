@@ -46,7 +46,11 @@ std::size_t Backlog::KernelsHash::operator()(
 
 std::shared_ptr<Order> Backlog::OrderFor(const autogemm::Problem& problem, const select::Rung& rung,
                                          bool prove) {
-  std::vector<autogemm::KernelSpec> kernels = rung.Kernels();
+  return OrderFor(rung.Kernels(), prove, [&] { return EncodeJob(problem, rung, prove); });
+}
+
+std::shared_ptr<Order> Backlog::OrderFor(std::vector<autogemm::KernelSpec> kernels, bool prove,
+                                         const std::function<std::string()>& job) {
   std::unique_lock lock(mutex_);
   if (const auto* known = orders_.Find(kernels)) return *known;
   lock.unlock();
@@ -58,7 +62,7 @@ std::shared_ptr<Order> Backlog::OrderFor(const autogemm::Problem& problem, const
   order->key = survey.key;
   order->kernels = kernels;
   order->prove = prove;
-  order->job = EncodeJob(problem, rung, prove);
+  order->job = job();
   order->build_seconds = survey.seconds_to_build;
 
   lock.lock();

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <chrono>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -49,6 +50,9 @@ class Backlog {
   /// Reads the disk cache the first time that it meets these kernels.
   std::shared_ptr<Order> OrderFor(const autogemm::Problem& problem, const select::Rung& rung,
                                   bool prove);
+  /// The same for any kernels. `job` tells the helper how to build them.
+  std::shared_ptr<Order> OrderFor(std::vector<autogemm::KernelSpec> kernels, bool prove,
+                                  const std::function<std::string()>& job);
 
   /// Notes that a call would lose `seconds` for want of the order's kernels, and waits for the
   /// helper if that would pay. True if the call should get them after all: they have arrived, or

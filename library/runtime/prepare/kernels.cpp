@@ -46,6 +46,12 @@ KernelList Kernels::For(std::span<const autogemm::Plan> plans, PastFailures past
   return kernels;
 }
 
+bool Kernels::Has(const autogemm::KernelSpec& spec) {
+  const std::shared_ptr<Entry> entry = EntryFor(spec);
+  const std::scoped_lock lock(entry->building);
+  return entry->kernel != nullptr;
+}
+
 void Kernels::Forget(std::span<const autogemm::KernelSpec> specs, const KernelList& kernels) {
   for (const auto& kernel : kernels) compiler_.Forget(kernel->key);
   const std::scoped_lock lock(mutex_);

@@ -28,6 +28,9 @@ class Kernels {
   /// Builds those that are missing, in parallel. Throws as Compiler::Compile does.
   KernelList For(std::span<const autogemm::Plan> plans, PastFailures past);
 
+  /// Whether For has given this kernel before.
+  bool Has(const autogemm::KernelSpec& spec);
+
   /// Drops kernels and their binaries, so that they are built from source again.
   void Forget(std::span<const autogemm::KernelSpec> specs, const KernelList& kernels);
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <utility>
 
 #include "library/opencl/info.hpp"
 #include "library/runtime/prepare/known_answer.hpp"
@@ -27,8 +29,9 @@ KernelList Distinct(const KernelList& kernels) {
 // A queue, and the kernels of a proof in its context.
 class ProvingGround {
  public:
-  ProvingGround(Kernels& source, const select::Rung& proof, PastFailures past)
-      : specs_(proof.Kernels()), kernels_(Distinct(source.For(proof.plans, past))) {
+  // `kernels` has one for each of `specs`.
+  ProvingGround(Kernels& source, std::vector<autogemm::KernelSpec> specs, KernelList kernels)
+      : specs_(std::move(specs)), kernels_(std::move(kernels)) {
     if (!source.HasPrivateContext() && MoveToPrivateContext(source)) return;
     context_ = opencl::Retain(source.Place().context);
     queue_ = opencl::CreateQueue(context_.get(), source.Place().device);
@@ -41,14 +44,47 @@ class ProvingGround {
                                        bool reads_c) const {
     const KnownAnswer answer(problem, reads_c);
     const DataType accumulator = autogemm::AccumulatorOf(problem.InputType());
+    return answer.FindFault(Run(plan, accumulator, answer.Alpha(), answer.Beta(),
+                                [&](Slot slot) { return answer.Contents(slot); }));
+  }
+
+  std::optional<std::string> FindFault(const Example& example, DataType type) const {
+    const auto size = static_cast<std::size_t>(autogemm::SizeOf(type));
+    std::map<Slot, std::vector<std::byte>> operands;
+    for (const auto& [slot, values] :
+         {std::pair{Slot::kA, &example.a}, {Slot::kB, &example.b}, {Slot::kC, &example.c}}) {
+      operands[slot].resize(values->size() * size);
+      for (std::size_t i = 0; i < values->size(); ++i) {
+        autogemm::Encode(type, (*values)[i], &operands[slot][i * size]);
+      }
+    }
+    const std::vector<std::byte> result = Run(example.plan, type, example.alpha, example.beta,
+                                              [&](Slot slot) { return std::span(operands[slot]); });
+    for (std::size_t i = 0; i < example.answer.size(); ++i) {
+      const AnyScalar right = example.answer[i];
+      const AnyScalar got =
+          autogemm::Decode(example.answer_is_index ? DataType::kInt32 : type, &result[i * size]);
+      // OpenCL lets divisions and roots be a few units in the last place out.
+      if (std::abs(got - right) <= 0x1p-16 * (1 + std::abs(right))) continue;
+      return fmt::format("{}: element {} is ({}, {}), not ({}, {})", example.name, i, got.real(),
+                         got.imag(), right.real(), right.imag());
+    }
+    return std::nullopt;
+  }
+
+ private:
+  // Returns C's bytes.
+  std::vector<std::byte> Run(
+      const Plan& plan, DataType accumulator, AnyScalar alpha, AnyScalar beta,
+      const std::function<std::span<const std::byte>(Slot)>& contents_of) const {
     Bindings bindings{.accumulator = accumulator,
-                      .alpha = EncodeScalar(accumulator, answer.Alpha()),
-                      .beta = EncodeScalar(accumulator, answer.Beta())};
+                      .alpha = EncodeScalar(accumulator, alpha),
+                      .beta = EncodeScalar(accumulator, beta)};
     const std::vector garbage(static_cast<std::size_t>(plan.scratch_bytes), std::byte{0xff});
     std::array<opencl::Buffer, autogemm::kSlotCount> buffers;
     for (std::size_t index = 0; index < buffers.size(); ++index) {
       const auto slot = static_cast<Slot>(index);
-      const auto contents = slot == Slot::kScratch ? std::span(garbage) : answer.Contents(slot);
+      const auto contents = slot == Slot::kScratch ? std::span(garbage) : contents_of(slot);
       if (contents.empty()) continue;
       buffers[index] = opencl::CreateBuffer(context_.get(), contents.size(), contents.data());
       bindings.buffers[index] = buffers[index].get();
@@ -57,14 +93,13 @@ class ProvingGround {
       kernels_.at(std::ranges::find(specs_, launch.kernel) - specs_.begin())
           ->Enqueue(queue_.get(), launch, bindings, {}, nullptr);
     }
-    std::vector<std::byte> result(answer.Contents(Slot::kC).size());
+    std::vector<std::byte> result(contents_of(Slot::kC).size());
     opencl::Check(clEnqueueReadBuffer(queue_.get(), bindings.Buffer(Slot::kC), CL_TRUE, 0,
                                       result.size(), result.data(), 0, nullptr, nullptr),
                   "clEnqueueReadBuffer");
-    return answer.FindFault(result);
+    return result;
   }
 
- private:
   // The binaries that were just built are loaded again; nothing is compiled twice.
   bool MoveToPrivateContext(Kernels& source) {
     try {
@@ -92,25 +127,22 @@ class ProvingGround {
 };
 
 std::optional<std::string> FindFault(Kernels& source, const select::Rung& rung, PastFailures past) {
-  try {
-    const select::Rung proof = ProofOf(source.GetCompiler().Device(), rung);
-    const ProvingGround ground(source, proof, past);
-    for (std::size_t index = 0; index < proof.plans.size(); ++index) {
-      const Problem& problem = proof.blocks[index];
-      for (const bool reads_c : {true, false}) {
-        const auto fault = ground.FindFault(problem, proof.plans[index], reads_c);
-        if (fault) return fmt::format("{}: {}", Describe(problem), *fault);
-      }
+  const select::Rung proof = ProofOf(source.GetCompiler().Device(), rung);
+  const ProvingGround ground(source, proof.Kernels(), Distinct(source.For(proof.plans, past)));
+  for (std::size_t index = 0; index < proof.plans.size(); ++index) {
+    const Problem& problem = proof.blocks[index];
+    for (const bool reads_c : {true, false}) {
+      const auto fault = ground.FindFault(problem, proof.plans[index], reads_c);
+      if (fault) return fmt::format("{}: {}", Describe(problem), *fault);
     }
-    return std::nullopt;
-  } catch (const Error& error) {
-    throw Error(error.code(), fmt::format("in its proof, {}", error.what()));
   }
+  return std::nullopt;
 }
 
-}  // namespace
-
-void Prove(Kernels& kernels, const select::Rung& rung, const KernelList& built, PastFailures past) {
+// Calls `find_fault` and `describe` only if there is no verdict on the binaries to believe.
+void ProveOnce(Kernels& kernels, std::span<const autogemm::KernelSpec> specs,
+               const KernelList& built, PastFailures past, const auto& find_fault,
+               const auto& describe) {
   Compiler& compiler = kernels.GetCompiler();
   std::vector<cache::Key> binaries;
   for (const auto& kernel : Distinct(built)) binaries.push_back(kernel->binary_key);
@@ -123,14 +155,42 @@ void Prove(Kernels& kernels, const select::Rung& rung, const KernelList& built, 
   if (known == cache::Verdict::kWrong && past == PastFailures::kBelieve) {
     ThrowFailure(FailedProofBefore());
   }
-  const std::optional<std::string> fault = FindFault(kernels, rung, past);
-  const std::string subject =
-      fmt::format("{} for {}", ToString(rung.variant), Describe(rung.blocks.front()));
+  std::optional<std::string> fault;
+  try {
+    fault = find_fault();
+  } catch (const Error& error) {
+    throw Error(error.code(), fmt::format("in its proof, {}", error.what()));
+  }
+  const std::string subject = describe();
   compiler.StoreVerdict(key, fault ? cache::Verdict::kWrong : cache::Verdict::kRight,
                         "proof of " + subject);
   if (!fault) return Log(LogLevel::kInfo, "proved " + subject);
-  if (past == PastFailures::kRetry) kernels.Forget(rung.Kernels(), built);
+  if (past == PastFailures::kRetry) kernels.Forget(specs, built);
   throw Error(kWrongResult, "it failed its proof on " + *fault);
+}
+
+}  // namespace
+
+void Prove(Kernels& kernels, const select::Rung& rung, const KernelList& built, PastFailures past) {
+  ProveOnce(
+      kernels, rung.Kernels(), built, past, [&] { return FindFault(kernels, rung, past); },
+      [&] {
+        return fmt::format("{} for {}", ToString(rung.variant), Describe(rung.blocks.front()));
+      });
+}
+
+void ProveByExamples(Kernels& kernels, const autogemm::KernelSpec& spec,
+                     const std::shared_ptr<CompiledKernel>& built, PastFailures past, DataType type,
+                     const std::function<std::vector<Example>()>& examples) {
+  const auto find_fault = [&]() -> std::optional<std::string> {
+    const ProvingGround ground(kernels, {spec}, {built});
+    for (const Example& example : examples()) {
+      if (auto fault = ground.FindFault(example, type)) return fault;
+    }
+    return std::nullopt;
+  };
+  ProveOnce(kernels, {&spec, 1}, {built}, past, find_fault,
+            [&] { return kernels.GetCompiler().LabelOf(spec); });
 }
 
 }  // namespace clgemm::runtime

@@ -1,6 +1,10 @@
 // Catches miscompiled kernels before they touch the caller's data.
 #pragma once
 
+#include <functional>
+#include <vector>
+
+#include "clgemm/call.hpp"
 #include "library/runtime/prepare/kernels.hpp"
 #include "library/select/ladder.hpp"
 
@@ -11,5 +15,23 @@ namespace clgemm::runtime {
 /// where the driver gives one. The verdict is kept for as long as the binaries and the driver stay
 /// the same. Throws clgemm::Error: kWrongResult, or the driver's code if the proof could not run.
 void Prove(Kernels& kernels, const select::Rung& rung, const KernelList& built, PastFailures past);
+
+/// A plan of one kernel that is no product's, its operands, and what C must then hold.
+struct Example {
+  const char* name;
+  autogemm::Plan plan;
+  AnyScalar alpha;
+  AnyScalar beta;
+  std::vector<AnyScalar> a;
+  std::vector<AnyScalar> b;
+  std::vector<AnyScalar> c;
+  std::vector<AnyScalar> answer;
+  bool answer_is_index = false;  ///< A 32-bit integer, whatever the operands' type.
+};
+
+/// Prove for such a kernel, whose operands have `type`. The examples are made only if needed.
+void ProveByExamples(Kernels& kernels, const autogemm::KernelSpec& spec,
+                     const std::shared_ptr<CompiledKernel>& built, PastFailures past, DataType type,
+                     const std::function<std::vector<Example>()>& examples);
 
 }  // namespace clgemm::runtime
