@@ -8,9 +8,13 @@
 #   rusticl clover      Mesa's two: one has no FP64, the other only OpenCL 1.1
 #   oclgrind            a simulator that checks bounds, races and API calls, with small limits
 #   offline             a strict OpenCL C 1.1 front end, and the AMD and NVIDIA back ends
-#   defaults            the registers, spills and occupancy of each GPU profile's defaults
+#   defaults            the registers, spills and occupancy of AMD's, Intel's and NVIDIA's defaults
+#   mesa                the same for Adreno and Apple, by Mesa's compilers
 #   gpus                PoCL passing for each GPU of test/autogemm/gpus.hpp but NVIDIA's, or for
 #                       those in CLGEMM_TEST_GPU
+#   arm                 the library and the tuner built for Arm Linux, and a cut of the suite in qemu
+#   macos               the library, the drop-ins and the tuner compiled for macOS
+#   msvc_names          the CLBlast drop-in's symbols, as MSVC would spell them
 #   tsan                the host code under ThreadSanitizer
 #
 # GTEST_FILTER narrows the suite, and CLGEMM_TEST_CASES and CLGEMM_TEST_SEED widen it. Each test's
@@ -19,14 +23,15 @@ source "$(dirname "$0")/common.sh"
 exit_if_help "$@"
 
 tools=$PWD/build-tools
-known=(pocl3 pocl7 intel rusticl clover oclgrind offline defaults gpus tsan)
+header_packages=(opencl-clhpp-headers libfmt-dev nlohmann-json3-dev libxxhash-dev libcli11-dev)
+known=(pocl3 pocl7 intel rusticl clover oclgrind offline defaults mesa gpus arm macos msvc_names tsan)
 
 # In a process of its own, so that a driver's crash costs one test. Oclgrind exits with 0 whatever
 # it finds, so its log decides too.
 run_one_test() {
   local test=$1 log=$logs/${1//\//_}.log
   shift
-  if OCLGRIND_LOG=$log.oclgrind timeout --foreground 900 "$@" build/bin/correctness_test \
+  if OCLGRIND_LOG=$log.oclgrind timeout --foreground 900 "$@" "$suite" \
     --gtest_filter="$test" >"$log" 2>&1 && [[ ! -s $log.oclgrind ]]; then
     if grep -q '^\[  SKIPPED' "$log"; then echo "skipped $test"; else echo "passed $test"; fi
   else
@@ -36,15 +41,21 @@ run_one_test() {
 }
 export -f run_one_test
 
-# run_suite [WRAPPER...]
+# build_here TARGET...: as the folder was configured, if it was.
+build_here() {
+  [[ -f build/CMakeCache.txt ]] || build default "$@"
+  cmake --build build --target "$@" >/dev/null
+}
+
+# [suite=PROGRAM] run_suite [WRAPPER...]
 run_suite() {
-  [[ -f build/CMakeCache.txt ]] || build default correctness_test
-  cmake --build build --target correctness_test >/dev/null
+  [[ -v suite ]] || build_here correctness_test
+  local -x suite=${suite:-build/bin/correctness_test}
   export logs=$tools/logs/$platform CLGEMM_CACHE_DIR=$tools/logs/$platform/cache
   export CLGEMM_TEST_CASES=${CLGEMM_TEST_CASES:-1}
   rm -rf "$logs"
   mkdir -p "$logs"
-  "$@" build/bin/correctness_test --gtest_list_tests |
+  "$@" "$suite" --gtest_list_tests |
     awk '/^[A-Za-z].*\.$/ { suite = $1 } /^  / { print suite $1 }' |
     xargs -P "$jobs" -I {} bash -c 'run_one_test "$@"' bash {} "$@" >"$logs/results"
   awk -v platform="$platform" '{ count[$1]++ }
@@ -53,6 +64,33 @@ run_suite() {
         platform, count["passed"], count["failed"], count["skipped"]
       exit (count["failed"] > 0 || count["passed"] == 0)
     }' "$logs/results"
+}
+
+# unpack_debian NAME SUITE ARCHITECTURE PACKAGE...: with all they need, into build-tools/NAME/root.
+unpack_debian() {
+  local folder=$tools/$1 package
+  [[ ! -f $folder/unpacked ]] || return 0
+  mkdir -p "$folder"/{lists/partial,archives/partial,sources}
+  echo "deb http://deb.debian.org/debian $2 main" >"$folder/sources/debian.list"
+  local apt=(apt-get -qq -o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)"
+    -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$folder/sources"
+    -o "Dir::State::Lists=$folder/lists" -o Dir::State::Status=/dev/null -o "Dir::Cache=$folder"
+    -o "APT::Architecture=$3" -o "APT::Architectures=$3" -o Acquire::Languages=none)
+  "${apt[@]}" update
+  "${apt[@]}" install -y --download-only --no-install-recommends "${@:4}"
+  for package in "$folder"/archives/*.deb; do dpkg -x "$package" "$folder/root"; done
+  # Absolute links would lead to this system's files.
+  find "$folder/root" -lname '/*' -exec sh -c 'ln -sfn "$0$(readlink "$1")" "$1"' "$folder/root" {} \;
+  touch "$folder/unpacked"
+}
+
+# Debian's unstable suite has compilers for recent GPUs. Its programs and drivers need its own C
+# library, so `in_sid` holds the words that run a program on that.
+use_sid() {
+  unpack_debian sid sid amd64 intel-ocloc libigc2 libigdfcl2 mesa-opencl-icd mesa-drm-shim
+  sid=$tools/sid/root/usr
+  sid_libraries=$sid/lib/x86_64-linux-gnu
+  in_sid=("$sid_libraries/ld-linux-x86-64.so.2" --library-path "$sid_libraries")
 }
 
 # use_conda_driver PACKAGE
@@ -114,27 +152,66 @@ check_oclgrind() {
 
 check_offline() {
   install_packages clang-19 libclc-15
-  build default offline_test
+  build_here offline_test
   CLGEMM_TEST_CASES=${CLGEMM_TEST_CASES:-10} GTEST_FILTER='Offline.*' build/bin/offline_test
 }
 
 check_defaults() {
-  install_packages clang-19 libclc-15
-  build default offline_test
-  CLGEMM_TEST_CASES=1 GTEST_FILTER=${GTEST_FILTER:-'Defaults.*'} build/bin/offline_test
+  install_packages clang-19 libclc-15 python3-venv
+  use_sid
+  printf '#!/bin/sh\nexec %s "$@"\n' "$(printf '%q ' "${in_sid[@]}" "$sid"/bin/ocloc-*)" >"$tools/ocloc"
+  chmod +x "$tools/ocloc"
+  install_python_packages ptxas nvidia-cuda-nvcc-cu12
+  build_here offline_test
+  CLGEMM_TEST_OCLOC=$tools/ocloc CLGEMM_TEST_OLD_PTXAS=$(find "$tools/python-ptxas" -name ptxas) \
+    CLGEMM_TEST_CASES=1 GTEST_FILTER=${GTEST_FILTER:-'Defaults.*'} build/bin/offline_test
 }
 
 check_gpus() {
   local gpus=${CLGEMM_TEST_GPU:-gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1201 xe_lp xe_hpg xe2
     mesa_navi23 mali adreno apple unknown}
   install_packages pocl-opencl-icd
-  build default clgemm_test_layer
+  build_here clgemm_test_layer
   export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
   export CLGEMM_TEST_MAX_WORK=${CLGEMM_TEST_MAX_WORK:-2000000} CLGEMM_TEST_HEAVY=0
   local platform
   for platform in $gpus; do
     run_suite env OPENCL_LAYERS="$PWD/build/bin/libclgemm_test_layer.so" CLGEMM_TEST_GPU="$platform"
   done
+}
+
+# PoCL runs a linker for each kernel. Without Arm's own, it finds this machine's.
+check_arm() {
+  install_packages clang-19 lld qemu-user-static
+  unpack_debian arm bookworm arm64 "${header_packages[@]}" libstdc++-12-dev ocl-icd-opencl-dev \
+    libgtest-dev pocl-opencl-icd
+  local root=$tools/arm/root
+  rm -f "$root"/usr/bin/{,aarch64-linux-gnu-}ld*
+  mkdir -p "$tools/arm/bin"
+  printf '#!/bin/sh\nexec ld.lld --sysroot=%q -L=/usr/lib/gcc/aarch64-linux-gnu/12 -L=/usr/lib/aarch64-linux-gnu -L=/lib/aarch64-linux-gnu "$@"\n' \
+    "$root" >"$tools/arm/bin/ld"
+  chmod +x "$tools/arm/bin/ld"
+  build arm clblas-tune correctness_test
+  export GTEST_FILTER=${GTEST_FILTER:-'Random*/packed_float:Random*/packed_int8:Random*/streamed_half'}
+  export CLGEMM_TEST_MAX_WORK=${CLGEMM_TEST_MAX_WORK:-200000}
+  suite=build-arm/bin/correctness_test run_suite env PATH="$tools/arm/bin:$PATH" \
+    OCL_ICD_VENDORS="$root/usr/lib/aarch64-linux-gnu/libpocl.so.2" \
+    qemu-aarch64-static -cpu neoverse-n1 -L "$root"
+}
+
+check_macos() {
+  install_packages python3-venv
+  install_python_packages zig ziglang
+  unpack_debian macos bookworm amd64 "${header_packages[@]}"
+  ln -sfn "$(find "$tools/python-zig" -type d -name ziglang)" "$tools/macos/ziglang"
+  cmake --preset macos --log-level=WARNING >/dev/null
+  ninja -C build-macos -t inputs clblas-tune clgemm_clblas clgemm_clblast | grep '\.o$' |
+    xargs ninja -C build-macos -j "$jobs" --quiet
+}
+
+check_msvc_names() {
+  install_packages clang-19 llvm-14 libclblast-dev
+  test/compat/msvc_names.sh
 }
 
 check_tsan() {
