@@ -44,8 +44,9 @@ void AddRoutineSet(std::string_view set, const Selection& selection,
   using enum BlasRoutine;
   using Orders = std::vector<std::size_t>;
   const std::size_t before = workloads.size();
-  for (const auto [type, output] : selection.types) {
-    if (output != type || (type != DataType::kFloat && type != DataType::kDouble)) continue;
+  for (const auto [types, output] : selection.types) {
+    const DataType type = output;
+    if (types != type || (type != DataType::kFloat && type != DataType::kDouble)) continue;
     if (set == kHostSet) {
       workloads.push_back(SquareWorkload(set, kGemm, type, selection.on_gpu ? 8192 : 1536));
       continue;
