@@ -41,6 +41,10 @@ endif()
 clgemm_add_drop_in(clgemm_clblast clblast-gemm clblast-gemm
   clblast/access_flags.cpp clblast/c_functions.cpp clblast/routines.cpp clblast/templates.cpp)
 
+if(WIN32)
+  include(Forwarders.cmake)
+endif()
+
 # Standing in front of another BLAS needs ELF's symbol lookup, which Windows and macOS lack.
 if(NOT WIN32 AND NOT APPLE)
   clgemm_add_layer(clgemm_cblas_router SOURCES cblas/router.cpp)

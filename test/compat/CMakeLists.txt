@@ -16,17 +16,26 @@ if(CLGEMM_CLBLAST_HEADERS)
   target_include_directories(compat_test SYSTEM PRIVATE "${CLGEMM_CLBLAST_HEADERS}")
 endif()
 
-if(WIN32 OR APPLE)
+if(APPLE)
   return()
 endif()
 
 add_library(clblas_behind SHARED clblas_behind.c)
-set_target_properties(clblas_behind PROPERTIES
-  OUTPUT_NAME clBLAS SOVERSION 2 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/behind")
 add_executable(clblas_behind_program clblas_behind.c)
 target_compile_definitions(clblas_behind_program PRIVATE PROGRAM CL_TARGET_OPENCL_VERSION=120)
 target_include_directories(clblas_behind_program PRIVATE
   "$<TARGET_PROPERTY:clgemm_clblas,INTERFACE_INCLUDE_DIRECTORIES>")
+if(WIN32)
+  set_target_properties(clblas_behind PROPERTIES
+    PREFIX "" OUTPUT_NAME clBLAS_real WINDOWS_EXPORT_ALL_SYMBOLS ON)
+  add_dependencies(clblas_behind_program clblas_behind)
+  target_link_libraries(clblas_behind_program PRIVATE clgemm_clblas)
+  add_test(NAME clblas.behind COMMAND clblas_behind_program)
+  return()
+endif()
+
+set_target_properties(clblas_behind PROPERTIES
+  OUTPUT_NAME clBLAS SOVERSION 2 LIBRARY_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/behind")
 target_link_libraries(clblas_behind_program PRIVATE clblas_behind OpenCL::OpenCL)
 clgemm_add_command_test(clblas.behind OUTSIDE clblas_behind_program
   COMMAND clblas_behind_program ENVIRONMENT LD_PRELOAD=$<TARGET_FILE:clgemm_clblas_front>)

@@ -1,17 +1,18 @@
-/* A clBLAS to stand behind libclblas-gemm, and with PROGRAM defined, a program that links it. As in
+/* A clBLAS to stand behind ours, and with PROGRAM defined, a program that links it. As in
  * the real one, its routines work only after its own clblasSetup has run. */
 #ifdef PROGRAM
 
 #include <clBLAS.h>
 
-int clblasOnlyBehind(void);
+/* Ours lacks it. Here it tells whether the one behind is ready. */
+int clblasSrot(void);
 
 int main(void) {
-  if (clblasSetup() != clblasSuccess || clblasOnlyBehind() != 1) return 1;
+  if (clblasSetup() != clblasSuccess || clblasSrot() != 1) return 1;
   /* The one behind would give 1. */
   if (clblasSscal(1, 2, NULL, 0, 1, 0, NULL, 0, NULL, NULL) != clblasInvalidValue) return 2;
   clblasTeardown();
-  return clblasOnlyBehind() == 0 ? 0 : 3;
+  return clblasSrot() == 0 ? 0 : 3;
 }
 
 #else
@@ -28,7 +29,7 @@ void clblasTeardown(void) {
   if (clblasInitialized) ready = clblasInitialized = 0;
 }
 
-int clblasOnlyBehind(void) { return ready; }
+int clblasSrot(void) { return ready; }
 
 int clblasSscal(void) { return 1; }
 

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <span>
 
-#ifndef _WIN32
+#ifdef _WIN32
+#include <windows.h>
+#else
 #include <dlfcn.h>
 #endif
 
@@ -152,11 +154,14 @@ clblasStatus SubmitRoutine(clgemm_routine_call call, CLGEMM_QUEUE_PARAMETERS) {
   return Submit(call, queue_count, queues, wait_count, wait_list, events);
 }
 
-// The real library's function of this name, if this one was preloaded in front of it; else null.
+// The real library's function of this name, if this one stands in front of it; else null.
 template <typename Function>
-Function* Behind([[maybe_unused]] const char* name) {
+Function* Behind(const char* name) {
 #ifdef _WIN32
-  return nullptr;
+  // Forwarders.cmake has the same name. The working directory is not searched.
+  const HMODULE real = LoadLibraryExA("clBLAS_real.dll", nullptr, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS);
+  if (real == nullptr) return nullptr;
+  return reinterpret_cast<Function*>(reinterpret_cast<void*>(GetProcAddress(real, name)));
 #else
   return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
 #endif
