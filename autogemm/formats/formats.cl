@@ -38,9 +38,16 @@
 #define IS_MIXED (WEIGHT_TYPE != INPUT_TYPE)
 #define WEIGHTS_ARE_BLOCKS (WEIGHT_TYPE >= TYPE_Q8_0)
 
+// Mesa translates to SPIR-V without optimising.
+#if (defined(__SPIR64__) || defined(__SPIRV64__)) && !defined(__OPTIMIZE__)
+#define IS_MESA 1
+#else
+#define IS_MESA 0
+#endif
+
 #define UNROLL _Pragma("unroll")
-// Mesa translates to SPIR-V without optimising, and then aborts on a loop that has this hint.
-#if defined(__SPIR64__) && !defined(__OPTIMIZE__)
+// Mesa aborts on a loop that has this hint.
+#if IS_MESA
 #define NO_UNROLL
 #else
 #define NO_UNROLL _Pragma("unroll 1")
@@ -61,7 +68,8 @@
 #endif
 
 // For helpers that take private arrays, which stay in registers only if the call disappears.
-#if defined(__clang__) || USE_PTX
+// Mesa inlines by itself, and leaves arrays in memory if Clang has done so first.
+#if (defined(__clang__) && !IS_MESA) || USE_PTX
 #define ALWAYS_INLINE __attribute__((always_inline))
 #else
 #define ALWAYS_INLINE

@@ -1,5 +1,5 @@
 // Elements that move as one access. A vector is a union of its bits and its elements, so one
-// definition serves every type and width.
+// definition serves every type and width. Portable kernels reach the elements only through macros.
 
 #include "formats/formats.cl"
 
@@ -12,12 +12,17 @@
 // An unsigned type of `bytes` bytes, which must expand to a literal.
 #define BITS(bytes) JOIN(BITS_, bytes)
 
+#if IS_MESA
+#include "parts/vectors_for_mesa.cl"
+#else
 #define VECTOR_OF(type, bytes)       \
   union {                            \
     BITS(bytes) bits;                \
     type at[(bytes) / sizeof(type)]; \
     uint words[((bytes) + 3) / 4];   \
   }
+
+#define ELEMENT_AT(vector, i) (vector).at[i]
 
 // Element i of a vector of inputs. Narrow ones are shifted out of their words, or compilers would
 // keep each in a register of its own from the load on, or the vector in memory.
@@ -47,6 +52,7 @@
 #define APPEND_NARROW(vector, i, value) (vector).at[i] = (value)
 #endif
 #define APPEND_WIDE(vector, i, value) (vector).at[i] = (value)
+#endif
 
 #if INPUT_SIZE < 4
 #define APPEND_INPUT APPEND_NARROW

@@ -114,6 +114,14 @@ TEST_F(Offline, PortableKernelsPassAStrictOpenCl11FrontEnd) {
   }
 }
 
+// Unoptimised, as under Mesa, vectors have no members for their elements.
+TEST_F(Offline, PortableKernelsPassMesasFrontEnd) {
+  ForKernels(test::TraitsOf("unknown"), Tier::kPortable, 4, [&](const Launch& launch) {
+    return Compiles(launch.kernel,
+                    {"-cl-std=CL1.2", "-target", "spir64", "-O0", "-fsyntax-only", "-Werror"});
+  });
+}
+
 TEST_F(Offline, PortableKernelsPassTheAmdBackEnd) {
   for (const char* processor : {"-mcpu=gfx90a", "-mcpu=gfx1100"}) {
     ForKernels(test::AmdGpu(), Tier::kReference, 1, [&](const Launch& launch) {

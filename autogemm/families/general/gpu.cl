@@ -103,7 +103,7 @@ ALWAYS_INLINE void Stash(__local uint4* buffer, const input_t* held, const Loade
     Run run;
     UNROLL
     for (int i = 0; i < RUN; ++i) {
-      run.at[i] = ToWord(held + (first + i) * PER_WORD, loader->conjugate);
+      APPEND_WIDE(run, i, ToWord(held + (first + i) * PER_WORD, loader->conjugate));
     }
     buffer[loader->place + first / RUN * EDGE] = run.bits;
   }
@@ -116,7 +116,7 @@ ALWAYS_INLINE void Read(word_t* words, const __local uint4* first_run, const int
     Run run;
     run.bits = first_run[first / RUN * EDGE];
     UNROLL
-    for (int i = 0; i < RUN; ++i) words[first + i] = run.at[i];
+    for (int i = 0; i < RUN; ++i) words[first + i] = ELEMENT_AT(run, i);
   }
 }
 

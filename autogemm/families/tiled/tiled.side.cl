@@ -24,7 +24,9 @@ ALWAYS_INLINE void SIDE(Stash)(__local acc_t* buffer, const SIDE(Vector) * vecto
 #if !SIDE(K_MAJOR) && INPUT_SIZE == ACC_SIZE
     SIDE(Vector) vector = vectors[load];
     UNROLL
-    for (int i = 0; i < SIDE(WIDTH); ++i) vector.at[i] = ConjugateIf(SIDE(CONJUGATE), vector.at[i]);
+    for (int i = 0; i < SIDE(WIDTH); ++i) {
+      APPEND_WIDE(vector, i, ConjugateIf(SIDE(CONJUGATE), ELEMENT_AT(vector, i)));
+    }
     *(__local BITS(SIDE(BYTES))*)first = vector.bits;
 #else
     UNROLL
@@ -44,6 +46,6 @@ ALWAYS_INLINE void SIDE(Read)(acc_t* values, const __local acc_t* first, const i
     fragment.bits = *(const __local BITS(SIDE(FRAGMENT_BYTES))*)(first + depth * SIDE(PITCH) +
                                                                  run * SIDE(RUN_STEP));
     UNROLL
-    for (int i = 0; i < SIDE(RUN); ++i) values[run * SIDE(RUN) + i] = fragment.at[i];
+    for (int i = 0; i < SIDE(RUN); ++i) values[run * SIDE(RUN) + i] = ELEMENT_AT(fragment, i);
   }
 }

@@ -57,7 +57,8 @@ ALWAYS_INLINE void StoreVectors(const Output* out, acc_t* sums, const int* rows,
     }
     UNROLL
     for (int i = 0; i < STORE_BATCH * C_WIDTH; ++i) {
-      sums[i] = PLUS_OLD(Scale, sums[i], out->beta, OutputToAcc(old[i / C_WIDTH].at[i % C_WIDTH]));
+      sums[i] = PLUS_OLD(Scale, sums[i], out->beta,
+                         OutputToAcc(ELEMENT_AT(old[i / C_WIDTH], i % C_WIDTH)));
     }
   }
   UNROLL

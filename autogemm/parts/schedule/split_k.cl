@@ -13,7 +13,7 @@ ALWAYS_INLINE void AddVector(SumVector* sum, const uint4 bits) {
   SumVector term;
   term.bits = bits;
   UNROLL
-  for (int i = 0; i < WIDTH; ++i) sum->at[i] += term.at[i];
+  for (int i = 0; i < WIDTH; ++i) APPEND_WIDE(*sum, i, ELEMENT_AT(*sum, i) + ELEMENT_AT(term, i));
 }
 
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void reduce_partial_sums(
@@ -64,7 +64,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void reduce_partia
     c += c_offset + c_stride * item;
     UNROLL
     for (int i = 0; i < WIDTH; ++i) {
-      if (first_row + i < m) STORE_RESULT(sum.at[i], first_row + i, column);
+      if (first_row + i < m) STORE_RESULT(ELEMENT_AT(sum, i), first_row + i, column);
     }
   }
 }
