@@ -87,7 +87,7 @@ void AskVendors(cl_device_id device, DriverAnswers& answers) {
 }
 
 std::string CpuArchitecture(const DeviceTraits& traits) {
-  if (kHostIsArm) return traits.float_vector_width >= 4 ? "cpu-neon" : "";
+  if (kHostIsArm) return "cpu-neon";
   if (traits.float_vector_width == 16) return "cpu-avx512";
   return traits.float_vector_width == 8 ? "cpu-avx2" : "";
 }
@@ -132,6 +132,7 @@ DeviceTraits QueryTraits(cl_device_id device) {
   traits.global_memory_bytes = ByteInfo(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   traits.max_allocation_bytes = ByteInfo(device, CL_DEVICE_MAX_MEM_ALLOC_SIZE);
   if (traits.kind == DeviceKind::kCpu) {
+    if (kHostIsArm) traits.float_vector_width = 4;  // All have NEON, though PoCL may report none.
     traits.architecture = CpuArchitecture(traits);
     // Other drivers go through SPIR, which has no assembly.
     traits.has_cpu_dot_product = traits.platform == "Portable Computing Language" &&
