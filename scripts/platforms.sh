@@ -9,7 +9,7 @@
 #   oclgrind            a simulator that checks bounds, races and API calls, with small limits
 #   offline             a strict OpenCL C 1.1 front end, and the AMD and NVIDIA back ends
 #   defaults            the registers, spills and occupancy of AMD's, Intel's and NVIDIA's defaults
-#   mesa                the same for Adreno and Apple, by Mesa's compilers
+#   mesa                whether Adreno's and Apple's defaults spill under Mesa's compilers
 #   gpus                PoCL passing for each GPU of test/autogemm/gpus.hpp but NVIDIA's, or for
 #                       those in CLGEMM_TEST_GPU
 #   arm                 the library and the tuner built for Arm Linux, and a cut of the suite in qemu
@@ -167,6 +167,30 @@ check_defaults() {
     CLGEMM_TEST_CASES=1 GTEST_FILTER=${GTEST_FILTER:-'Defaults.*'} build/bin/offline_test
 }
 
+# Mesa's drivers compile with no GPU behind a stand-in for the kernel's. In strict mode the library
+# fails where Adreno's reports a spill; Apple's tells only in its statistics.
+check_mesa() {
+  use_sid
+  build_here clblas-tune
+  local log=$tools/logs/mesa driver shape transposes
+  rm -rf "$log" && mkdir -p "$log"
+  for shape in "4096 4096 4096" "256 256 256" "4096 4 4096"; do
+    for transposes in NN NT TN TT; do echo "$shape $transposes"; done
+  done >"$log/shapes.txt"
+  for driver in freedreno asahi; do
+    OCL_ICD_VENDORS=$sid_libraries/libRusticlOpenCL.so.1 RUSTICL_ENABLE=$driver FD_GPU_ID=740 \
+      AGX_MESA_DEBUG=shaderdb MESA_SHADER_CACHE_DISABLE=true \
+      CLGEMM_CACHE_DIR=$log/cache CLGEMM_PROVE=0 CLGEMM_STRICT=1 \
+      "${in_sid[@]}" --preload "$sid_libraries/lib${driver}_noop_drm_shim.so" \
+      build/bin/clblas-tune cache fill --shapes "$log/shapes.txt" --jobs "$jobs" \
+      --type float,complex-float,half,bfloat16,int8 >"$log/$driver" 2>&1 ||
+      fail "$(grep -v '^CS shader' "$log/$driver")"
+    tail -n 1 "$log/$driver"
+  done
+  grep -q ' [1-9][0-9]* loops' "$log/asahi" || fail "Mesa printed no statistics"
+  ! grep ' [1-9][0-9]* scratch' "$log/asahi"
+}
+
 check_gpus() {
   local gpus=${CLGEMM_TEST_GPU:-gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1201 xe_lp xe_hpg xe2
     mesa_navi23 mali adreno apple unknown}
@@ -194,9 +218,12 @@ check_arm() {
   build arm clblas-tune correctness_test
   export GTEST_FILTER=${GTEST_FILTER:-'Random*/packed_float:Random*/packed_int8:Random*/streamed_half'}
   export CLGEMM_TEST_MAX_WORK=${CLGEMM_TEST_MAX_WORK:-200000}
-  suite=build-arm/bin/correctness_test run_suite env PATH="$tools/arm/bin:$PATH" \
-    OCL_ICD_VENDORS="$root/usr/lib/aarch64-linux-gnu/libpocl.so.2" \
-    qemu-aarch64-static -cpu neoverse-n1 -L "$root"
+  local on_arm=(env PATH="$tools/arm/bin:$PATH"
+    OCL_ICD_VENDORS="$root/usr/lib/aarch64-linux-gnu/libpocl.so.2"
+    qemu-aarch64-static -cpu neoverse-n1 -L "$root")
+  [[ $("${on_arm[@]}" build-arm/bin/clblas-tune emit 512 512 512 NN int8) == *'BYTE_DOTS 1'* ]] ||
+    fail "int8 does not use sdot"
+  suite=build-arm/bin/correctness_test run_suite "${on_arm[@]}"
 }
 
 check_macos() {

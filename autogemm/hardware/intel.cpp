@@ -23,9 +23,8 @@ tile_m=128 tile_n=64 tile_k_bytes=32 warp_m=16 warp_n=16
 tile_m=64 tile_n=64 warp_m=16 warp_n=16
 tile_m=32 tile_n=32 warp_m=8 warp_n=16)"};
 
-// The first list spills under the compiler for GPUs with warps of 16, which go without it.
-constexpr std::array kIntelSeeds = {kMiddleTiles32, kSmallTiles32, kSmallTiles64, kDpasTiles,
-                                    kDotProductTiles};
+constexpr std::array kIntelSeeds = {kMiddleTiles32, kSmallTiles32, kMiddleTiles64,
+                                    kSmallTiles64,  kDpasTiles,    kDotProductTiles};
 
 constexpr GpuProfile Xe(std::string_view architectures, int warp_size, int threads, int local_kib,
                         Rates rates, std::span<const MatrixInstruction> instructions) {
@@ -41,7 +40,7 @@ constexpr GpuProfile Xe(std::string_view architectures, int warp_size, int threa
           .rates = rates,
           .latencies = kAssumedLatencies,
           .instructions = instructions,
-          .seeds = std::span(kIntelSeeds).subspan(warp_size == 8 ? 0 : 1)};
+          .seeds = kIntelSeeds};
 }
 
 constexpr std::array kIntelProfiles = {

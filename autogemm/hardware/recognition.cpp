@@ -139,6 +139,10 @@ void RecogniseGpu(const DriverAnswers& answers, DeviceTraits& device) {
   } else if (name.starts_with("apple ")) {
     device.architecture = WithModel("apple", WordAfter(name, "apple "));
   }
+  // Mesa calls every GPU's local memory global.
+  for (const std::string_view with_own : {"gfx", "xe", "apple"}) {
+    if (device.architecture.starts_with(with_own)) device.local_memory_is_global = false;
+  }
   device.compute_units = std::max(device.compute_units, 1);
 }
 

@@ -68,7 +68,7 @@ inline constexpr std::array kGpus = {
         160, 16),
     Gpu{"mesa_navi23",
         "AMD Radeon RX 6600 (radeonsi, navi23, LLVM 15.0.6, DRM 3.49, 6.1.0-17-amd64)", "rusticl",
-        "", 28, 2400, 1024, 64},
+        "", 28, 2400, 1024, 64, true},
     Gpu{"mali", "Mali-G610 r0p0", "ARM Platform", "cl_khr_integer_dot_product", 4, 1000, 256, 32,
         true},
     Gpu{"adreno", "QUALCOMM Adreno(TM)", "QUALCOMM Snapdragon(TM)", "", 6, 700, 256, 32, true, 0, 0,

@@ -4,6 +4,7 @@
 #include "autogemm/families/planning.hpp"
 #include "autogemm/hardware/gpu_profile.hpp"
 #include "autogemm/hardware/recognition.hpp"
+#include "test/autogemm/gpus.hpp"
 #include "test/autogemm/samples.hpp"
 
 namespace clgemm::autogemm {
@@ -46,6 +47,11 @@ TEST(Recognition, CountsComputeUnitsAsTheProfilesDo) {
   EXPECT_EQ(TraitsOf("gfx1030").compute_units, 36);
 }
 
+TEST(Recognition, BelievesThatLocalMemoryIsGlobalOnlyWhereItMayBe) {
+  EXPECT_FALSE(TraitsOf("mesa_navi23").local_memory_is_global);
+  EXPECT_TRUE(TraitsOf("mali").local_memory_is_global);
+}
+
 TEST(Profiles, LargeProductsGetTheMatrixUnitsWhereThereAreSome) {
   const auto family = [](const char* gpu, DataType type) {
     return BestSeed(TraitsOf(gpu), test::Dense(type, "NT", {4096, 4096, 4096})).family->Name();
@@ -63,6 +69,19 @@ TEST(Profiles, LargeProductsGetTheMatrixUnitsWhereThereAreSome) {
   EXPECT_EQ(family("mesa_navi23", DataType::kInt8), "tiled");
   EXPECT_EQ(family("mali", DataType::kFloat), "direct");
   EXPECT_EQ(family("adreno", DataType::kHalf), "direct");
+}
+
+TEST(Profiles, NoLargeProductIsLeftToTheFamilyForThinOnes) {
+  for (const test::Gpu& gpu : test::kGpus) {
+    const DeviceTraits device = TraitsOf(gpu.id);
+    for (const DataType type : {DataType::kFloat, DataType::kDouble, DataType::kComplexFloat,
+                                DataType::kComplexDouble, DataType::kHalf, DataType::kInt8}) {
+      if (NeedsFp64(type) && !device.has_fp64) continue;
+      const Problem problem = test::Dense(type, "TN", {4096, 4096, 4096});
+      EXPECT_NE(BestSeed(device, problem).family->Name(), "skinny")
+          << gpu.id << ' ' << NameOf(type);
+    }
+  }
 }
 
 TEST(Profiles, BoundTheSpaceByTheDevicesRegisters) {

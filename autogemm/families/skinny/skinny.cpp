@@ -71,7 +71,9 @@ class Skinny final : public TileFamily {
                                   const Problem& problem) const override {
     if (device.kind == DeviceKind::kCpu) return {};
     const Side wide = problem.shape.m >= problem.shape.n ? Side::kA : Side::kB;
-    const int vector = kMaxAlignment / SizeOf(problem.InputType());
+    // Longer vectors of narrow types fill the local memory of AMD's GCN, and Mesa spills them.
+    const int longest = device.ptx_architecture > 0 ? kMaxAlignment : 4;
+    const int vector = std::min(kMaxAlignment / SizeOf(problem.InputType()), longest);
     std::vector<Config> seeds;
     const auto add = [&](int tile, int narrow, int per_thread, int thread_k, int threads) {
       const bool a = wide == Side::kA;
