@@ -14,7 +14,8 @@ std::string Describe(const Problem& problem) {
   text += fmt::format(" {}{} {}x{}x{}", LetterOf(problem.a.transpose),
                       LetterOf(problem.b.transpose), shape.m, shape.n, shape.k);
   if (shape.batch > 1) text += fmt::format(" batch {}", shape.batch);
-  if (problem.epilogue.bias != Bias::kNone || problem.epilogue.activation != Activation::kNone) {
+  if (problem.HasGroups()) text += " of uneven groups";
+  if (problem.epilogue != EpilogueSteps{}) {
     text += " with an epilogue";
   }
   return text;

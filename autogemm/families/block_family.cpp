@@ -7,6 +7,7 @@
 
 #include "autogemm/parts/call.hpp"
 #include "autogemm/parts/cpu/processor.hpp"
+#include "autogemm/parts/schedule/groups.hpp"
 #include "autogemm/parts/schedule/split_k.hpp"
 
 namespace clgemm::autogemm {
@@ -152,7 +153,7 @@ BlockFamily::Partition BlockFamily::BestPartition(const DeviceTraits& device,
 BlockFamily::Partition BlockFamily::BestSplit(const DeviceTraits& device, const Problem& problem,
                                               const Config& config) const {
   Partition best = BestPartition(device, problem, config, 1);
-  if (problem.listed || LastValue(config, kMaySplitK) == 0) return best;
+  if (problem.listed || problem.HasGroups() || LastValue(config, kMaySplitK) == 0) return best;
   for (std::int64_t slices = device.compute_units / problem.shape.batch; slices > 1; slices /= 2) {
     if (slices * kMinSliceK > problem.shape.k) continue;
     const std::int64_t bytes = PartialSumBytes(problem, problem.shape, slices);
@@ -165,6 +166,25 @@ BlockFamily::Partition BlockFamily::BestSplit(const DeviceTraits& device, const 
     if (split.seconds < 0.97 * best.seconds) best = split;
   }
   return best;
+}
+
+// The partition suits a group of the mean size. Where it leaves an extent whole, blocks get room
+// for larger groups, which would otherwise read the other input several times.
+Shape BlockFamily::BlockOfGroups(const DeviceTraits& device, Problem problem, const Config& config,
+                                 const Partition& partition) const {
+  constexpr std::int64_t kLongestEdge = 1 << 16;
+  const auto roomy = [&](std::int64_t block, std::int64_t parts) {
+    return std::min(parts > 1 ? block : 4 * block + 16, kLongestEdge);
+  };
+  Shape& block = problem.shape;
+  block.m = roomy(partition.block.m, partition.row_parts);
+  block.n = roomy(partition.block.n, partition.column_parts);
+  const BlockLimits limits = GetLimits(device, problem, config, partition.depth);
+  const auto fitted = [](std::int64_t extent, std::int64_t granule, std::int64_t largest) {
+    return std::min(CeilDiv(extent, granule), largest / granule) * granule;
+  };
+  return {fitted(block.m, limits.row_granule, limits.max_rows),
+          fitted(block.n, limits.column_granule, limits.max_columns), block.k};
 }
 
 double BlockFamily::EstimateSeconds(const DeviceTraits& device, const Problem& problem,
@@ -184,6 +204,15 @@ Plan BlockFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
 
   Plan plan;
   BlockJob job{problem, partition.block, partition.depth};
+  std::int64_t blocks =
+      partition.row_parts * partition.column_parts * partition.slices * problem.shape.batch;
+  if (problem.HasGroups()) {
+    job.block = BlockOfGroups(device, problem, config, partition);
+    blocks = MostTilesOfGroups(problem, job.block.m, job.block.n);
+    // See START_BLOCK.
+    partition.row_parts = job.block.m;
+    partition.column_parts = job.block.n;
+  }
   if (partition.slices > 1) job.problem = RedirectToPartialSums(problem, partition.slices, plan);
   BlockKernel kernel = MakeKernel(device, job, config);
   const BlockLimits limits = GetLimits(device, problem, config, job.depth);
@@ -199,8 +228,7 @@ Plan BlockFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
   more.insert(more.end(), kernel.numbers.begin(), kernel.numbers.end());
   AppendNumbers(std::move(more), arguments);
   plan.launches.push_back({.kernel = std::move(kernel.spec),
-                           .work_items = partition.row_parts * partition.column_parts *
-                                         partition.slices * problem.shape.batch,
+                           .work_items = blocks,
                            .group_size = 1,
                            .arguments = std::move(arguments)});
   plan.wants_every_core = plan.launches[0].work_items > 1 && partition.seconds > kShortCallSeconds;

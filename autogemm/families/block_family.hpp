@@ -57,6 +57,8 @@ class BlockFamily : public Family {
   struct Partition;
   Partition BestPartition(const DeviceTraits& device, const Problem& problem, const Config& config,
                           std::int64_t slices) const;
+  Shape BlockOfGroups(const DeviceTraits& device, Problem problem, const Config& config,
+                      const Partition& partition) const;
   Partition BestSplit(const DeviceTraits& device, const Problem& problem,
                       const Config& config) const;
 

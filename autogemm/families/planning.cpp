@@ -30,10 +30,13 @@ Problem BlockOf(const Problem& whole, const Shape& size, const BlockCorner& corn
   block.a.offset += corner.row * (IsKMajor(whole, Side::kA) ? whole.a.ld : 1);
   block.b.offset += corner.column * (IsKMajor(whole, Side::kB) ? whole.b.ld : 1);
   block.c.offset += corner.row + corner.column * whole.c.ld;
+  block.addend.offset += corner.row + corner.column * whole.addend.ld;
   for (const Slot role : kOperandSlots)
     block.Of(role).offset += corner.item * whole.Of(role).stride;
-  if (whole.epilogue.bias == Bias::kPerRow) block.bias.offset += corner.row;
-  if (whole.epilogue.bias == Bias::kPerColumn) block.bias.offset += corner.column;
+  for (const Slot role : kVectorSlots) {
+    const std::optional<Side> side = SideOfVector(whole, role);
+    if (side) block.Of(role).offset += side == Side::kA ? corner.row : corner.column;
+  }
   return block;
 }
 
@@ -61,6 +64,7 @@ std::vector<Plan> PlanBlocksOfSize(const DeviceTraits& device, const Problem& pr
 }
 
 bool HalveBlock(const Problem& problem, Shape& size) {
+  if (problem.HasGroups()) return false;
   // A list's items are found by their index in it, so it cannot be cut.
   if (size.batch > 1 && !problem.listed) {
     size.batch = CeilDiv(size.batch, 2);
@@ -141,12 +145,32 @@ Problem ProofProblem(const Problem& problem, const Variant& variant) {
   if (const int length = BlockLengthOf(problem.Types().Weights()); length > 1) {
     proof.shape.k = RoundUp(proof.shape.k, length);
   }
+  if (problem.HasGroups()) {
+    const auto factor = [&](Side side) {
+      return problem.listed || IsCounted(problem, side) ? proof.shape.Outer(side) : 1;
+    };
+    proof.total = factor(Side::kA) * factor(Side::kB) * proof.shape.batch;
+  }
   const bool batched = shape.batch > 1 || problem.listed;
   for (const Side side : kSides) {
-    ShrinkOperand(proof.Input(side), StoredRows(proof, side), StoredColumns(proof, side), batched);
+    ShrinkOperand(proof.Input(side), StoredRows(proof, side), StoredColumns(proof, side),
+                  batched && !IsCounted(problem, side));
   }
-  ShrinkOperand(proof.c, proof.shape.m, proof.shape.n, batched);
-  proof.bias.offset = problem.bias.offset % kMaxAlignment;
+  const auto shrink_like_c = [&](Operand& operand) {
+    ShrinkOperand(operand, OuterExtent(proof, Side::kA), OuterExtent(proof, Side::kB),
+                  problem.listed || (batched && !problem.HasGroups()));
+  };
+  shrink_like_c(proof.c);
+  if (problem.epilogue.addend) shrink_like_c(proof.addend);
+  // An item of a list has one offset for both.
+  if (problem.listed && problem.epilogue.addend)
+    proof.c.stride = proof.addend.stride = std::max(proof.c.stride, proof.addend.stride);
+  for (const Slot role : kVectorSlots) {
+    const std::optional<Side> side = SideOfVector(proof, role);
+    Operand& vector = proof.Of(role);
+    vector.offset %= kMaxAlignment;
+    if (side && vector.stride != 0) vector.stride = OuterExtent(proof, *side) + 1;
+  }
   return proof;
 }
 

@@ -11,6 +11,7 @@
 #include "autogemm/families/variant.hpp"
 #include "autogemm/parts/call.hpp"
 #include "autogemm/parts/repack/repack.hpp"
+#include "autogemm/parts/schedule/groups.hpp"
 #include "autogemm/parts/schedule/split_k.hpp"
 #include "autogemm/parts/vectors.hpp"
 
@@ -73,9 +74,12 @@ Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int pol
   const Side smaller = problem.DecidingShape().m < problem.DecidingShape().n ? Side::kA : Side::kB;
   for (const Side side : kSides) {
     const bool is_k_major = IsKMajor(problem, side);
+    // A counted group starts anywhere, so only vectors along k can be aligned.
+    const bool needs_k_major =
+        form.needs_k_major || (IsCounted(problem, side) && form.min_alignment > 1);
     const bool prefers_turned = is_k_major ? form.prefers_outer_major : form.prefers_k_major;
     const bool turn =
-        (prefers_turned && policy == kIntoPreferredForm) || (form.needs_k_major && !is_k_major);
+        (prefers_turned && policy == kIntoPreferredForm) || (needs_k_major && !is_k_major);
     const bool needed =
         turn || repacking.into_planes || ColumnAlignment(problem.Input(side)) < form.min_alignment;
     const std::int64_t ld_bytes = problem.Input(side).ld * SizeOf(problem.InputType());
@@ -87,7 +91,7 @@ Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int pol
     const bool wanted =
         unaligned && (policy == kSmallerIfUnaligned ? side == smaller : policy != kWhereNeeded);
     // An input that is copied anyway may as well be turned the way the kernel likes.
-    repacking.Of(side) = {needed || wanted, form.needs_k_major || is_k_major != prefers_turned};
+    repacking.Of(side) = {needed || wanted, needs_k_major || is_k_major != prefers_turned};
   }
   return repacking;
 }
@@ -123,6 +127,12 @@ Problem AsRepacked(Problem problem, const Repacking& repacking) {
 std::int64_t EvenSlices(std::int64_t k, const Tiling& tiling, std::int64_t wanted) {
   const std::int64_t steps = CeilDiv(k, tiling.k);
   return CeilDiv(steps, CeilDiv(steps, std::max<std::int64_t>(wanted, 1)));
+}
+
+// Work-groups without split k, of which some may find nothing to do if there are groups.
+std::int64_t LaunchedTiles(const Problem& problem, const Tiling& tiling) {
+  return problem.HasGroups() ? MostTilesOfGroups(problem, tiling.m, tiling.n)
+                             : TileCount(problem.shape, tiling);
 }
 
 // The size of one tile's sums, rounded up to whole vectors.
@@ -223,7 +233,7 @@ Refusal TileFamily::Refuses(const DeviceTraits& device, const Problem& given,
     return fmt::format("it needs {} bytes of local memory, and the device has {}",
                        tiling.local_bytes, UsableLocalMemory(device));
   }
-  if (TileCount(problem.shape, tiling) > std::int64_t{1} << 30) return "there are too many tiles";
+  if (LaunchedTiles(problem, tiling) > std::int64_t{1} << 30) return "there are too many tiles";
   if (repacking.Any() && !CanRepack(device, problem)) {
     return "an input would have to be repacked, which needs scratch and a batch that is no list";
   }
@@ -238,7 +248,7 @@ TileFamily::Schedule TileFamily::MakeSchedule(const DeviceTraits& device, const 
   const std::int64_t room = problem.scratch_limit - kKernelScratchBytes -
                             RepackedBytes(problem, shape, schedule.repacking);
 
-  if (problem.listed) return schedule;
+  if (problem.listed || problem.HasGroups()) return schedule;
 
   const std::int64_t tiles = TileCount(shape, tiling);
   const bool last_wave_only = SharedValue(config, kMerge) == kOnlyTheLastWave;
@@ -440,7 +450,7 @@ Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& given,
   const std::int64_t slice_k = CeilDiv(CeilDiv(problem.shape.k, tiling.k), slices) * tiling.k;
 
   Plan plan;
-  const std::int64_t tiles = TileCount(problem.shape, tiling);
+  const std::int64_t tiles = LaunchedTiles(problem, tiling);
   const std::int64_t whole_tiles =
       problem.stands_for ? std::min(schedule.whole_tiles, tiles / 2) : schedule.whole_tiles;
   const std::int64_t sliced_tiles = tiles - whole_tiles;

@@ -53,7 +53,8 @@ std::int64_t DeepestK(const DeviceTraits& device, const Problem& problem, Tier t
   const Shape& shape = problem.shape;
   const std::int64_t elements_per_work_item =
       CeilDiv(shape.m * shape.n * shape.batch, kMaxReferenceWorkItems);
-  return device.loop_limit / elements_per_work_item - 8;
+  const std::int64_t group_search = problem.listed ? 32 : shape.batch;
+  return device.loop_limit / elements_per_work_item - 8 - (problem.HasGroups() ? group_search : 0);
 }
 
 }  // namespace

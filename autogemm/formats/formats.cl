@@ -99,6 +99,19 @@ typedef REAL acc_t;
 #endif
 #define ZERO ((acc_t)((real_t)0))
 
+// Alpha, beta and the epilogue have the type result_t. That is acc_t, unless integers give floats.
+#define CONVERTS_SUMS (IS_INTEGER && OUTPUT_TYPE != TYPE_INT32)
+#if CONVERTS_SUMS
+#define RESULT float
+typedef float result_t;
+#define SumToResult(sum) ((float)as_int(sum))
+#else
+#define RESULT REAL
+typedef acc_t result_t;
+#define SumToResult(sum) (sum)
+#endif
+#define ZERO_RESULT ((result_t)((RESULT)0))
+
 #include "formats/narrow_floats.cl"
 
 #if IS_16_BIT
@@ -155,7 +168,7 @@ typedef ushort output_t;
 #define OutputToAcc BFloat16ToFloat
 #define AccToOutput FloatToBFloat16
 #else
-typedef acc_t output_t;
+typedef result_t output_t;
 #define OUTPUT_SIZE ACC_SIZE
 #define OutputToAcc(x) (x)
 #define AccToOutput(x) (x)
@@ -183,7 +196,7 @@ acc_t ConjugateIf(const int conjugate, acc_t x) {
 }
 
 // x * factor. A real factor scales each part by itself, so that 1 leaves infinities as they are.
-acc_t Scale(const acc_t factor, const acc_t x) {
+result_t Scale(const result_t factor, const result_t x) {
 #if IS_COMPLEX
   return factor.y == (real_t)0 ? x * factor.x : MultiplyAdd(factor, x, ZERO);
 #else
@@ -191,10 +204,10 @@ acc_t Scale(const acc_t factor, const acc_t x) {
 #endif
 }
 
-int IsZero(const acc_t x) {
+int IsZero(const result_t x) {
 #if IS_COMPLEX
   return x.x == (real_t)0 && x.y == (real_t)0;
 #else
-  return x == (real_t)0;
+  return x == (RESULT)0;
 #endif
 }

@@ -16,7 +16,8 @@ struct Argument {
     kBuffer,  ///< `value` is a Slot.
     kLong,    ///< `value` as cl_long.
     kLane,    ///< kLanes of these in a row are one cl_long16; see AppendNumbers.
-    // The rest have the type AccumulatorOf(the call's input).
+    kInt,     ///< `value` as cl_int.
+    // The rest have the type AccumulatorOf(the call's output).
     kAlpha,
     kBeta,
     kScalar,  ///< `value`, converted.
@@ -34,7 +35,6 @@ struct Argument {
   static Argument Buffer(Slot slot) { return {Kind::kBuffer, static_cast<std::int64_t>(slot)}; }
   static Argument Long(std::int64_t value) { return {Kind::kLong, value}; }
   static Argument Offset(Slot slot, std::int64_t value) { return {Kind::kLong, value, slot}; }
-  static Argument Scalar(std::int64_t value) { return {Kind::kScalar, value}; }
   bool operator==(const Argument&) const = default;
 };
 

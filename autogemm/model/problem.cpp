@@ -49,13 +49,23 @@ bool IsKMajor(const Problem& problem, Side side) {
   return (problem.Input(side).transpose == Transpose::kNo) == (side == Side::kB);
 }
 
+std::optional<Side> SideOfVector(const Problem& problem, Slot role) {
+  const EpilogueSteps& steps = problem.epilogue;
+  const bool is_bias = role == Slot::kBias;
+  if (is_bias ? steps.bias == Bias::kPerRow : role == Slot::kRowScales && steps.row_scales)
+    return Side::kA;
+  if (is_bias ? steps.bias == Bias::kPerColumn : role == Slot::kColumnScales && steps.column_scales)
+    return Side::kB;
+  return std::nullopt;
+}
+
 std::int64_t StoredRows(const Problem& problem, Side side) {
   return IsKMajor(problem, side) ? ElementsFor(problem.Input(side).type, problem.shape.k)
-                                 : problem.shape.Outer(side);
+                                 : OuterExtent(problem, side);
 }
 
 std::int64_t StoredColumns(const Problem& problem, Side side) {
-  return IsKMajor(problem, side) ? problem.shape.Outer(side) : problem.shape.k;
+  return IsKMajor(problem, side) ? OuterExtent(problem, side) : problem.shape.k;
 }
 
 int ColumnAlignment(const Operand& operand) {

@@ -98,9 +98,11 @@ struct EpilogueSteps {
 /// How the items of a batch come to differ in size.
 enum class Grouping : std::uint8_t {
   kNone,
-  kListed,          ///< Each has its own sizes in the list, and the problem's are their bounds.
-  kCountedRows,     ///< Problem::counts deals the m rows of op(A) and C to them, in order.
-  kCountedColumns,  ///< The same for the n columns of op(B) and C.
+  /// Each has its own sizes in the list. The problem's m and n are at least their means, its k and
+  /// leading dimensions at least their largest, and all are as ragged as the most ragged.
+  kListed,
+  kCountedRows,     ///< Problem::counts deals the rows of op(A) and C to them; m is their mean.
+  kCountedColumns,  ///< The same for the columns of op(B) and C, and n.
 };
 
 /// One entry of the buffer in Slot::kItems, as parts/call.cl reads it. The scalars have the
@@ -109,7 +111,7 @@ struct ListedItem {
   std::int64_t a_offset = 0;
   std::int64_t b_offset = 0;
   std::int64_t c_offset = 0;
-  std::int64_t padding = 0;
+  std::int64_t addend_ld = 0;  ///< Of a listed group.
   std::array<std::byte, 16> alpha{};
   std::array<std::byte, 16> beta{};
 };
@@ -130,6 +132,8 @@ struct Problem {
   EpilogueSteps epilogue{};
   bool listed = false;  ///< Each item has its own offsets and scalars, in Slot::kItems.
   Grouping grouping = Grouping::kNone;
+  /// Of all groups together: the counted rows or columns, or at least the listed elements of C.
+  std::int64_t total = 0;
 
   /// A family leaves out optional uses of scratch that would pass this; see PlanInBlocks.
   std::int64_t scratch_limit = std::numeric_limits<std::int64_t>::max();
@@ -158,7 +162,11 @@ struct Problem {
     a.type = types.a;
     b.type = types.b;
   }
-  void SetOutputType(DataType type) { c.type = bias.type = type; }
+  void SetOutputType(DataType type) {
+    c.type = bias.type = addend.type = type;
+    row_scales.type = column_scales.type = AccumulatorOf(type);
+  }
+  bool HasGroups() const { return grouping != Grouping::kNone; }
 
   const Operand& Input(Side side) const { return side == Side::kA ? a : b; }
   Operand& Input(Side side) { return side == Side::kA ? a : b; }
@@ -182,6 +190,22 @@ bool KeepsBlocksWhole(InputTypes types, Transpose transpose_a, Transpose transpo
 
 /// Whether neighbours along k are neighbours in memory: a transposed A, or a B that is not.
 bool IsKMajor(const Problem& problem, Side side);
+
+/// Whether counts deal out this side's rows or columns. That input and C are then one matrix each.
+inline bool IsCounted(const Problem& problem, Side side) {
+  return problem.grouping ==
+         (side == Side::kA ? Grouping::kCountedRows : Grouping::kCountedColumns);
+}
+
+/// C's rows or columns: m or n, or all that are counted.
+inline std::int64_t OuterExtent(const Problem& problem, Side side) {
+  return IsCounted(problem, side) ? problem.total : problem.shape.Outer(side);
+}
+
+/// The epilogue's vectors, each of which has a value for every row (kA) or column (kB) of C.
+inline constexpr std::array kVectorSlots = {Slot::kBias, Slot::kRowScales, Slot::kColumnScales};
+/// Empty if the problem has no such vector.
+std::optional<Side> SideOfVector(const Problem& problem, Slot role);
 
 /// Rows and columns of an input as it is stored, in elements.
 std::int64_t StoredRows(const Problem& problem, Side side);

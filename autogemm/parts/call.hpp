@@ -11,6 +11,12 @@ namespace clgemm::autogemm {
 /// The constants of formats.cl. `use_ptx` allows inline PTX, on devices that take it.
 std::vector<Constant> TypeConstants(DataType input, DataType output, bool use_ptx = false);
 
+/// Whether the bias is float and C narrower.
+bool HasWideBias(const Problem& problem);
+
+/// Whether the problem needs a kernel with the further arguments of EXTENDED.
+bool IsExtended(const Problem& problem);
+
 /// A product kernel for this problem, with the constants of call.cl and epilogue.cl and `own`.
 KernelSpec GemmKernel(const KernelTemplate& source, const Problem& problem,
                       std::initializer_list<Constant> own, bool use_ptx = false);

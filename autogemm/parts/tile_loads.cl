@@ -22,8 +22,7 @@ typedef uint offset_t;
 
 // Declares `work`, moves a and b to its first tiles, and declares the offsets of their loads.
 #define START_TILE_LOADS                                      \
-  const Work work = FIND_WORK(get_group_id(0));               \
-  SELECT_ITEMS(work.item, work.part);                         \
+  START_WORK;                                                 \
   a += A_ROW_STEP * work.row + A_K_STEP * work.k_begin;       \
   b += B_COLUMN_STEP * work.column + B_K_STEP * work.k_begin; \
   A_Offsets a_offsets;                                        \

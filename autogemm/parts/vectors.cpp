@@ -15,6 +15,8 @@ int VectorBytes(const Operand& operand, std::int64_t rows, int max_elements) {
 }  // namespace
 
 int InputVectorBytes(const Problem& problem, Side side, int max_elements) {
+  // A counted group may start and end anywhere.
+  if (IsCounted(problem, side) && !IsKMajor(problem, side)) max_elements = 1;
   return VectorBytes(problem.Input(side), StoredRows(problem, side), max_elements);
 }
 
@@ -24,7 +26,10 @@ bool IsAligned(const Problem& problem) {
 }
 
 int OutputVectorBytes(const Problem& problem, int max_elements) {
-  return VectorBytes(problem.c, problem.shape.m, max_elements);
+  if (IsCounted(problem, Side::kA)) max_elements = 1;
+  const int bytes = VectorBytes(problem.c, problem.shape.m, max_elements);
+  if (!problem.epilogue.addend) return bytes;
+  return std::min(bytes, VectorBytes(problem.addend, problem.shape.m, max_elements));
 }
 
 }  // namespace clgemm::autogemm

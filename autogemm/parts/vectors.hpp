@@ -9,7 +9,7 @@ namespace clgemm::autogemm {
 /// and never runs past its end. At least one element.
 int InputVectorBytes(const Problem& problem, Side side, int max_elements = kMaxAlignment);
 
-/// The same for C.
+/// The same for C and the addend.
 int OutputVectorBytes(const Problem& problem, int max_elements = kMaxAlignment);
 
 /// Whether every column of A, B and C starts on kMaxAlignment bytes.

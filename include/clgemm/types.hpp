@@ -110,13 +110,14 @@ struct Element<Q6_K> : ElementOf<DataType::kQ6_K, float> {};
 template <typename T>
 using ScalarOf = typename Element<T>::Scalar;
 
-/// C has the type of A and B, except that half and bfloat16 may write float and int8 writes int32.
-/// FP8 writes half, bfloat16 or float.
+/// C has the type of A and B, except that half and bfloat16 may write float. FP8 writes half,
+/// bfloat16 or float, and int8 those or int32.
 constexpr bool IsSupported(DataType input, DataType output) {
-  if (input == DataType::kFloat8E4M3 || input == DataType::kFloat8E5M2) {
+  if (input == DataType::kInt8 && output == DataType::kInt32) return true;
+  if (input == DataType::kInt8 || input == DataType::kFloat8E4M3 ||
+      input == DataType::kFloat8E5M2) {
     return output == DataType::kHalf || output == DataType::kBFloat16 || output == DataType::kFloat;
   }
-  if (input == DataType::kInt8) return output == DataType::kInt32;
   if (input == DataType::kHalf || input == DataType::kBFloat16) {
     return output == input || output == DataType::kFloat;
   }

@@ -1,5 +1,6 @@
 #include "library/runtime/gemm.hpp"
 
+#include "library/runtime/launch/svm.hpp"
 #include "library/runtime/prepare/descent.hpp"
 #include "library/runtime/session.hpp"
 #include "library/runtime/support/recorder.hpp"
@@ -15,7 +16,9 @@ struct ValidCall {
         session(SessionOf(queue)),
         request(
             Validate(session->place.context, session->Traits(), call, options, settings, purpose)),
-        demands{options.variant.empty() ? settings.variant : options.variant} {}
+        demands{options.variant.empty() ? settings.variant : options.variant} {
+    if (request.uses_svm) RequireSvm(session->place.device, session->Traits());
+  }
 
   bool HasWork() const { return !request.empty && request.changes_c; }
   Descent Descend(Patience patience) const {

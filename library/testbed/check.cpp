@@ -28,7 +28,7 @@ std::vector<std::size_t> SpreadIndices(std::size_t extent, std::size_t count, Ra
 
 void CheckItem(const Product& product, const Operands& operands, const Array& result,
                std::size_t item, Verdict& verdict) {
-  const Call& call = product.call;
+  const Call call = PartOf(product, item).call;
   // Rows of op(A) that are a period apart are equal, whatever the layout; so are op(B)'s columns.
   const std::size_t rows = std::min(call.m, std::max<std::size_t>(operands.a.period(), 1));
   const std::size_t columns = std::min(call.n, std::max<std::size_t>(operands.b.period(), 1));
@@ -50,12 +50,13 @@ void CheckItem(const Product& product, const Operands& operands, const Array& re
 
 void CheckGuards(const Product& product, const Array& before, const Array& after,
                  Verdict& verdict) {
-  const Storage storage = StorageOf(product.call, Role::kC);
   std::vector<char> in_window(after.size());
-  for (std::size_t item = 0; storage.line_length > 0 && item < product.call.batch_count; ++item) {
-    const std::size_t start = ViewOf(product, Role::kC, item).start;
-    for (std::size_t line = 0; line < storage.lines; ++line) {
-      std::fill_n(&in_window[start + line * product.call.c.ld], storage.line_length, char{1});
+  for (std::size_t item = 0; item < product.call.batch_count; ++item) {
+    const Call call = PartOf(product, item).call;
+    const Storage storage = StorageOf(call, Role::kC);
+    const Matrix<void>& c = MatrixOf(call, Role::kC);
+    for (std::size_t line = 0; storage.line_length > 0 && line < storage.lines; ++line) {
+      std::fill_n(&in_window[c.offset + line * c.ld], storage.line_length, char{1});
     }
   }
   for (std::size_t i = 0; i < after.size(); ++i) {
@@ -109,8 +110,9 @@ SampledCheck::SampledCheck(const Product& product, const Operands& operands, std
   const auto side =
       static_cast<std::size_t>(std::clamp(std::sqrt(kMultiplications / depth), 6.0, 64.0));
   for (const std::size_t item : items) {
-    const std::vector<std::size_t> rows = SpreadIndices(call.m, side, random);
-    const std::vector<std::size_t> columns = SpreadIndices(call.n, side, random);
+    const Call part = PartOf(product, item).call;
+    const std::vector<std::size_t> rows = SpreadIndices(part.m, side, random);
+    const std::vector<std::size_t> columns = SpreadIndices(part.n, side, random);
     const Reference reference(product, operands, item);
     const std::vector<InnerProduct> inner = reference.InnerProducts(rows, columns);
     const View c = ViewOf(product, Role::kC, item);

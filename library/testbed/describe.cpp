@@ -13,11 +13,17 @@ std::string ValueText(Value value) {
 }
 
 std::string EpilogueText(const Epilogue& epilogue) {
-  constexpr std::array kActivations = {"", " relu", " gelu", " silu"};
+  constexpr std::array kActivations = {"", " relu", " gelu", " silu", " gelutanh"};
   std::string text;
   if (epilogue.bias != Bias::kNone) {
     text = fmt::format(" bias={}+{}", epilogue.bias == Bias::kPerRow ? "row" : "column",
                        epilogue.bias_offset);
+    if (epilogue.bias_stride != 0) text += fmt::format("/{}", epilogue.bias_stride);
+    if (epilogue.bias_type) text += fmt::format(":{}", autogemm::NameOf(*epilogue.bias_type));
+  }
+  for (const auto& [name, scales] :
+       {std::pair("row", epilogue.row_scales), std::pair("column", epilogue.column_scales)}) {
+    if (scales) text += fmt::format(" {}_scales=+{}/{}", name, scales->offset, scales->stride);
   }
   return text + kActivations.at(static_cast<std::size_t>(epilogue.activation));
 }
@@ -57,7 +63,7 @@ std::string Describe(const Product& product) {
   text += fmt::format(" {} {}{} {}x{}x{}", call.layout == Layout::kRowMajor ? "row" : "col",
                       autogemm::LetterOf(call.transpose_a), autogemm::LetterOf(call.transpose_b),
                       call.m, call.n, call.k);
-  if (product.items.empty()) {
+  if (product.items.empty() && product.groups.empty()) {
     text += fmt::format(" alpha={} beta={}", ValueText(call.alpha), ValueText(call.beta));
   }
   text += fmt::format(" ld={},{},{}", call.a.ld, call.b.ld, call.c.ld);
@@ -70,6 +76,11 @@ std::string Describe(const Product& product) {
     text += fmt::format(" batch={} stride={},{},{}", call.batch_count, call.a.stride, call.b.stride,
                         call.c.stride);
   }
+  if (call.d) text += fmt::format(" ldd={} d=+{}/{}", call.d->ld, call.d->offset, call.d->stride);
+  for (const Group& group : product.groups)
+    text += fmt::format(" [{}x{}x{}]", group.m, group.n, group.k);
+  if (!product.row_counts.empty())
+    text += fmt::format(" counts={}", fmt::join(product.row_counts, ","));
   return text + EpilogueText(product.epilogue);
 }
 

@@ -51,19 +51,27 @@ DeviceOperands::DeviceOperands(cl_command_queue queue, const Operands& operands)
       a_(Upload(queue, operands.a)),
       b_(Upload(queue, operands.b)),
       c_(Upload(queue, operands.c)),
-      bias_(Upload(queue, operands.bias)) {}
+      bias_(Upload(queue, operands.bias)),
+      row_scales_(Upload(queue, operands.row_scales)),
+      column_scales_(Upload(queue, operands.column_scales)),
+      addend_(Upload(queue, operands.addend)),
+      row_counts_(Upload(queue, operands.row_counts)) {}
 
 Call DeviceOperands::CallFor(const Product& product) const {
   Call call = product.ToCall();
   call.a.buffer = a_.get();
   call.b.buffer = b_.get();
-  call.c.buffer = c_.get();
+  call.c.buffer = addend_.get();
+  MatrixOf(call, Role::kC).buffer = c_.get();
+  if (call.row_counts) call.row_counts->buffer = row_counts_.get();
   return call;
 }
 
 Options DeviceOperands::OptionsFor(const Product& product) const {
   Options options = product.ToOptions();
   if (options.epilogue.bias != Bias::kNone) options.epilogue.bias_buffer = bias_.get();
+  if (auto& scales = options.epilogue.row_scales) scales->buffer = row_scales_.get();
+  if (auto& scales = options.epilogue.column_scales) scales->buffer = column_scales_.get();
   return options;
 }
 

@@ -51,6 +51,10 @@ class DeviceOperands {
   opencl::Buffer b_;
   opencl::Buffer c_;
   opencl::Buffer bias_;
+  opencl::Buffer row_scales_;
+  opencl::Buffer column_scales_;
+  opencl::Buffer addend_;
+  opencl::Buffer row_counts_;
 };
 
 }  // namespace clgemm::testbed

@@ -14,8 +14,19 @@ std::size_t BufferSize(const Product& product, Role role, std::size_t tail = 0) 
   return std::max<std::size_t>(ExtentOf(product, role) + tail, 1);
 }
 
-std::size_t BiasEnd(const Product& product) {
-  return product.epilogue.bias_offset + product.BiasLength();
+/// Kernels always take a bias, so it is there even if nothing reads it.
+bool HasBuffer(const Product& product, Term term) {
+  return term == Term::kBias ||
+         (term == Term::kRowScales ? product.epilogue.row_scales : product.epilogue.column_scales);
+}
+
+Array CountsOf(const Product& product) {
+  if (product.row_counts.empty()) return {};
+  const std::size_t offset = product.call.row_counts.value_or(RowCounts{}).offset;
+  Array counts(DataType::kInt32, offset + product.row_counts.size());
+  for (std::size_t i = offset; i < counts.size(); ++i)
+    counts.Set(i, product.row_counts[i - offset]);
+  return counts;
 }
 
 Array Poisoned(DataType type, std::size_t size) {
@@ -26,11 +37,10 @@ Array Poisoned(DataType type, std::size_t size) {
 }
 
 template <typename Generate>
-void FillWindow(const Product& product, Role role, std::size_t item, Array& array,
-                const Generate& generate) {
-  const Storage storage = StorageOf(product.call, role);
-  const std::size_t start = ViewOf(product, role, item).start;
-  const std::size_t ld = MatrixOf(product.call, role).ld;
+void FillWindow(const Product& part, Role role, Array& array, const Generate& generate) {
+  const Storage storage = StorageOf(part.call, role);
+  const std::size_t start = MatrixOf(part.call, role).offset;
+  const std::size_t ld = MatrixOf(part.call, role).ld;
   for (std::size_t line = 0; line < storage.lines; ++line) {
     for (std::size_t i = 0; i < storage.line_length; ++i) {
       array.Set(start + line * ld + i, generate());
@@ -38,17 +48,17 @@ void FillWindow(const Product& product, Role role, std::size_t item, Array& arra
   }
 }
 
-void FillInput(const Product& product, Role role, std::size_t item, Array& array,
-               Distribution distribution, Random& random) {
+void FillInput(const Product& part, Role role, Array& array, Distribution distribution,
+               Random& random) {
   const autogemm::BlockFormat* format = autogemm::FormatOf(array.type()).blocks;
   if (format == nullptr) {
-    return FillWindow(product, role, item, array,
+    return FillWindow(part, role, array,
                       [&] { return RandomValue(array.type(), distribution, random); });
   }
-  const Storage storage = StorageOf(product.call, role);
+  const Storage storage = StorageOf(part.call, role);
   for (std::size_t line = 0; line < storage.lines; ++line) {
     const std::size_t start =
-        ViewOf(product, role, item).start + line * MatrixOf(product.call, role).ld;
+        MatrixOf(part.call, role).offset + line * MatrixOf(part.call, role).ld;
     for (std::size_t i = 0; i < storage.line_length; i += static_cast<std::size_t>(format->bytes)) {
       const double largest = random.Pick({-1, 1}) * (0.5 + 3.5 * random.Uniform());
       MakeBlock(*format, random.Bits(), largest, /*few_bits=*/false, &array.bytes()[start + i]);
@@ -57,8 +67,9 @@ void FillInput(const Product& product, Role role, std::size_t item, Array& array
 }
 
 bool ReadsC(const Product& product) {
-  if (product.items.empty()) return product.call.beta != 0.0;
-  return std::ranges::any_of(product.items, [](const auto& item) { return item.beta != 0.0; });
+  if (product.items.empty() && product.groups.empty()) return product.call.beta != 0.0;
+  const auto reads = [](const auto& item) { return item.beta != 0.0; };
+  return std::ranges::any_of(product.items, reads) || std::ranges::any_of(product.groups, reads);
 }
 
 }  // namespace
@@ -71,18 +82,35 @@ Operands RandomOperands(const Product& product, std::uint64_t seed, Distribution
       Poisoned(call.input, BufferSize(product, Role::kA, tail)),
       Poisoned(TypeOf(call, Role::kB), BufferSize(product, Role::kB, tail)),
       RandomArray(call.output, BufferSize(product, Role::kC, tail), distribution, random),
-      Poisoned(call.output, std::max<std::size_t>(BiasEnd(product) + tail, 1))};
-  for (std::size_t item = 0; item < call.batch_count; ++item) {
-    if (product.Item(item).alpha != 0.0) {
-      FillInput(product, Role::kA, item, operands.a, distribution, random);
-      FillInput(product, Role::kB, item, operands.b, distribution, random);
-    }
-    if (product.Item(item).beta == 0.0) {
-      FillWindow(product, Role::kC, item, operands.c, [] { return kPoison; });
-    }
+      {}};
+  for (const Term term : kTerms) {
+    if (!HasBuffer(product, term)) continue;
+    operands.Of(term) = Poisoned(RunOf(product, term).type,
+                                 std::max<std::size_t>(ExtentOf(product, term) + tail, 1));
   }
-  for (std::size_t i = product.epilogue.bias_offset; i < BiasEnd(product); ++i) {
-    operands.bias.Set(i, RandomValue(call.output, distribution, random));
+  if (call.d) operands.addend = Poisoned(call.output, BufferSize(product, Role::kAddend, tail));
+  operands.row_counts = CountsOf(product);
+  for (std::size_t item = 0; item < call.batch_count; ++item) {
+    const Product part = PartOf(product, item);
+    if (part.call.alpha != 0.0) {
+      FillInput(part, Role::kA, operands.a, distribution, random);
+      FillInput(part, Role::kB, operands.b, distribution, random);
+    }
+    if (part.call.beta == 0.0 || call.d)
+      FillWindow(part, Role::kC, operands.c, [] { return kPoison; });
+    if (part.call.beta != 0.0 && call.d) {
+      FillWindow(part, Role::kAddend, operands.addend,
+                 [&] { return RandomValue(call.output, distribution, random); });
+    }
+    for (const Term term : kTerms) {
+      const TermRun run = RunOf(part, term);
+      const bool is_bias = term == Term::kBias;
+      for (std::size_t i = 0; i < run.length && (is_bias || part.call.alpha != 0.0); ++i) {
+        operands.Of(term).Set(
+            run.offset + i,
+            RandomValue(run.type, is_bias ? distribution : Distribution::kNormal, random));
+      }
+    }
   }
   return operands;
 }
@@ -99,12 +127,21 @@ Operands OperandPool::For(const Product& product) const {
   constexpr std::size_t kOutputPeriod = 8191;
   const DataType output = product.call.output;
   Random random(~seed_);
-  const Array c = ReadsC(product)
-                      ? RandomArray(output, kOutputPeriod, Distribution::kNormal, random)
-                      : Poisoned(output, kOutputPeriod);
-  return {a_.Resized(BufferSize(product, Role::kA)), b_.Resized(BufferSize(product, Role::kB)),
-          c.Resized(BufferSize(product, Role::kC)),
-          RandomArray(output, BiasEnd(product) + 1, Distribution::kNormal, random)};
+  const Array poison = Poisoned(output, kOutputPeriod);
+  const Array old =
+      ReadsC(product) ? RandomArray(output, kOutputPeriod, Distribution::kNormal, random) : poison;
+  Operands operands{a_.Resized(BufferSize(product, Role::kA)),
+                    b_.Resized(BufferSize(product, Role::kB)),
+                    (product.call.d ? poison : old).Resized(BufferSize(product, Role::kC)),
+                    {}};
+  for (const Term term : kTerms) {
+    if (!HasBuffer(product, term)) continue;
+    operands.Of(term) = RandomArray(RunOf(product, term).type, ExtentOf(product, term) + 1,
+                                    Distribution::kNormal, random);
+  }
+  if (product.call.d) operands.addend = old.Resized(BufferSize(product, Role::kAddend));
+  operands.row_counts = CountsOf(product);
+  return operands;
 }
 
 std::size_t RotationCount(const Product& product, std::int64_t reported_cache_bytes) {

@@ -13,8 +13,18 @@ namespace clgemm::testbed {
 struct Operands {
   Array a;
   Array b;
-  Array c;
+  Array c;  ///< The result's buffer.
   Array bias;
+  // These are empty unless the product has them.
+  Array row_scales{};
+  Array column_scales{};
+  Array addend{};
+  Array row_counts{};
+
+  Array& Of(Term term) { return this->*kTermArrays[static_cast<std::size_t>(term)]; }
+  const Array& Of(Term term) const { return this->*kTermArrays[static_cast<std::size_t>(term)]; }
+  static constexpr std::array kTermArrays = {&Operands::bias, &Operands::row_scales,
+                                             &Operands::column_scales};
 };
 
 /// For small products. Whatever must not be read is NaN: the inputs' padding, A and B where alpha

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstddef>
+#include <cstdint>
 #include <vector>
 
 #include "autogemm/model/problem.hpp"
@@ -18,18 +19,28 @@ struct Product {
   std::vector<BatchItem<AnyScalar>> items{};
   MathMode mode = MathMode::kFp32;
   Epilogue epilogue{};
+  /// At most one of these and `items` is not empty, and has call.batch_count entries. With counts,
+  /// the strides of A, C and D are 0.
+  std::vector<Group> groups{};
+  std::vector<std::int32_t> row_counts{};
 
-  /// The scalars and offsets of any batch's item, or of a single call.
+  /// The scalars and offsets of a strided or listed batch's item, or of a single call.
   BatchItem<AnyScalar> Item(std::size_t index) const;
   std::size_t BiasLength() const;
 
-  /// With null buffers, which is enough for Prepare and Explain. It points into `items`.
+  /// With null buffers, which is enough for Prepare and Explain. It points into the lists.
   Call ToCall() const;
   Options ToOptions() const;
 };
 
-enum class Role { kA, kB, kC };
+/// One item or group as a product of its own, in the same buffers.
+Product PartOf(const Product& product, std::size_t item);
+
+/// kC is the result, which is the call's D if it has one. The call's C is then the addend.
+enum class Role { kA, kB, kC, kAddend };
 inline constexpr std::array kRoles = {Role::kA, Role::kB, Role::kC};
+/// kRoles, and the addend if there is one.
+std::vector<Role> RolesOf(const Call& call);
 
 inline autogemm::InputTypes InputTypesOf(const Call& call) {
   return {call.input, call.b_type.value_or(call.input)};
@@ -48,7 +59,7 @@ struct Storage {
 };
 Storage StorageOf(const Call& call, Role role);
 
-/// Indexes op(A), op(B) or C of one item.
+/// Indexes op(A), op(B) or C of one item or group.
 struct View {
   std::size_t start = 0;
   std::size_t row_step = 0;
@@ -63,11 +74,32 @@ View ViewOf(const Product& product, Role role, std::size_t item);
 /// The fewest elements that the role's buffer may have.
 std::size_t ExtentOf(const Product& product, Role role);
 
+/// The epilogue's vectors.
+enum class Term { kBias, kRowScales, kColumnScales };
+inline constexpr std::array kTerms = {Term::kBias, Term::kRowScales, Term::kColumnScales};
+
+/// Where the first item's vector lies.
+struct TermRun {
+  DataType type = DataType::kFloat;
+  bool per_row = false;
+  std::size_t length = 0;  ///< 0 if the product has no such vector.
+  std::size_t offset = 0;
+};
+TermRun RunOf(const Product& product, Term term);
+std::size_t ExtentOf(const Product& product, Term term);
+
+/// Makes the product that of the transposes, in the other layout, which is the same in memory.
+void SwitchLayout(Product& product);
+
+/// Turns a column-major strided batch into a list or into even groups. For counted groups, m or n
+/// is that of all together, and counted columns make the product row-major.
+void ArrangeBatch(Product& product, bool listed, autogemm::Grouping grouping);
+
 /// Gives the call the tightest leading dimensions and batch strides.
 void MakeDense(Call& call);
 
-/// The column-major call that canonicalises to `problem`, with alpha 1 and beta 0. Item i of a
-/// listed batch lies at i times each operand's stride.
+/// The call that canonicalises to `problem`, with alpha 1, and beta 0 unless it has an addend. Its
+/// items are arranged by ArrangeBatch.
 Product ProductOf(const autogemm::Problem& problem);
 
 }  // namespace clgemm::testbed

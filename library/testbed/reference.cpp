@@ -89,24 +89,23 @@ bool AcceptsPart(double expected, double bound, double got, DataType type) {
 }  // namespace
 
 Reference::Reference(const Product& product, const Operands& operands, std::size_t item)
-    : product_(product),
+    : product_(PartOf(product, item)),
       operands_(operands),
-      item_(item),
-      scalars_(product.Item(item)),
-      c_(ViewOf(product, Role::kC, item)) {
-  const DataType accumulator = autogemm::AccumulatorOf(product.call.input);
-  scalars_.alpha = product.call.k == 0 ? 0.0 : Rounded(accumulator, scalars_.alpha);
+      scalars_(product_.Item(0)),
+      old_(ViewOf(product_, product.call.d ? Role::kAddend : Role::kC, 0)) {
+  const DataType accumulator = autogemm::AccumulatorOf(product.call.output);
+  scalars_.alpha = product_.call.k == 0 ? 0.0 : Rounded(accumulator, scalars_.alpha);
   scalars_.beta = Rounded(accumulator, scalars_.beta);
   roundoff_ = autogemm::FormatOf(accumulator).roundoff;
-  sum_error_ = RelativeSumError(product, roundoff_);
+  sum_error_ = autogemm::IsInteger(product.call.input) ? 0 : RelativeSumError(product_, roundoff_);
 }
 
 std::vector<InnerProduct> Reference::InnerProducts(const std::vector<std::size_t>& rows,
                                                    const std::vector<std::size_t>& columns) const {
   if (scalars_.alpha == 0.0) return std::vector<InnerProduct>(rows.size() * columns.size());
   const Call& call = product_.call;
-  const View a = ViewOf(product_, Role::kA, item_);
-  const View b = ViewOf(product_, Role::kB, item_);
+  const View a = ViewOf(product_, Role::kA, 0);
+  const View b = ViewOf(product_, Role::kB, 0);
   const bool complex = autogemm::IsComplex(call.input);
   const auto dot = autogemm::NeedsFp64(call.input) ? RealDot<long double> : RealDot<double>;
 
@@ -131,10 +130,14 @@ std::vector<InnerProduct> Reference::InnerProducts(const std::vector<std::size_t
 
 Expected Reference::Finish(const InnerProduct& inner, std::size_t row, std::size_t column) const {
   const Epilogue& epilogue = product_.epilogue;
-  const Value old = scalars_.beta == 0.0 ? 0.0 : operands_.c.Get(c_.At(row, column));
-  const std::size_t bias_index = epilogue.bias == Bias::kPerRow ? row : column;
-  const Value bias =
-      epilogue.bias == Bias::kNone ? 0.0 : operands_.bias.Get(epilogue.bias_offset + bias_index);
+  const Array& olds = product_.call.d ? operands_.addend : operands_.c;
+  const Value old = scalars_.beta == 0.0 ? 0.0 : olds.Get(old_.At(row, column));
+  const auto term = [&](Term which, Value if_none) {
+    const TermRun run = RunOf(product_, which);
+    return run.length == 0 ? if_none
+                           : operands_.Of(which).Get(run.offset + (run.per_row ? row : column));
+  };
+  const Value bias = term(Term::kBias, 0);
 
   if (product_.call.output == DataType::kInt32) {
     const auto value =
@@ -143,10 +146,14 @@ Expected Reference::Finish(const InnerProduct& inner, std::size_t row, std::size
     return {epilogue.activation == Activation::kRelu ? std::max(value, 0) : value, 0};
   }
 
-  const double alpha = Magnitude(scalars_.alpha);
+  const Value factor = scalars_.alpha == 0.0
+                           ? 0.0
+                           : scalars_.alpha * (term(Term::kRowScales, 1).real() *
+                                               term(Term::kColumnScales, 1).real());
+  const double alpha = Magnitude(factor);
   const double addends =
       alpha * Magnitude(inner.sum) + Magnitude(scalars_.beta) * Magnitude(old) + Magnitude(bias);
-  Expected expected{Times(scalars_.alpha, inner.sum) + Times(scalars_.beta, old) + bias,
+  Expected expected{Times(factor, inner.sum) + Times(scalars_.beta, old) + bias,
                     alpha * sum_error_ * inner.scale + 8 * roundoff_ * addends};
   if (epilogue.activation != Activation::kNone) {
     // No activation is steeper than 1.13, and OpenCL allows erf 16 units in the last place.
@@ -162,7 +169,7 @@ Expected Reference::Finish(const InnerProduct& inner, std::size_t row, std::size
   // term is left out where it is lost in the rest.
   if (expected.bound < 0x1p-100 || product_.call.output == DataType::kHalf) {
     const double underflow =
-        autogemm::FormatOf(autogemm::AccumulatorOf(product_.call.input)).smallest;
+        autogemm::FormatOf(autogemm::AccumulatorOf(product_.call.output)).smallest;
     expected.bound += (alpha * static_cast<double>(product_.call.k) + 4) * underflow;
     expected.bound += output.smallest;
   }

@@ -25,7 +25,7 @@ struct InnerProduct {
   double scale = 0;  ///< S, above.
 };
 
-/// The expected elements of one item of a batch. It refers to its arguments.
+/// The expected elements of one item or group. It refers to the operands.
 class Reference {
  public:
   Reference(const Product& product, const Operands& operands, std::size_t item);
@@ -38,12 +38,11 @@ class Reference {
   Expected Finish(const InnerProduct& inner, std::size_t row, std::size_t column) const;
 
  private:
-  const Product& product_;
+  Product product_;  ///< The item alone.
   const Operands& operands_;
-  std::size_t item_;
   BatchItem<AnyScalar> scalars_;
-  View c_;
-  double roundoff_;   ///< Of the accumulator.
+  View old_;          ///< Of what beta multiplies.
+  double roundoff_;   ///< Of the epilogue's arithmetic.
   double sum_error_;  ///< Of an inner product, relative to its scale.
 };
 

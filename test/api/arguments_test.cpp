@@ -1,5 +1,7 @@
 // A bad argument gets an error that names it and the numbers, and leaves C untouched.
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "test/api/staged.hpp"
 #include "test/support/device.hpp"
@@ -75,6 +77,71 @@ TEST_F(Arguments, EachShortBufferIsNamed) {
   const opencl::Buffer bias = Allocate(67);
   options_.epilogue = {Bias::kPerRow, bias.get(), 1};
   ExpectRefusal(kInvalidEpilogue, {"the bias", "67 elements", "needs 68"});
+}
+
+TEST_F(Arguments, ScalesBiasesAndD) {
+  const opencl::Buffer values = Allocate(66);
+  options_.epilogue.row_scales = Scales{values.get()};
+  ExpectRefusal(kInvalidEpilogue, {"the row scales", "66 elements", "needs 67"});
+  options_.epilogue.column_scales = Scales{values.get(), 22};
+  ExpectRefusal(kInvalidEpilogue, {"the column scales", "needs 67"});
+  options_.epilogue.column_scales = Scales{};
+  ExpectRefusal(kInvalidEpilogue, {"the column scales is null"});
+  call_.n = 20;
+  call_.batch_count = 2;
+  call_.c.stride = 1400;
+  options_.epilogue = {.bias = Bias::kPerColumn, .bias_buffer = values.get(), .bias_stride = 47};
+  ExpectRefusal(kInvalidEpilogue, {"the bias", "needs 67"});
+  options_.epilogue = {.bias = Bias::kPerRow, .bias_type = DataType::kHalf};
+  ExpectRefusal(kInvalidEpilogue, {"float takes no bias of type half"});
+  call_.input = DataType::kInt8;
+  call_.output = DataType::kInt32;
+  options_.epilogue.row_scales = Scales{values.get()};
+  ExpectRefusal(kInvalidEpilogue, {"no scales, unless C is float"});
+
+  call_.d = Matrix<void>{values.get(), 67};
+  ExpectRefusal(kBufferTooSmallC, {"buffer of D", "needs 3015"});
+  call_.d = Matrix<void>{call_.c.buffer, 66};
+  ExpectRefusal(kInvalidLeadingDimensionC, {"ldd is 66"});
+  call_.d = std::exchange(call_.c, {values.get(), 67});
+  ExpectRefusal(kBufferTooSmallC, {"buffer of C", "needs 3015"});
+  call_.a.svm.pointer = &call_;
+  ExpectRefusal(kInvalidMatrixA, {"buffer of A is given, and so is a pointer"});
+}
+
+TEST_F(Arguments, GroupsAreNamed) {
+  std::vector<Group> groups = {
+      {.m = 30, .n = 45, .k = 51}, {}, {.m = 37, .n = 9, .k = 5, .c_offset = 29}};
+  const auto list = [&] {
+    call_.groups = groups.data();
+    call_.batch_count = groups.size();
+  };
+  list();
+  ExpectRefusal(kInvalidBatch, {"groups 0 and 2 write the same elements of C", "37 x 9 at 29"});
+  groups[2] = {.m = 37, .n = 9, .k = 5, .c_offset = 30, .ldb = 4};
+  list();
+  ExpectRefusal(kInvalidLeadingDimensionB, {"group 2: ldb is 4", "at least 5"});
+  groups[2] = {.m = 37, .n = 46, .k = 5, .c_offset = 30, .ldb = 5};
+  list();
+  ExpectRefusal(kBufferTooSmallC, {"buffer of C", "needs 3082"});
+  groups[1].k = SIZE_MAX;
+  list();
+  ExpectRefusal(kInvalidDimension, {"group 1: ", "with groups each is at most"});
+  list();
+  call_.row_counts = RowCounts{};
+  ExpectRefusal(kInvalidBatch, {"only one of items, groups and row counts"});
+
+  const opencl::Buffer counts = Allocate(3);
+  call_.row_counts = RowCounts{counts.get(), 1};
+  call_.batch_count = 3;
+  ExpectRefusal(kInvalidBatch, {"the row counts", "3 elements", "needs 4"});
+  call_.row_counts = RowCounts{counts.get()};
+  call_.batch_count = 3;
+  call_.b.stride = 1;
+  ExpectRefusal(kBufferTooSmallB, {"buffer of B", "needs 2297"});
+  call_.row_counts = RowCounts{counts.get()};
+  call_.batch_count = 4097;
+  ExpectRefusal(kInvalidBatch, {"batch_count is 4097", "at most 4096"});
 }
 
 TEST_F(Arguments, NullHandles) {

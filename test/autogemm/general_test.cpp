@@ -6,6 +6,7 @@
 #include <set>
 
 #include "autogemm/families/planning.hpp"
+#include "autogemm/parts/call.hpp"
 #include "autogemm/parts/epilogue/activation.hpp"
 #include "test/autogemm/samples.hpp"
 
@@ -56,9 +57,40 @@ TEST(General, ItsProofsTakeEveryPath) {
       if (variant.MakePlan(device, proof).launches.size() == 2) paths.insert("split");
     }
     EXPECT_EQ(biases.size(), 3U);
-    EXPECT_EQ(activations.size(), kActivations.size());
+    EXPECT_EQ(activations.size(),
+              kActivations.size() - 1);  // Tanh GELU is left to the extended kernel.
     EXPECT_EQ(transposes.size(), 4U);
     EXPECT_EQ(paths.size(), 4U) << device.name;
+  }
+}
+
+TEST(General, OneMoreKernelServesEveryExtendedProblemAndIsProvedWithEachStepOnAndOff) {
+  test::Sampler sampler(6);
+  const DeviceTraits device = test::NvidiaGpu(90);
+  Problem first = test::Dense(DataType::kHalf, "NN", {1, 1, 1});
+  first.epilogue.addend = true;
+  const Variant variant = *GeneralVariant(device, first);
+  std::vector<Problem> problems = ProofProblems(device, first, variant);
+  std::set<std::pair<int, bool>> steps;
+  for (const Problem& proof : problems) {
+    const EpilogueSteps& has = proof.epilogue;
+    steps.insert({{0, has.addend},
+                  {1, has.row_scales},
+                  {2, has.column_scales},
+                  {3, HasWideBias(proof)},
+                  {4, has.activation == Activation::kGeluTanh}});
+  }
+  EXPECT_EQ(steps.size(), 10U);
+
+  while (problems.size() < 30) {
+    const Problem problem = sampler.Extended(sampler.Problem(DataType::kHalf, MathMode::kFp32));
+    if (IsExtended(problem) && !problem.HasGroups() && problem.c.type == first.c.type)
+      problems.push_back(problem);
+  }
+  const KernelSpec kernel = variant.MakePlan(device, first).launches[0].kernel;
+  for (const Problem& problem : problems) {
+    for (const Launch& launch : variant.MakePlan(device, problem).launches)
+      EXPECT_TRUE(launch.kernel == kernel);
   }
 }
 

@@ -86,7 +86,8 @@ class Offline : public testing::Test {
     for (const Family* family : Families()) {
       if (family->GetTier() < lowest) continue;
       for (int found = 0, attempt = 0; found < count && attempt < 20 * count; ++attempt) {
-        const Problem problem = sampler_.Problem(device);
+        Problem problem = sampler_.Problem(device);
+        if (found % 2 == 1) problem = sampler_.Extended(problem);
         const std::optional<Variant> variant = sampler_.Variant(*family, device, problem);
         if (!variant) continue;
         ++found;

@@ -18,7 +18,8 @@ void ForSamples(const Property& property) {
   test::Sampler sampler(3);
   for (const DeviceTraits& device : test::AllDevices()) {
     for (int i = 0; i < 100 && !testing::Test::HasFailure(); ++i) {
-      const Problem problem = sampler.Problem(device);
+      const Problem problem =
+          i % 4 == 0 ? sampler.Extended(sampler.Problem(device)) : sampler.Problem(device);
       for (const Family* family : Families()) {
         const std::optional<Variant> variant = sampler.Variant(*family, device, problem);
         if (!variant) continue;

@@ -126,6 +126,42 @@ autogemm::Problem Sampler::Problem(const DeviceTraits& device) {
                  type == DataType::kFloat ? autogemm::kMathModes.at(Below(3)) : MathMode::kFp32);
 }
 
+autogemm::Problem Sampler::Extended(autogemm::Problem problem) {
+  using autogemm::Grouping;
+  using autogemm::Side;
+  if (problem.InputType() == DataType::kInt8 && Below(4) > 0) {
+    problem.SetOutputType(Below(2) == 0 ? DataType::kFloat : DataType::kHalf);
+  }
+  autogemm::EpilogueSteps& steps = problem.epilogue;
+  if (autogemm::FormatOf(problem.c.type).kind == autogemm::Format::kReal) {
+    steps.row_scales = Below(2) == 0;
+    steps.column_scales = Below(2) == 0;
+    if (Below(2) == 0) steps.activation = Activation::kGeluTanh;
+    if (steps.bias != Bias::kNone && Below(2) == 0)
+      problem.bias.type = autogemm::AccumulatorOf(problem.c.type);
+  }
+  autogemm::Shape& shape = problem.shape;
+  problem.grouping = static_cast<Grouping>(Below(4));
+  if (problem.HasGroups()) {
+    problem.listed = problem.grouping == Grouping::kListed;
+    problem.total = shape.m * shape.n * shape.batch;
+  }
+  for (const Side side : autogemm::kSides) {
+    if (!IsCounted(problem, side)) continue;
+    problem.total = shape.Outer(side) * shape.batch;
+    problem.Input(side).ld = StoredRows(problem, side);
+    problem.c.ld = OuterExtent(problem, Side::kA);
+    problem.Input(side).stride = problem.c.stride = 0;
+  }
+  if (steps.bias != Bias::kNone && shape.batch > 1) problem.bias.stride = Below(2) * 8192;
+  steps.addend = Below(2) == 0;
+  if (steps.addend) {
+    problem.addend.ld = problem.c.ld + Below(2) * Below(20);
+    problem.addend.stride = problem.listed ? problem.c.stride : 0;
+  }
+  return problem;
+}
+
 std::optional<autogemm::Variant> Sampler::Variant(const autogemm::Family& family,
                                                   const DeviceTraits& device,
                                                   const autogemm::Problem& problem) {

@@ -38,6 +38,9 @@ class Sampler {
   /// The same, with any type that the device has.
   autogemm::Problem Problem(const autogemm::DeviceTraits& device);
 
+  /// Gives one of those problems any of the rarer steps of the epilogue, and perhaps groups.
+  autogemm::Problem Extended(autogemm::Problem problem);
+
   /// A seed of the family with some parameters changed; empty if none can run the problem.
   std::optional<autogemm::Variant> Variant(const autogemm::Family& family,
                                            const autogemm::DeviceTraits& device,

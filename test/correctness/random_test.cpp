@@ -110,6 +110,14 @@ std::string Describe(const Trial& trial) {
 /// A CPU's compiler takes seconds for a fast kernel, so a quick run leaves out the library's own
 /// choice where it would repeat what its family's case has shown.
 bool IsInQuickRun(const Subject& subject) {
+  // Families share the code for these, so each kind is left to a GPU's and a CPU's.
+  if (subject.grouping) {
+    const std::string family = subject.FamilyName();
+    if (family == "general_cpu") return subject.index == 0;
+    if (family == "reference") return subject.index == 1 || subject.index == 3;
+    if (family == "tiled") return subject.index == 1 || subject.index == 2;
+    return family == "packed" && subject.index < 3;
+  }
   // Behind a decoding launch a family runs kernels that other cases have shown.
   if (!subject.input.AreOrdinary()) {
     const autogemm::Problem problem =
@@ -152,6 +160,7 @@ TEST_P(Random, MatchesTheReference) {
 
 INSTANTIATE_TEST_SUITE_P(, Random, testing::ValuesIn(AllSubjects()), NameOfTest);
 INSTANTIATE_TEST_SUITE_P(Mixed, Random, testing::ValuesIn(MixedSubjects()), NameOfTest);
+INSTANTIATE_TEST_SUITE_P(Extended, Random, testing::ValuesIn(ExtendedSubjects()), NameOfTest);
 
 using SplitK = SubjectTest;
 

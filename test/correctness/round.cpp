@@ -166,8 +166,10 @@ class RoundBuilder {
       if (by_alpha) {
         product.call.alpha = 0;
         for (BatchItem<AnyScalar>& item : product.items) item.alpha = 0;
+        for (Group& group : product.groups) group.alpha = 0;
       } else {
         product.call.k = 0;
+        for (Group& group : product.groups) group.k = 0;
       }
     }
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdint>
 #include <numeric>
 #include <utility>
 
@@ -11,6 +12,7 @@
 namespace clgemm::test {
 namespace {
 
+using autogemm::Grouping;
 using autogemm::Problem;
 using autogemm::RoundUp;
 using autogemm::Shape;
@@ -34,7 +36,23 @@ void DealEpilogue(Problem& problem, Dealer& dealer) {
   if (autogemm::IsComplex(problem.InputType())) return;
   problem.epilogue.bias = bias;
   problem.epilogue.activation =
-      problem.InputType() == DataType::kInt8 && activation != kNone ? kRelu : activation;
+      problem.c.type == DataType::kInt32 && activation != kNone ? kRelu : activation;
+}
+
+// Everything that the type takes, or a random half of it.
+void DrawExtension(Style& style, bool everything, Random& random) {
+  Problem& problem = style.problem;
+  autogemm::EpilogueSteps& steps = problem.epilogue;
+  const auto has = [&] { return everything || random.Chance(0.5); };
+  steps.addend = has();
+  if (autogemm::IsComplex(problem.c.type)) return;
+  style.has_bias_stride = has();
+  if (everything && steps.bias == Bias::kNone) steps.bias = Bias::kPerRow;
+  if (autogemm::IsInteger(problem.c.type)) return;
+  steps.row_scales = has();
+  steps.column_scales = has();
+  if (has()) problem.bias.type = autogemm::AccumulatorOf(problem.c.type);
+  if (has()) steps.activation = Activation::kGeluTanh;
 }
 
 std::int64_t RandomExtent(Size size, std::int64_t tile, Random& random) {
@@ -91,16 +109,22 @@ void Place(autogemm::Operand& operand, std::int64_t rows, std::int64_t columns, 
   }
 }
 
-AnyScalar RandomScalar(DataType input, Random& random) {
-  if (input == DataType::kInt8) return random.Pick({1, -1, 2, -3, 1000});
+AnyScalar RandomScalar(DataType output, Random& random) {
+  if (output == DataType::kInt32) return random.Pick({1, -1, 2, -3, 1000});
   if (random.Chance(0.4)) return random.Pick({1, 1, -1});
   const double real = random.Chance(0.2) ? 1 : random.Normal();
-  if (!autogemm::IsComplex(input)) return real;
+  if (!autogemm::IsComplex(output)) return real;
   return {random.Chance(0.25) ? 0 : real, random.Normal()};
 }
 
-AnyScalar RandomBeta(DataType input, Random& random) {
-  return random.Chance(0.4) ? random.Pick({0.0, 0.0, -0.0}) : RandomScalar(input, random);
+// Most sums of int8 are too large for a half.
+AnyScalar RandomAlpha(const Call& call, Random& random) {
+  const bool converts = call.input == DataType::kInt8 && call.output != DataType::kInt32;
+  return RandomScalar(call.output, random) * (converts ? 0x1p-12 : 1);
+}
+
+AnyScalar RandomBeta(const Call& call, Random& random) {
+  return random.Chance(0.4) ? random.Pick({0.0, 0.0, -0.0}) : RandomScalar(call.output, random);
 }
 
 void VaryItems(testbed::Product& product, Random& random) {
@@ -111,25 +135,67 @@ void VaryItems(testbed::Product& product, Random& random) {
   random.Shuffle(product.items);
   for (std::size_t i = 0; i < product.items.size(); ++i) {
     BatchItem<AnyScalar>& item = product.items[i];
-    item.alpha = i > 0 && random.Chance(0.25) ? 0.0 : RandomScalar(product.call.input, random);
-    item.beta = RandomBeta(product.call.input, random);
+    item.alpha = i > 0 && random.Chance(0.25) ? 0.0 : RandomAlpha(product.call, random);
+    item.beta = RandomBeta(product.call, random);
     item.a_offset = a_order[i].a_offset;
     item.b_offset = b_order[i].b_offset;
   }
 }
 
-/// The same memory holds the transposed product in the other layout.
-void MakeRowMajor(testbed::Product& product) {
-  Call& call = product.call;
-  call.layout = Layout::kRowMajor;
-  std::swap(call.m, call.n);
-  std::swap(call.a, call.b);
-  const autogemm::InputTypes types = testbed::InputTypesOf(call);
-  testbed::SetInputTypes(call, {types.b, types.a});
-  std::swap(call.transpose_a, call.transpose_b);
-  for (BatchItem<AnyScalar>& item : product.items) std::swap(item.a_offset, item.b_offset);
-  Bias& bias = product.epilogue.bias;
-  if (bias != Bias::kNone) bias = bias == Bias::kPerRow ? Bias::kPerColumn : Bias::kPerRow;
+void KeepReadingC(testbed::Product& product) {
+  const auto keep = [](auto& first) {
+    if (first.beta == 0.0) first.beta = -1;
+  };
+  keep(product.call);
+  if (!product.items.empty()) keep(product.items.front());
+  for (Group& group : product.groups) {
+    if (group.m == product.call.m && group.n == product.call.n) keep(group);
+  }
+}
+
+// The first group keeps its sizes. The others get smaller ones that are as well aligned, so that
+// they need no other kernel, or none, and columns that lie closer together.
+void VaryGroups(testbed::Product& product, Random& random) {
+  const Call& call = product.call;
+  const auto shorter = [&](std::size_t extent, std::size_t step) {
+    return random.Chance(0.1) ? 0 : extent - step * random.Between(0, extent / step);
+  };
+  const auto block =
+      static_cast<std::size_t>(autogemm::BlockLengthOf(testbed::InputTypesOf(call).Weights()));
+  constexpr std::size_t kStep = autogemm::kMaxAlignment;
+  for (std::size_t i = 0; i < product.groups.size(); ++i) {
+    Group& group = product.groups[i];
+    group.alpha = i > 0 && random.Chance(0.1) ? 0.0 : RandomAlpha(call, random);
+    group.beta = RandomBeta(call, random);
+    if (i == 0) continue;
+    group.m = shorter(group.m, kStep);
+    group.n = shorter(group.n, kStep);
+    group.k = shorter(group.k, std::max(kStep, block));
+    const Call part = PartOf(product, i).call;
+    // Where items lie side by side within each column, C's would collide.
+    const bool may_narrow_c = !call.d && call.c.stride >= call.c.ld;
+    for (const auto& [role, ld] :
+         {std::pair(testbed::Role::kA, &group.lda), std::pair(testbed::Role::kB, &group.ldb),
+          std::pair(testbed::Role::kC, &group.ldc)}) {
+      const std::size_t whole = MatrixOf(call, role).ld;
+      const bool has_room = whole > StorageOf(part, role).line_length + kStep;
+      // Blocks that two groups read at different places would be garbage for one of them.
+      if (has_room && (role == testbed::Role::kC ? may_narrow_c : block == 1) && random.Chance(0.5))
+        *ld = whole - kStep;
+    }
+  }
+  random.Shuffle(product.groups);
+}
+
+// Counts need not add up to m, and may be anything at all.
+void VaryCounts(testbed::Product& product, Random& random) {
+  const auto mean = static_cast<std::size_t>(product.row_counts.front());
+  for (std::int32_t& count : product.row_counts) {
+    count = static_cast<std::int32_t>(random.Between(0, 2 * mean));
+    if (random.Chance(0.2)) count = random.Pick({0, 0, 1, -1, INT32_MIN});
+  }
+  if (random.Chance(0.3)) product.row_counts.back() = INT32_MAX;
+  product.call.row_counts = RowCounts{.offset = random.Between(0, 3)};
 }
 
 }  // namespace
@@ -145,6 +211,12 @@ Style DealStyle(const Subject& subject, Dealer& dealer, Random& random) {
   Style style{.problem = subject.DenseProblem(transpose_a, transpose_b, {1, 1, 1})};
   style.problem.listed = dealer.Deal<int>({0, 0, 0, 0, 1}) == 1;
   DealEpilogue(style.problem, dealer);
+  if (subject.grouping) {
+    style.problem.grouping = *subject.grouping;
+    style.problem.listed = *subject.grouping == Grouping::kListed ||
+                           (style.problem.listed && *subject.grouping == Grouping::kNone);
+    DrawExtension(style, dealer.Deal<int>({0, 1, 1}) == 1, random);
+  }
 
   enum Alignment { kAll, kPlacementOnly, kMixed, kNothing };
   const auto alignment = dealer.Deal<Alignment>({kAll, kAll, kPlacementOnly, kMixed, kNothing});
@@ -167,34 +239,62 @@ Style DealStyle(const Subject& subject, Dealer& dealer, Random& random) {
 Problem RandomProblem(const Style& style, Size size, const Shape& footprint, Random& random) {
   Problem problem = style.problem;
   Shape& shape = problem.shape;
-  shape = RandomShape(size, footprint, problem.listed, random);
+  shape = RandomShape(size, footprint, problem.listed || problem.HasGroups(), random);
   LimitWork(shape, size);
   shape.m = RoundUp(shape.m, style.extent_granules[0]);
   shape.n = RoundUp(shape.n, style.extent_granules[1]);
   shape.k = RoundUp(shape.k, style.extent_granules[2]);
+  if (problem.HasGroups()) {
+    const std::int64_t counted = IsCounted(problem, autogemm::Side::kA) ? shape.m : shape.n;
+    problem.total = problem.listed ? shape.m * shape.n * shape.batch
+                                   : counted * shape.batch - Between(random, 0, shape.batch - 1);
+  }
   for (const autogemm::Side side : autogemm::kSides) {
     autogemm::Operand& operand = problem.Input(side);
     Place(operand, StoredRows(problem, side), StoredColumns(problem, side), shape.batch,
           style.placement_granules.at(static_cast<std::size_t>(side)), random);
-    if (random.Chance(0.25)) operand.stride = 0;
+    if (random.Chance(0.25) || IsCounted(problem, side)) operand.stride = 0;
   }
-  Place(problem.c, shape.m, shape.n, shape.batch, style.placement_granules[2], random);
-  if (problem.epilogue.bias != Bias::kNone) problem.bias.offset = random.Pick({0, 0, 1, 16, 35});
+  const bool is_counted = problem.HasGroups() && !problem.listed;
+  const auto place_like_c = [&](autogemm::Operand& operand) {
+    Place(operand, OuterExtent(problem, autogemm::Side::kA),
+          OuterExtent(problem, autogemm::Side::kB), is_counted ? 1 : shape.batch,
+          style.placement_granules[2], random);
+  };
+  place_like_c(problem.c);
+  if (problem.epilogue.addend) {
+    place_like_c(problem.addend);
+    if (random.Chance(0.25)) problem.addend.stride = 0;
+    if (problem.listed) problem.addend.stride = problem.c.stride;
+  }
+  for (const autogemm::Slot role : autogemm::kVectorSlots) {
+    const std::optional<autogemm::Side> side = SideOfVector(problem, role);
+    if (!side) continue;
+    problem.Of(role).offset = random.Pick({0, 0, 1, 16, 35});
+    const bool has_stride =
+        role == autogemm::Slot::kBias ? style.has_bias_stride : random.Chance(0.6);
+    if (has_stride && shape.batch > 1)
+      problem.Of(role).stride = OuterExtent(problem, *side) + random.Pick({0, 3});
+  }
   return problem;
 }
 
 testbed::Product RandomProduct(const Problem& problem, Random& random) {
   testbed::Product product = testbed::ProductOf(problem);
   Call& call = product.call;
-  call.alpha = RandomScalar(call.input, random);
-  call.beta = RandomBeta(call.input, random);
-  if (problem.listed) VaryItems(product, random);
+  call.alpha = RandomAlpha(call, random);
+  call.beta = RandomBeta(call, random);
+  if (!product.items.empty()) VaryItems(product, random);
+  if (!product.groups.empty()) VaryGroups(product, random);
+  if (!product.row_counts.empty()) VaryCounts(product, random);
+  // Without a beta, a D is a plain C, which has other kernels.
+  if (call.d) KeepReadingC(product);
   for (Transpose* transpose : {&call.transpose_a, &call.transpose_b}) {
     if (*transpose == Transpose::kYes && !autogemm::IsComplex(call.input) && random.Chance(0.3)) {
       *transpose = Transpose::kConjugate;
     }
   }
-  if (random.Chance(0.5)) MakeRowMajor(product);
+  if (random.Chance(0.5) && product.row_counts.empty()) SwitchLayout(product);
   return product;
 }
 

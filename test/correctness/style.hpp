@@ -45,6 +45,7 @@ struct Style {
   std::array<std::int64_t, 3> placement_granules{};
   /// What divides m, n and k.
   std::array<std::int64_t, 3> extent_granules{};
+  bool has_bias_stride = false;
 };
 
 Style DealStyle(const Subject& subject, Dealer& dealer, testbed::Random& random);

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "autogemm/families/registry.hpp"
+#include "library/runtime/support/call_details.hpp"
 #include "test/autogemm/samples.hpp"
 #include "test/support/device.hpp"
 
@@ -21,6 +22,8 @@ std::string Subject::Name() const {
   if (output != autogemm::DefaultOutputOf(input.Plain())) {
     name.append("_to_").append(autogemm::NameOf(output));
   }
+  if (grouping)
+    name.append("_groups_").append(runtime::kGroupingNames.at(static_cast<std::size_t>(*grouping)));
   if (mode != MathMode::kFp32) name.append("_").append(autogemm::NameOf(mode));
   std::ranges::replace(name, '-', '_');
   std::ranges::replace(name, '+', '_');
@@ -110,6 +113,40 @@ std::vector<Subject> MixedSubjects() {
     if (first.index != 0) continue;
     for (std::size_t index = 0; const auto& [a, b, output] : kKinds) {
       subjects.push_back({first.family, {a, b}, output, MathMode::kFp32, index++});
+    }
+  }
+  return subjects;
+}
+
+std::vector<Subject> ExtendedSubjects() {
+  using enum DataType;
+  using enum autogemm::Grouping;
+  struct Kind {
+    autogemm::InputTypes input;
+    DataType output;
+    autogemm::Grouping grouping;
+  };
+  constexpr auto kKinds = std::to_array<Kind>({{kInt8, kHalf, kNone},
+                                               {kFloat, kFloat, kListed},
+                                               {kBFloat16, kBFloat16, kCountedColumns},
+                                               {kHalf, kHalf, kCountedRows},
+                                               {kFloat, kFloat, kNone},
+                                               {kHalf, kHalf, kNone},
+                                               {kDouble, kDouble, kNone},
+                                               {kComplexFloat, kComplexFloat, kListed},
+                                               {kInt8, kFloat, kCountedColumns},
+                                               {kInt8, kBFloat16, kListed},
+                                               {kInt8, kInt32, kNone},
+                                               {kFloat8E4M3, kBFloat16, kNone},
+                                               {kFloat8E4M3, kHalf, kCountedColumns},
+                                               {{kQ4_K, kFloat}, kFloat, kCountedColumns}});
+  std::vector<Subject> subjects;
+  for (const Subject& first : AllSubjects()) {
+    if (first.index != 0) continue;
+    const bool takes_groups = first.family == nullptr || first.family->AsGeneral() == nullptr;
+    for (std::size_t index = 0; const auto& [input, output, grouping] : kKinds) {
+      const Subject subject{first.family, input, output, MathMode::kFp32, index++, grouping};
+      if (takes_groups || grouping == kNone) subjects.push_back(subject);
     }
   }
   return subjects;

@@ -17,6 +17,8 @@ struct Subject {
   DataType output = DataType::kFloat;
   MathMode mode = MathMode::kFp32;
   std::size_t index = 0;  ///< Among the subjects of its family.
+  /// If set, its calls have the rarer steps of the epilogue too, and these groups.
+  std::optional<autogemm::Grouping> grouping{};
 
   std::string FamilyName() const;
   /// "tiled_half_to_float", "selected_float_split".
@@ -39,6 +41,9 @@ std::vector<Subject> AllSubjects();
 
 /// Every family and the library's own choice, with each kind of mixed inputs and of FP8.
 std::vector<Subject> MixedSubjects();
+
+/// The same families, with scales, an addend and the like, and with each kind of groups.
+std::vector<Subject> ExtendedSubjects();
 
 /// Those with one of these types for both input and output.
 std::vector<Subject> SubjectsOf(std::initializer_list<DataType> inputs);

@@ -55,7 +55,7 @@ void MakeUnbuildable(std::string& source, const std::string& message) {
 
 void Miscompile(std::string& source) {
   const std::size_t body = source.find('{', source.rfind("__kernel"));
-  if (source.find("acc_t alpha") == std::string::npos || body == std::string::npos) return;
+  if (source.find("_t alpha") == std::string::npos || body == std::string::npos) return;
   source.insert(body + 1, " alpha += alpha;");
 }
 

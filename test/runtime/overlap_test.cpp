@@ -3,6 +3,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -11,9 +12,9 @@
 namespace clgemm::runtime {
 namespace {
 
-bool ShareAnElement(const Window& window, const std::vector<std::int64_t>& offsets) {
+bool ShareAnElement(const std::vector<PlacedWindow>& windows) {
   std::set<std::int64_t> written;
-  for (const std::int64_t offset : offsets) {
+  for (const auto& [window, offset, item] : windows) {
     for (std::int64_t index = 0; index < window.rows * window.columns; ++index) {
       const std::int64_t element = offset + index % window.rows + index / window.rows * window.ld;
       if (!written.insert(element).second) return true;
@@ -32,22 +33,27 @@ TEST(Overlap, AgreesWithMarkingEveryElement) {
     Window window{between(1, 4), between(1, 4)};
     window.ld = window.rows + between(0, 12);
     const std::int64_t stride = between(0, 30);
-    const bool listed = random.Chance(0.5);
+    enum Kind { kStrided, kListed, kOwnSizes, kOwnLds };
+    const Kind kind = random.Pick({kStrided, kListed, kOwnSizes, kOwnLds});
     std::vector<autogemm::ListedItem> items(random.Between(2, 6));
-    std::vector<std::int64_t> offsets;
+    std::vector<PlacedWindow> windows;
     for (autogemm::ListedItem& item : items) {
-      item.c_offset = listed ? between(0, 120) : stride * std::ssize(offsets);
-      offsets.push_back(item.c_offset);
+      item.c_offset = kind == kStrided ? stride * std::ssize(windows) : between(0, 120);
+      Window own = window;
+      if (kind >= kOwnSizes) own = {std::min(between(1, 5), window.ld), between(1, 8), window.ld};
+      if (kind == kOwnLds) own.ld += between(0, 9);
+      windows.push_back({own, item.c_offset, std::ssize(windows)});
     }
-    const auto pair =
-        listed ? FindOverlap(window, items) : FindOverlap(window, stride, std::ssize(items));
-    ASSERT_EQ(pair.has_value(), ShareAnElement(window, offsets)) << "round " << round;
+    const auto pair = kind == kStrided  ? FindOverlap(window, stride, std::ssize(items))
+                      : kind == kListed ? FindOverlap(window, items)
+                                        : FindOverlap(windows);
+    ASSERT_EQ(pair.has_value(), ShareAnElement(windows)) << "round " << round;
     if (!pair) {
       ++apart;
       continue;
     }
     ASSERT_LT(pair->first, pair->second);
-    ASSERT_TRUE(ShareAnElement(window, {offsets.at(pair->first), offsets.at(pair->second)}));
+    ASSERT_TRUE(ShareAnElement({windows.at(pair->first), windows.at(pair->second)}));
   }
   EXPECT_GT(apart, 5000);
 }

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "library/runtime/support/recorder.hpp"
+#include "library/runtime/validate/shared_input.hpp"
 #include "library/tuner/search/space.hpp"
 #include "library/tuner/shapes/shape_list.hpp"
 #include "test/autogemm/samples.hpp"
@@ -32,6 +33,10 @@ TEST(Record, KeepsAllThatChoosesAKernel) {
     const Space space(device, std::int64_t{1} << 30);
     for (int round = 0; round < 20; ++round) {
       autogemm::Problem made = Awkward(sampler, device);
+      // Only a call can tell what validation makes of a list of groups, or of a shared input.
+      if (round % 4 == 0)
+        made = space.ProblemOf(testbed::ProductOf(sampler.Extended(sampler.Problem(device))));
+      if (!made.HasGroups()) runtime::JoinItemsThatShareAnInput(made);
       const std::string path = folder.Path(std::to_string(++files));
       runtime::RecordTo(path);
       runtime::Record(made, round % 2 == 0);

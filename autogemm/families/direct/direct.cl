@@ -41,10 +41,9 @@ ALWAYS_INLINE void AddProducts(acc_t* sums, const __global input_t* a, const lon
 
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_direct(TILE_PARAMETERS) {
   UNPACK_CALL;
-  const Work work = FIND_WORK(get_group_id(0));
+  START_WORK;
   const int x = (int)((uint)get_local_id(0) % A_THREADS);
   const int y = (int)((uint)get_local_id(0) / A_THREADS);
-  SELECT_ITEMS(work.item, work.part);
   a += A_ROW_STEP * work.row + A_K_STEP * work.k_begin;
   b += B_COLUMN_STEP * work.column + B_K_STEP * work.k_begin;
   long a_offsets[A_RUNS];

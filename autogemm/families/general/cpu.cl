@@ -145,7 +145,7 @@ COMPILED_ONCE void ComputeTile(GENERAL_PARAMETERS, const uint index, __local vec
     }
   }
 
-  const Update update = {alpha, beta, c, ldc, bias + bias_offset, 1, BIAS_KIND, ACTIVATION_KIND};
+  const Update update = UPDATE_OF_CALL(1);
   NO_UNROLL
   for (int j = 0; j < columns; ++j) {
     __local acc_t* const sums = (__local acc_t*)(tile + j * pitch);
@@ -169,5 +169,5 @@ COMPILED_ONCE void ComputeTile(GENERAL_PARAMETERS, const uint index, __local vec
 
 __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_general_cpu(GENERAL_PARAMETERS) {
   __local vector_t memory[LOCAL_VECTORS];
-  ComputeTile(alpha, beta, a, b, c, bias, items, numbers, form, (uint)get_group_id(0), memory);
+  ComputeTile(PACKED_ARGUMENTS, form, (uint)get_group_id(0), memory);
 }

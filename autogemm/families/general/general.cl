@@ -5,13 +5,18 @@
 #define LISTED -1
 #define BIAS -1
 #define ACTIVATION -1
+#define WIDE_BIAS (-EXTENDED)
+#define ADDEND (-EXTENDED)
+#define ROW_SCALES (-EXTENDED)
+#define COLUMN_SCALES (-EXTENDED)
+#define GROUPING 0
 #define A_K_MAJOR ((int)form.s0)
 #define B_K_MAJOR ((int)form.s1)
 #define A_CONJUGATE ((int)form.s2)
 #define B_CONJUGATE ((int)form.s3)
 #define IS_LISTED ((int)form.s4)
-#define BIAS_KIND ((int)form.s5)
-#define ACTIVATION_KIND ((int)form.s6)
+#define STEPS_OF_CALL (int)form.s5, (int)form.s6
+#define EXTENDED_STEPS_OF_CALL (int)form.sb, (int)form.sc, (int)form.sd, (int)form.se
 
 #include "parts/call.cl"
 
@@ -40,5 +45,5 @@
     } else {                            \
       SELECT_STRIDED_ITEMS(item, item); \
     }                                   \
-    if (k == 0) alpha = ZERO;           \
+    if (k == 0) alpha = ZERO_RESULT;    \
   } while (0)

@@ -20,10 +20,31 @@ double Tiles(const Shape& shape, const Shape& tile) {
          static_cast<double>(shape.batch);
 }
 
+// Gives each proof some of what only an extended kernel takes, so that all is seen on and off.
+void Extend(std::vector<Problem>& proofs) {
+  for (std::size_t index = 0; index < proofs.size(); ++index) {
+    Problem& proof = proofs[index];
+    const Shape& shape = proof.shape;
+    const bool is_real = !IsComplex(proof.c.type) && !IsInteger(proof.c.type);
+    proof.epilogue.addend = !is_real || index != 2;
+    proof.addend.ld = shape.m + 2;
+    proof.addend.stride = proof.listed ? proof.c.stride : proof.addend.ld * shape.n;
+    proof.bias.stride = shape.m + shape.n;
+    if (!is_real) continue;
+    if (index % 2 == 0) proof.bias.type = AccumulatorOf(proof.c.type);
+    if (index == 0) proof.epilogue.activation = Activation::kGeluTanh;
+    proof.epilogue.row_scales = index == 1 || index == 2;
+    proof.epilogue.column_scales = index == 2 || index == 3;
+    proof.row_scales.stride = shape.m;
+    proof.column_scales.stride = shape.n;
+  }
+}
+
 }  // namespace
 
 Refusal GeneralFamily::Refuses(const DeviceTraits& device, const Problem& problem,
                                const Config& config) const {
+  if (problem.HasGroups()) return "it takes no groups";
   if (Refusal refusal = KernelRefuses(device, problem, config)) return refusal;
   if (Tiles(problem.shape, GetGrid(device, problem, config).tile) > kMostTiles) {
     return "there are too many tiles";
@@ -77,15 +98,18 @@ Plan GeneralFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
   const std::int64_t slice_k = CeilDiv(CeilDiv(shape.k, grid.tile.k), slices) * grid.tile.k;
 
   Plan plan;
+  KernelSpec kernel = GetKernel(device, problem, config);
+  kernel.constants.push_back({"EXTENDED", IsExtended(problem)});
   const auto launch = [&](Pass pass, const Problem& part, std::int64_t groups) {
     std::vector<Argument> arguments = PackedArguments(part, {slices, slice_k, pass});
     AppendNumbers({IsKMajor(part, Side::kA), IsKMajor(part, Side::kB),
                    part.a.transpose == Transpose::kConjugate,
                    part.b.transpose == Transpose::kConjugate, part.listed,
                    static_cast<int>(part.epilogue.bias), static_cast<int>(part.epilogue.activation),
-                   grid.tile.m, grid.tile.n, grid.tile.k, shape.batch},
+                   grid.tile.m, grid.tile.n, grid.tile.k, shape.batch, HasWideBias(part),
+                   part.epilogue.addend, part.epilogue.row_scales, part.epilogue.column_scales},
                   arguments);
-    plan.launches.push_back({.kernel = GetKernel(device, problem, config),
+    plan.launches.push_back({.kernel = kernel,
                              .work_items = groups * grid.group_size,
                              .group_size = grid.group_size,
                              .arguments = std::move(arguments)});
@@ -93,7 +117,9 @@ Plan GeneralFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
   if (slices == 1) {
     launch(kWholeProduct, problem, tiles);
   } else {
-    const Problem partial = RedirectToPartialSums(problem, slices, plan);
+    Problem partial = RedirectToPartialSums(problem, slices, plan);
+    partial.epilogue =
+        problem.epilogue;  // Unused, but it decides which arguments the kernel takes.
     launch(kLeaveSlices, partial, tiles * slices);
     Problem sum = problem;
     sum.a = partial.c;
@@ -127,7 +153,7 @@ std::vector<Problem> GeneralFamily::ProofProblems(const Problem& problem,
     proof.epilogue.bias = bias;
     proof.bias.offset = 1;
     proof.epilogue.activation =
-        IsInteger(input) ? std::min(activation, Activation::kRelu) : activation;
+        IsInteger(problem.c.type) ? std::min(activation, Activation::kRelu) : activation;
     return proof;
   };
   using enum Transpose;
@@ -137,6 +163,7 @@ std::vector<Problem> GeneralFamily::ProofProblems(const Problem& problem,
   add(kNo, kConjugate, {5, tile.n + 7, k, 2}, Bias::kPerColumn, Activation::kGelu);
   add(kYes, kYes, {37, 19, 2 * k}, Bias::kPerRow, Activation::kSilu).stands_for = {37, 19, 1 << 20};
   add(kNo, kNo, {21, 18, 0}, Bias::kPerColumn, Activation::kNone);
+  if (IsExtended(problem)) Extend(proofs);
   return proofs;
 }
 

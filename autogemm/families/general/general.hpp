@@ -1,5 +1,6 @@
 // Kernels that need one build for a pair of types, because they take a call's transposes,
-// alignment, batch and epilogue at run time. They run while tuned kernels are being built.
+// alignment, batch and epilogue at run time; extended problems have a second. They run while tuned
+// kernels are being built.
 #pragma once
 
 #include "autogemm/families/family.hpp"

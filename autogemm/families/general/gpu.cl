@@ -216,8 +216,8 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_general(
     acc_t sum = ZERO;
     UNROLL_BY(4)
     for (int slice = 0; slice < SLICES; ++slice) sum += term[a_stride * slice];
-    c += c_offset + c_stride * item;
-    STORE_ELEMENT(sum, row, column, BIAS_KIND, ACTIVATION_KIND);
+    SELECT_STRIDED_OUTPUT(item);
+    STORE_RESULT(sum, row, column);
     return;
   }
 
@@ -249,9 +249,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_general(
     Stash(b_buffer, b_held, &b_loader, THREAD_N);
   }
 
-  Output out = OUTPUT_OF_CALL;
-  out.bias_kind = BIAS_KIND;
-  out.activation = ACTIVATION_KIND;
+  const Output out = OUTPUT_OF_CALL;
   // Registers cannot be indexed, so each round stores the first sums and moves the others up.
   NO_UNROLL
   for (uint first = 0; first < SUMS; first += STORE_BATCH) {

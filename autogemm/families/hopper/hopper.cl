@@ -28,10 +28,22 @@
 #define STRIPS (TILE_M / SQUARE)
 #define IS_STRIP(tile) (CUTS_LAST_WAVE && (tile) >= whole_tiles)
 #define ROWS_OF(tile) (IS_STRIP(tile) ? SQUARE : TILE_M)
+// Counted groups lie in one tensor, so they share its map. A tile may load rows or columns of the
+// next group, whose sums are dropped. Each tile starts from the call's own numbers.
+#if GROUPING
+#define FIND_TILE_OR_STRIP(work, tile)             \
+  UNPACK_CALL;                                     \
+  ENTER_GROUP(group, tile, TILE_M, TILE_N, break); \
+  const Work work = WORK_IN_GROUP(group)
+#define LAYER_OF_C(work) 0
+#else
 #define FIND_TILE_OR_STRIP(work, tile)                                \
+  UNPACK_CALL;                                                        \
   const uint strip = IS_STRIP(tile) ? (uint)((tile)-whole_tiles) : 0; \
   Work work = FIND_WORK((tile)-strip + strip / STRIPS);               \
   work.row += (int)(strip % STRIPS) * SQUARE
+#define LAYER_OF_C(work) work.part
+#endif
 
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
     PACKED_PARAMETERS, const long16 more, __global uchar* scratch ORIGINAL_PARAMETERS) {
@@ -60,6 +72,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
   if (warp == 3) InitRing(&ring);
   barrier(CLK_LOCAL_MEM_FENCE);
 
+  Group group = {0};
   if (warp >= CONSUMER_WARPS) {
 #if PRODUCER_WARPS > 1
     LOWER_REGISTER_LIMIT(PRODUCER_REGISTERS);
@@ -84,13 +97,14 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
   for (int tile = (int)get_group_id(0); tile < tiles; tile += (int)get_num_groups(0)) {
     FIND_TILE_OR_STRIP(work, tile);
     const int column = work.column + (int)warp * 16;
+    SELECT_EPILOGUE(work.item, addend_stride * work.item);
     Output out = OUTPUT_OF_CALL;
     out.c += c_offset + c_stride * work.part;
     if (!IsZero(beta)) PrefetchOutput(&out, work.row, column);
 #if TMA_STORE
     if (!IsZero(beta)) FetchFirstOldBoxes(&out, slots, work.row, column);
-    uint bias_words[BIAS_WORDS];
-    LoadBias(bias_words, &out, work.row, column);
+    Terms terms;
+    LoadTerms(&terms, &out, work.row, column);
 #endif
 
     acc_t sums[SUMS];
@@ -106,10 +120,11 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
 
 #if TMA_STORE
     if (IsZero(beta)) {
-      StoreByTma(&out, sums, bias_words, slots, &slot, c_map, work.row, ROWS_OF(tile), column,
-                 work.part);
+      StoreByTma(&out, sums, &terms, slots, &slot, c_map, work.row, ROWS_OF(tile), column,
+                 LAYER_OF_C(work));
     } else {
-      UpdateByTma(&out, sums, bias_words, slots, c_map, work.row, ROWS_OF(tile), column, work.part);
+      UpdateByTma(&out, sums, &terms, slots, c_map, work.row, ROWS_OF(tile), column,
+                  LAYER_OF_C(work));
     }
 #elif PLANES > 1
     const long whole_a_offset = more.s6, whole_lda = more.s7, whole_a_stride = more.s8;

@@ -45,7 +45,7 @@ struct HopperConfig {
 
   // Into how many strips the last wave's tiles can be cut.
   int Strips(const Problem& problem) const {
-    return groups == 1 && Planes(problem) == 1 ? tile_m / kStripRows : 1;
+    return groups == 1 && Planes(problem) == 1 && !problem.HasGroups() ? tile_m / kStripRows : 1;
   }
 
   // Each quarter of a multiprocessor has its own 512 registers for each lane.
@@ -90,6 +90,7 @@ class Hopper final : public TileFamily {
     }
     if (MayMerge(config)) return "hopper adds up slices in a second launch only";
     if (problem.listed) return "the TMA cannot follow a list of offsets";
+    if (problem.HasGroups() && Planes(problem) > 1) return "it cuts no groups into planes";
     if (problem.scratch_limit == 0) return "the TMA's descriptors need scratch";
     for (const Operand& operand : {problem.a, problem.b, problem.c}) {
       if (std::max(operand.ld, operand.stride) >= kMaxTmaStrideBytes / 4) {
@@ -193,8 +194,10 @@ class Hopper final : public TileFamily {
     const auto layers = [&](const Operand& input) {
       return (input.stride == 0 ? 1 : shape.batch) * Planes(problem);
     };
-    AppendNumbers({job.tiles - cut, tiles, layers(a), layers(b),
-                   job.tiles / (CeilDiv(shape.m, c.tile_m) * CeilDiv(shape.n, c.tile_n)),
+    const std::int64_t c_layers =
+        problem.HasGroups() ? 1
+                            : job.tiles / (CeilDiv(shape.m, c.tile_m) * CeilDiv(shape.n, c.tile_n));
+    AppendNumbers({job.tiles - cut, tiles, layers(a), layers(b), c_layers,
                    plan.ReserveScratch(groups * kMapBytesPerGroup, 1), OffsetOf(a), a.ld, a.stride,
                    OffsetOf(b), b.ld, b.stride},
                   launch.arguments);

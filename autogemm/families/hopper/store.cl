@@ -40,6 +40,6 @@ ALWAYS_INLINE void PrefetchOutput(const Output* out, const int row, const int co
   const int line = 128 / OUTPUT_SIZE;
   for (int own_row = row + (int)Lane() / 16 * line;
        own_row < min(row + TILE_M, out->m) && own_column < out->n; own_row += 2 * line) {
-    PREFETCH_INTO_L2(out->c + own_row + out->ldc * own_column);
+    PREFETCH_INTO_L2(OldVector(out, own_row, own_column));
   }
 }

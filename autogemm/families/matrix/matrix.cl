@@ -53,7 +53,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) WARP_ATTRIBUTE voi
   START_TILE_LOADS;
 
   // Only the last step can reach past k. It is multiplied first, so that the loop needs no test.
-  const int whole_steps = (int)((uint)(work.k_length - 1) / TILE_K);
+  const int whole_steps = STEPS_BUT_LAST(work);
   const int last_k = whole_steps * TILE_K;
   A_Vector a_vectors[A_LOADS];
   B_Vector b_vectors[B_LOADS];

@@ -12,22 +12,34 @@
 #endif
 
 // All of the block's rows times one panel of B. If C has the sums' type, each block of k adds to
-// it. If it is narrower, that would round them midway, so they wait in `kept` until the last.
+// it. If it has another, that would round them midway, so they wait in `kept` until the last.
 ALWAYS_INLINE void MultiplyPanel(const Update* update, Tile* tile, const Range rows,
                                  const int column, const int is_first, __local vector_t* kept) {
   const int stores = OUTPUT_IS_ACC || update->is_last;
   NO_UNROLL
   for (int row = rows.begin; row < rows.end; row += TILE_ROWS) {
     tile->rows = LESSER(rows.end - row, TILE_ROWS);
-    if (stores) PrefetchTile(update, row, column, tile->columns);
+    if (stores) PrefetchTile(update->c, update->ldc, row, column, tile->columns);
+    if (stores && ADDEND) {
+      PrefetchTile(update->epilogue.addend, update->epilogue.addend_ld, row, column, tile->columns);
+    }
     vector_t sums[TILE_SUMS];
     UNROLL
-    for (int i = 0; i < TILE_SUMS; ++i) sums[i] = OUTPUT_IS_ACC || is_first ? ZERO_VECTOR : kept[i];
+    for (int i = 0; i < TILE_SUMS; ++i)
+      sums[i] = OUTPUT_IS_ACC || CONVERTS_SUMS || is_first ? ZERO_VECTOR : kept[i];
     MultiplyTile(sums, tile);
     tile->a += tile->steps * TILE_VECTORS;
 #if BYTE_DOTS
     RemoveExcess(sums, tile->a);
     tile->a += TILE_VECTORS;
+#endif
+#if CONVERTS_SUMS
+    // Lanes sum one block of k exactly, but not all. From here on they hold the bits of integers.
+    UNROLL
+    for (int i = 0; i < TILE_SUMS; ++i) {
+      const acc_vector_t before = JOIN(as_uint, LANES)(is_first ? ZERO_VECTOR : kept[i]);
+      sums[i] = JOIN(as_float, LANES)(ToAccVector(sums[i]) + before);
+    }
 #endif
     if (stores) {
       StoreTile(update, sums, row, column, tile->rows, tile->columns);
@@ -59,16 +71,15 @@ ALWAYS_INLINE long FetchSlab(Tile* tile, __local lane_t* packed, const __global 
 COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int slab_columns, const int b_start,
                                  const int kept_start, const int a_rate, const int b_rate,
                                  __local vector_t* memory, const uint index) {
-  const Block block = FIND_BLOCK(index);
-  SELECT_ITEMS(block.item, block.part);
+  START_BLOCK(index);
   const int rows = block.rows.end - block.rows.begin;
   // An item whose alpha is 0 makes one pass of no depth.
   const int end_step = LISTED && IsZero(alpha) ? block.steps.begin : block.steps.end;
   const int keeps_sums = !OUTPUT_IS_ACC && end_step - block.steps.begin > block_k;
   const int kept_per_panel = keeps_sums ? (rows + TILE_ROWS - 1) / TILE_ROWS * TILE_SUMS : 0;
-  const int looks_at_next_item = !LISTED && (a_stride | b_stride) != 0;
+  const int looks_at_next_item = !LISTED && !GROUPING && (a_stride | b_stride) != 0;
 
-  Update update = {alpha, beta, c, ldc, bias + bias_offset, 0};
+  Update update = UPDATE_OF_CALL(0);
   Tile tile;
   tile.a_rate = a_rate;
   tile.b_rate = b_rate;
@@ -108,7 +119,11 @@ COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int slab_columns, const
         kept += kept_per_panel;
       }
     }
-    if (OUTPUT_IS_ACC) update.beta = ONE;
+    if (OUTPUT_IS_ACC) {
+      update.beta = ONE;
+      update.epilogue.addend = c;
+      update.epilogue.addend_ld = ldc;
+    }
   }
 }
 

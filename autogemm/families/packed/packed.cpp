@@ -139,12 +139,12 @@ class Packed final : public BlockFamily {
     return RefusesInexactSums(problem, config[kBlockK]);
   }
 
-  // If C is narrower than the sums, A and one panel's sums get half of the room, and the sums of
+  // If C has not the sums' type, A and one panel's sums get half of the room, and the sums of
   // further panels what is left.
   BlockLimits GetLimits(const DeviceTraits& device, const Problem& problem, const Config& config,
                         int depth) const override {
     const PackedGeometry geometry(problem, config, StepDepth(device, problem));
-    const bool keeps_sums = SizeOf(problem.c.type) < 4;
+    const bool keeps_sums = problem.c.type != AccumulatorOf(problem.InputType());
     const std::int64_t room = LocalBytes(device) - geometry.SlabBytes(device, depth) - kCacheLine;
     const std::int64_t a_room = keeps_sums ? room / 2 : room;
     const std::int64_t strip_bytes =

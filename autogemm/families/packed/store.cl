@@ -3,30 +3,37 @@
 #include "families/packed/tile.cl"
 #include "parts/cpu/update.cl"
 
+#if CONVERTS_SUMS
+#define TILE_VECTOR(column, v) JOIN(as_uint, LANES)(*SUMS_AT(column, v))
+#else
 #define TILE_VECTOR(column, v) JoinParts(SUMS_AT(column, v), A_CONJUGATE, B_CONJUGATE)
+#endif
 
-ALWAYS_INLINE void PrefetchTile(const Update* update, const int row, const int column,
-                                const int columns) {
-  const __global output_t* start = update->c + row + update->ldc * column;
+ALWAYS_INLINE void PrefetchTile(const __global output_t* matrix, const long ld, const int row,
+                                const int column, const int columns) {
+  const __global output_t* start = matrix + row + ld * column;
   NO_UNROLL
-  for (int j = 0; j < columns; ++j, start += update->ldc) {
+  for (int j = 0; j < columns; ++j, start += ld) {
     UNROLL
     for (int i = 0; i < TILE_ROWS; i += CACHE_LINE / OUTPUT_SIZE) PREFETCH(start + i);
     PREFETCH(start + TILE_ROWS - 1);
   }
 }
 
+#if OUTPUT_IS_ACC
 // The common case, straight from registers: a whole tile, real scalars and no epilogue.
-ALWAYS_INLINE void StorePlainTile(const vector_t* sums, __global output_t* target, const long ldc,
-                                  const real_t alpha, const real_t beta, const int reads_c) {
+ALWAYS_INLINE void StorePlainTile(const vector_t* sums, const Update* update, const int row,
+                                  const int first_column, const real_t alpha, const real_t beta,
+                                  const int reads_c) {
+  __global output_t* target = update->c + row + update->ldc * first_column;
   UNROLL
-  for (int column = 0; column < TILE_COLUMNS; ++column, target += ldc) {
+  for (int column = 0; column < TILE_COLUMNS; ++column, target += update->ldc) {
+    const __global output_t* old = OLD_AT(&update->epilogue, target, row, first_column + column);
     UNROLL
     for (int v = 0; v < TILE_VECTORS; ++v) {
-      __global output_t* vector = target + v * VECTOR_ELEMENTS;
       acc_vector_t x = TILE_VECTOR(column, v) * alpha;
-      if (reads_c) x = ReadOutput(vector, VECTOR_ELEMENTS) * beta + x;
-      WriteOutput(x, vector, VECTOR_ELEMENTS);
+      if (reads_c) x = ReadOutput(old + v * VECTOR_ELEMENTS, VECTOR_ELEMENTS) * beta + x;
+      WriteOutput(x, target + v * VECTOR_ELEMENTS, VECTOR_ELEMENTS);
     }
   }
 }
@@ -43,20 +50,20 @@ ALWAYS_INLINE int IsPlain(const Update* update) {
 #if IS_COMPLEX
   return update->alpha.y == (real_t)0 && update->beta.y == (real_t)0;
 #else
-  return HAS_EPILOGUE ? !update->is_last : 1;
+  return !ROW_SCALES && !COLUMN_SCALES && !(HAS_EPILOGUE && update->is_last);
 #endif
 }
+#endif
 
 ALWAYS_INLINE void StoreTile(const Update* update, const vector_t* sums, const int row,
                              const int column, const int rows, const int columns) {
 #if OUTPUT_IS_ACC
   if (rows == TILE_ROWS && columns == TILE_COLUMNS && IsPlain(update)) {
-    __global output_t* target = update->c + row + update->ldc * column;
     const real_t alpha = RealPart(update->alpha);
     if (IsZero(update->beta)) {
-      StorePlainTile(sums, target, update->ldc, alpha, (real_t)0, 0);
+      StorePlainTile(sums, update, row, column, alpha, (real_t)0, 0);
     } else {
-      StorePlainTile(sums, target, update->ldc, alpha, RealPart(update->beta), 1);
+      StorePlainTile(sums, update, row, column, alpha, RealPart(update->beta), 1);
     }
     return;
   }

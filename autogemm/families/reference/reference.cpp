@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "autogemm/parts/call.hpp"
+#include "autogemm/parts/schedule/groups.hpp"
 
 namespace clgemm::autogemm {
 namespace {
@@ -49,7 +50,9 @@ class Reference final : public Family {
     // The driver picks the work-group size. Some compile anew for each size they pick, so the
     // launch is a multiple of a large one.
     constexpr std::int64_t kGranule = 256;
-    const std::int64_t elements = problem.shape.m * problem.shape.n * problem.shape.batch;
+    const std::int64_t elements = problem.HasGroups()
+                                      ? MostTilesOfGroups(problem, 1, 1)
+                                      : problem.shape.m * problem.shape.n * problem.shape.batch;
     return {{{.kernel = GemmKernel(kReferenceKernel, problem, {}),
               .work_items = std::min(RoundUp(elements, kGranule), kMaxReferenceWorkItems),
               .group_size = 0,

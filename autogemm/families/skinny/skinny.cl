@@ -41,10 +41,9 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_skinny(T
   UNPACK_CALL;
   __local acc_t staged[K_LANES * STAGED_LANE];
 
-  const Work work = FIND_WORK(get_group_id(0));
+  START_WORK;
   const int4 position = FindPosition((uint)get_local_id(0));
   const int first_k = position.z * K_RUN;
-  SELECT_ITEMS(work.item, work.part);
   a += A_ROW_STEP * work.row + A_K_STEP * (work.k_begin + first_k);
   b += B_COLUMN_STEP * work.column + B_K_STEP * (work.k_begin + first_k);
   long a_offsets[A_RUNS];

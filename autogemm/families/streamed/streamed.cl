@@ -43,8 +43,7 @@ ALWAYS_INLINE void StoreBlock(const Update* update, const Block* block, const __
 COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int totals_ld, const int narrow_start,
                                  const int narrow_ld, const long ahead, __local vector_t* memory,
                                  const uint index) {
-  const Block block = FIND_BLOCK(index);
-  SELECT_ITEMS(block.item, block.part);
+  START_BLOCK(index);
   const Range wide = PICK_WIDE(block.rows, block.columns);
   const Range narrow = PICK_NARROW(block.rows, block.columns);
   const int narrow_lines = narrow.end - narrow.begin;
@@ -74,7 +73,7 @@ COMPILED_ONCE void MultiplyBlock(BLOCK_PARAMETERS, const int totals_ld, const in
       }
     }
   }
-  const Update update = {alpha, beta, c, ldc, bias + bias_offset, 1};
+  const Update update = UPDATE_OF_CALL(1);
   StoreBlock(&update, &block, (const __local acc_t*)memory, totals_ld);
 }
 

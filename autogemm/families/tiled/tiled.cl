@@ -83,7 +83,7 @@ __kernel GROUP_SIZE void gemm_tiled(TILE_PARAMETERS) {
   START_TILE_LOADS;
 
   // Only the last buffer can reach past k. It is multiplied first, so that the loop needs no test.
-  const int whole_buffers = (int)((uint)(work.k_length - 1) / TILE_K);
+  const int whole_buffers = STEPS_BUT_LAST(work);
   const int last_k = whole_buffers * TILE_K;
   A_Vector a_vectors[A_LOADS];
   B_Vector b_vectors[B_LOADS];

@@ -92,6 +92,9 @@ ALWAYS_INLINE void StoreBox(const uint box, const ulong map, const int row, cons
       : "memory");
 }
 
+// Counts as a store for WAIT_FOR_BOXES.
+ALWAYS_INLINE void StoreNoBox(void) { asm volatile("cp.async.bulk.commit_group;" ::: "memory"); }
+
 // Until all but this work-item's last `pending` stores have read their boxes.
 #define WAIT_FOR_BOXES(pending) \
   asm volatile("cp.async.bulk.wait_group.read %0;" ::"n"(pending) : "memory")

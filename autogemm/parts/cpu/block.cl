@@ -1,8 +1,8 @@
 // Which block of C, slice of k and item of the batch a work-group computes. BlockFamily is the
 // host's half. A work-group is one work-item, so that it is one thread's plain loop nest.
 
-#include "parts/call.cl"
 #include "parts/cpu/vectors.cl"
+#include "parts/schedule/groups.cl"
 
 // What a kernel takes, and its first statement. Lanes 1 and up of `more` are its own.
 #define PACKED_BLOCK_PARAMETERS PACKED_PARAMETERS, const long16 more
@@ -15,9 +15,7 @@
 #define BLOCK_PARAMETERS \
   GEMM_PARAMETERS, const int row_parts, const int column_parts, const int slices, const int block_k
 
-#define BLOCK_ARGUMENTS                                                                           \
-  m, n, k, alpha, beta, a, a_offset, lda, a_stride, b, b_offset, ldb, b_stride, c, c_offset, ldc, \
-      c_stride, bias, bias_offset, items, row_parts, column_parts, slices, block_k
+#define BLOCK_ARGUMENTS GEMM_ARGUMENTS, row_parts, column_parts, slices, block_k
 
 typedef struct {
   int begin;
@@ -57,7 +55,32 @@ Block FindBlock(const uint index, const int m, const int n, const int k, const i
   return block;
 }
 
+// START_BLOCK declares the work-group's `block` and selects its item, or returns if it has none.
+#if GROUPING
+Block BlockInGroup(const Group* group, const int k) {
+  Block block =
+      FindBlock((uint)group->tile, group->end_row - group->row, group->end_column - group->column,
+                k, (int)group->tile_rows, (int)group->tile_columns, 1);
+  block.rows.begin += group->row;
+  block.rows.end += group->row;
+  block.columns.begin += group->column;
+  block.columns.end += group->column;
+  block.item = block.part = (uint)group->item;
+  return block;
+}
+
+// Groups differ in their numbers of parts, so those arguments hold the largest block's extents.
+#define START_BLOCK(index)                                     \
+  Group group = {0};                                           \
+  ENTER_GROUP(group, index, row_parts, column_parts, return ); \
+  const Block block = BlockInGroup(&group, (int)k);            \
+  SELECT_ITEM(block.item)
+#else
 #define FIND_BLOCK(index) FindBlock(index, (int)m, (int)n, (int)k, row_parts, column_parts, slices)
+#define START_BLOCK(index)               \
+  const Block block = FIND_BLOCK(index); \
+  SELECT_ITEMS(block.item, block.part)
+#endif
 
 // The lanes of op(A) and op(B) from an element on.
 #define A_AT(row, step) ((const __global stored_t*)(a + A_ROW_STEP * (row) + A_K_STEP * (step)))

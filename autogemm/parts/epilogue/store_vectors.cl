@@ -12,24 +12,23 @@ typedef struct {
   long ldc;
   int m;
   int n;
-  acc_t alpha;
-  acc_t beta;
-  const __global output_t* bias;
-  long bias_offset;
-  int bias_kind;
-  int activation;
+  result_t alpha;
+  result_t beta;
+  Epilogue epilogue;
 } Output;
 
 // An initialiser, for use after SELECT_ITEM.
 #define OUTPUT_OF_CALL \
-  { c, ldc, (int)m, (int)n, alpha, beta, bias, bias_offset, BIAS, ACTIVATION }
+  { c, ldc, (int)m, (int)n, alpha, beta, EPILOGUE_OF_CALL }
 
-ALWAYS_INLINE acc_t ScaleAndBias(const Output* out, const acc_t sum, const int row,
-                                 const int column) {
+ALWAYS_INLINE result_t ScaleAndBias(const Output* out, const acc_t sum, const int row,
+                                    const int column) {
+  const Epilogue* steps = &out->epilogue;
   return PLUS_BIAS(
-      out->bias_kind, ScaleSum(out->alpha, sum),
-      OutputToAcc(out->bias[out->bias_offset + BIAS_INDEX(out->bias_kind, min(row, out->m - 1),
-                                                          min(column, out->n - 1))]));
+      steps->bias_kind,
+      SCALE_SUM(steps, out->alpha, sum, steps->row_scales[min(row, out->m - 1)],
+                steps->column_scales[min(column, out->n - 1)]),
+      BIAS_AT(steps, BIAS_INDEX(steps->bias_kind, min(row, out->m - 1), min(column, out->n - 1))));
 }
 
 ALWAYS_INLINE __global BITS(C_BYTES) *
@@ -37,14 +36,21 @@ ALWAYS_INLINE __global BITS(C_BYTES) *
   return (__global BITS(C_BYTES)*)(out->c + row + out->ldc * column);
 }
 
+ALWAYS_INLINE const __global BITS(C_BYTES) *
+    OldVector(const Output* out, const int row, const int column) {
+  return (const __global BITS(C_BYTES)*)OLD_AT(&out->epilogue, VectorOfC(out, row, column), row,
+                                               column);
+}
+
 // Vector v holds C_WIDTH sums from (rows[v], columns[v]) down; those outside C are dropped. Every
 // read comes before the first write, because a compiler would not move one past the other and
 // each would wait out the memory's latency alone.
-ALWAYS_INLINE void StoreVectors(const Output* out, acc_t* sums, const int* rows,
+ALWAYS_INLINE void StoreVectors(const Output* out, const acc_t* sums, const int* rows,
                                 const int* columns) {
+  result_t results[STORE_BATCH * C_WIDTH];
   UNROLL
   for (int i = 0; i < STORE_BATCH * C_WIDTH; ++i) {
-    sums[i] = ScaleAndBias(out, sums[i], rows[i / C_WIDTH] + i % C_WIDTH, columns[i / C_WIDTH]);
+    results[i] = ScaleAndBias(out, sums[i], rows[i / C_WIDTH] + i % C_WIDTH, columns[i / C_WIDTH]);
   }
   if (READS_C(out->beta)) {
     OutputVector old[STORE_BATCH];
@@ -52,13 +58,13 @@ ALWAYS_INLINE void StoreVectors(const Output* out, acc_t* sums, const int* rows,
     for (int v = 0; v < STORE_BATCH; ++v) {
       old[v].bits = (BITS(C_BYTES))(0);
       if (rows[v] < out->m && columns[v] < out->n) {
-        old[v].bits = *VectorOfC(out, rows[v], columns[v]);
+        old[v].bits = *OldVector(out, rows[v], columns[v]);
       }
     }
     UNROLL
     for (int i = 0; i < STORE_BATCH * C_WIDTH; ++i) {
-      sums[i] = PLUS_OLD(Scale, sums[i], out->beta,
-                         OutputToAcc(ELEMENT_AT(old[i / C_WIDTH], i % C_WIDTH)));
+      results[i] = PLUS_OLD(Scale, results[i], out->beta,
+                            OutputToAcc(ELEMENT_AT(old[i / C_WIDTH], i % C_WIDTH)));
     }
   }
   UNROLL
@@ -66,7 +72,8 @@ ALWAYS_INLINE void StoreVectors(const Output* out, acc_t* sums, const int* rows,
     OutputVector result;
     UNROLL
     for (int i = 0; i < C_WIDTH; ++i) {
-      const output_t value = AccToOutput(Activate(out->activation, sums[v * C_WIDTH + i]));
+      const output_t value =
+          AccToOutput(Activate(out->epilogue.activation, results[v * C_WIDTH + i]));
       APPEND_OUTPUT(result, i, value);
     }
     if (rows[v] < out->m && columns[v] < out->n) {

@@ -26,8 +26,9 @@ DataType DecodedType(const Problem& problem) {
 struct DecodedCopy {
   DecodedCopy(const Problem& problem, const Shape& shape, Side side)
       : type(DecodedType(problem)),
-        rows(IsKMajor(problem, side) ? shape.k : shape.Outer(side)),
-        columns(IsKMajor(problem, side) ? shape.Outer(side) : shape.k),
+        outer(IsCounted(problem, side) ? problem.total : shape.Outer(side)),
+        rows(IsKMajor(problem, side) ? shape.k : outer),
+        columns(IsKMajor(problem, side) ? outer : shape.k),
         ld(RoundUp(rows, kCacheLineBytes / SizeOf(type))),
         items(problem.Input(side).stride == 0 ? 1 : shape.batch),
         runs(problem.Input(side).type == type ? 0 : ld / kDecodedRun * columns * items) {}
@@ -37,6 +38,7 @@ struct DecodedCopy {
   }
 
   DataType type;
+  std::int64_t outer;
   std::int64_t rows;
   std::int64_t columns;
   std::int64_t ld;

@@ -21,9 +21,9 @@ CopyLayout LayOutCopy(const Problem& problem, const Shape& shape, const Repackin
   const bool k_major = repacking.Of(side).k_major;
   const MathScheme& scheme = SchemeOf(problem.mode);
   const DataType type = repacking.into_planes ? *scheme.matrix_type : problem.Input(side).type;
-  const std::int64_t ld =
-      RoundUp(k_major ? shape.k : shape.Outer(side), kCacheLineBytes / SizeOf(type));
-  const std::int64_t stride = ld * (k_major ? shape.Outer(side) : shape.k);
+  const std::int64_t outer = shape.Outer(side) * (IsCounted(problem, side) ? shape.batch : 1);
+  const std::int64_t ld = RoundUp(k_major ? shape.k : outer, kCacheLineBytes / SizeOf(type));
+  const std::int64_t stride = ld * (k_major ? outer : shape.k);
   const std::int64_t items = problem.Input(side).stride == 0 ? 1 : shape.batch;
   return {type, ld, stride, items, stride * items * (repacking.into_planes ? scheme.planes : 1)};
 }

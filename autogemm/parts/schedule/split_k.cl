@@ -61,7 +61,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void reduce_partia
     const uint column_vectors = (uint)(lda / WIDTH);
     const long first_row = (long)(vector % column_vectors) * WIDTH;
     const long column = (long)(vector / column_vectors);
-    c += c_offset + c_stride * item;
+    SELECT_STRIDED_OUTPUT(item);
     UNROLL
     for (int i = 0; i < WIDTH; ++i) {
       if (first_row + i < m) STORE_RESULT(ELEMENT_AT(sum, i), first_row + i, column);

@@ -1,7 +1,7 @@
 // Which tile of C, slice of k and item of the batch a work-group computes. TileFamily is the
 // host's half. Expects TILE_M and TILE_N.
 
-#include "parts/call.cl"
+#include "parts/schedule/groups.cl"
 
 // With MERGES, the kernel adds up the slices of k itself; see merge_slices.cl. With
 // SLICES_LAST_WAVE as well, the first `whole_tiles` tiles are not sliced.
@@ -71,7 +71,17 @@ ALWAYS_INLINE Work FindWork(const uint index, const int m, const int n, const in
 
 #define WORK_ARGUMENTS (int)m, (int)n, (int)k, (int)numbers.sd, (int)numbers.se, (int)numbers.sf
 
-#if SLICES_LAST_WAVE
+#if GROUPING
+ALWAYS_INLINE Work WorkInGroup(const Group* group, const int k, const int band) {
+  Work work = FindWork((uint)group->tile, group->end_row - group->row,
+                       group->end_column - group->column, k, 1, k, band);
+  work.row += group->row;
+  work.column += group->column;
+  work.item = work.part = group->item;
+  return work;
+}
+#define WORK_IN_GROUP(group) WorkInGroup(&group, (int)k, (int)numbers.sf)
+#elif SLICES_LAST_WAVE
 // Work-groups start in the order of their numbers, so the short ones fill the gaps at the end.
 ALWAYS_INLINE Work FindTileOrSlice(const uint index, const uint whole_tiles, const int m,
                                    const int n, const int k, const int slices, const int slice_k,
@@ -88,4 +98,20 @@ ALWAYS_INLINE Work FindTileOrSlice(const uint index, const uint whole_tiles, con
 #define FIND_WORK(index) FindTileOrSlice((uint)(index), (uint)whole_tiles, WORK_ARGUMENTS)
 #else
 #define FIND_WORK(index) FindWork((uint)(index), WORK_ARGUMENTS)
+#endif
+
+// Declares the work-group's `work` and selects its item, or returns if it has none. STEPS_BUT_LAST
+// is how many steps of the main loop come before the last; only a group can have a k of 0.
+#if GROUPING
+#define START_WORK                                              \
+  Group group = {0};                                            \
+  ENTER_GROUP(group, get_group_id(0), TILE_M, TILE_N, return ); \
+  const Work work = WORK_IN_GROUP(group);                       \
+  SELECT_ITEM(work.item)
+#define STEPS_BUT_LAST(work) ((work.k_length - 1) / TILE_K)
+#else
+#define START_WORK                              \
+  const Work work = FIND_WORK(get_group_id(0)); \
+  SELECT_ITEMS(work.item, work.part)
+#define STEPS_BUT_LAST(work) ((int)((uint)(work.k_length - 1) / TILE_K))
 #endif

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "library/opencl/status.hpp"
+#include "library/runtime/launch/svm.hpp"
 
 namespace clgemm::runtime {
 namespace {
@@ -27,7 +28,8 @@ class ArgumentSetter {
   }
 
   // The same handle may be another buffer by the next call, so only null is believed.
-  void NextBuffer(cl_mem buffer) {
+  void NextBuffer(cl_mem buffer, const void* pointer) {
+    if (pointer != nullptr) return NextPointer(pointer);
     const auto handle = std::bit_cast<std::uintptr_t>(buffer);
     if (buffer == nullptr) return Next(handle);
     Set(handle, sizeof(handle));
@@ -35,6 +37,12 @@ class ArgumentSetter {
   }
 
  private:
+  void NextPointer(const void* pointer) {
+    SetSvmArgument(kernel_, index_, pointer);
+    std::memcpy(held_, static_cast<const void*>(&pointer), sizeof(pointer));
+    Advance(sizeof(pointer));
+  }
+
   template <typename T>
   void Set(const T& value, std::size_t size) {
     opencl::Check(clSetKernelArg(kernel_, index_, size, &value), "clSetKernelArg");
@@ -65,8 +73,14 @@ void SharedKernel::SetArguments(std::span<const Argument> arguments, const Bindi
   for (std::size_t position = 0; position < arguments.size(); ++position) {
     const Argument& argument = arguments[position];
     switch (argument.kind) {
-      case Kind::kBuffer:
-        setter.NextBuffer(bindings.buffers[static_cast<std::size_t>(argument.value)]);
+      case Kind::kBuffer: {
+        const auto slot = static_cast<std::size_t>(argument.value);
+        setter.NextBuffer(bindings.buffers[slot], bindings.pointers[slot]);
+        break;
+      }
+      case Kind::kInt:
+        setter.Next(EncodeScalar(DataType::kInt32, static_cast<double>(argument.value)),
+                    sizeof(cl_int));
         break;
       case Kind::kLong:
         setter.Next(to_long(argument));

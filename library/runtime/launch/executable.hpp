@@ -21,7 +21,8 @@ using Origins = std::array<std::int64_t, kSlotCount>;
 
 /// What a plan's arguments refer to.
 struct Bindings {
-  std::array<cl_mem, kSlotCount> buffers{};  ///< By Slot.
+  std::array<cl_mem, kSlotCount> buffers{};        ///< By Slot.
+  std::array<const void*, kSlotCount> pointers{};  ///< Shared virtual memory in a buffer's place.
   Origins origins{};
   DataType accumulator = DataType::kFloat;
   ScalarBytes alpha{};

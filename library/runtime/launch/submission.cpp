@@ -18,11 +18,13 @@ Submission::Submission(LaunchResources& resources, cl_command_queue queue, const
       chained_(options.event != nullptr || !options.wait_list.empty()) {}
 
 void Submission::Bind(Request& request) {
-  bindings_.accumulator = autogemm::AccumulatorOf(request.problem.InputType());
+  bindings_.accumulator = autogemm::AccumulatorOf(request.problem.c.type);
   bindings_.alpha = request.alpha;
   bindings_.beta = request.beta;
   for (std::size_t slot = 0; slot < request.uses.size(); ++slot) {
+    if (request.uses[slot].elements == 0) continue;
     bindings_.buffers[slot] = request.uses[slot].buffer;
+    bindings_.pointers[slot] = request.uses[slot].svm.pointer;
     bindings_.origins[slot] = request.uses[slot].origin;
   }
   if (request.problem.listed) {

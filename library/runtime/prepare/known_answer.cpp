@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
+#include <limits>
 
 #include "autogemm/parts/epilogue/activation.hpp"
+#include "autogemm/parts/schedule/groups.hpp"
 #include "library/runtime/validate/scalar.hpp"
 
 namespace clgemm::runtime {
@@ -41,11 +44,35 @@ KnownAnswer::KnownAnswer(const autogemm::Problem& problem, bool reads_c)
     Fill(Slot::kA, StoredRows(problem, Side::kA), StoredColumns(problem, Side::kA));
     Fill(Slot::kB, StoredRows(problem, Side::kB), StoredColumns(problem, Side::kB));
   }
-  Fill(Slot::kC, shape.m, shape.n);
-  if (problem.epilogue.bias != Bias::kNone) {
-    Fill(Slot::kBias, problem.epilogue.bias == Bias::kPerRow ? shape.m : shape.n, 1);
+  const std::int64_t rows = OuterExtent(problem, Side::kA);
+  const std::int64_t columns = OuterExtent(problem, Side::kB);
+  Fill(Slot::kC, rows, columns);
+  if (problem.epilogue.addend) Fill(Slot::kAddend, rows, columns);
+  for (const Slot role : autogemm::kVectorSlots) {
+    if (const auto side = SideOfVector(problem, role)) Fill(role, OuterExtent(problem, *side), 1);
   }
   if (problem.listed) FillItems();
+  if (problem.HasGroups() && !problem.listed) FillCounts();
+}
+
+// Groups are uneven: the first counted one ends at an odd place, and later listed ones are smaller,
+// though as well aligned.
+KnownAnswer::Part KnownAnswer::PartOf(std::int64_t item) const {
+  const autogemm::Shape& shape = problem_.shape;
+  const auto size = [&](std::int64_t extent, int granule = 1) {
+    const int less = std::max(granule, autogemm::kMaxAlignment);
+    const bool shrinks = problem_.grouping == autogemm::Grouping::kListed && item > 0;
+    return shrinks && extent > less ? extent - less : extent;
+  };
+  const auto range = [&](Side side) -> std::pair<std::int64_t, std::int64_t> {
+    if (!IsCounted(problem_, side)) return {0, size(shape.Outer(side))};
+    const std::int64_t border = (shape.Outer(side) + 2) | 1;
+    return {item == 0 ? 0 : border, item + 1 == shape.batch ? problem_.total : border};
+  };
+  const auto [row, end_row] = range(Side::kA);
+  const auto [column, end_column] = range(Side::kB);
+  return {row, end_row, column, end_column,
+          size(shape.k, autogemm::BlockLengthOf(problem_.Types().Weights()))};
 }
 
 std::span<const std::byte> KnownAnswer::Contents(Slot slot) const {
@@ -70,6 +97,7 @@ AnyScalar KnownAnswer::Beta(std::int64_t item) const {
 // Never 0, so that a term that is left out always shows.
 AnyScalar KnownAnswer::Element(Slot slot, std::int64_t item, std::int64_t x, std::int64_t y) const {
   constexpr std::array<double, 4> kValues = {-2, -1, 1, 2};
+  if (problem_.Of(slot).stride == 0) item = 0;
   auto hash = static_cast<std::uint64_t>(((x << 24 | y) * 8 + item) * 8 + static_cast<int>(slot));
   for (int round = 0; round < 2; ++round) hash = (hash ^ hash >> 29) * 0x9e3779b97f4a7c15U;
   return {kValues[hash >> 62],
@@ -79,19 +107,21 @@ AnyScalar KnownAnswer::Element(Slot slot, std::int64_t item, std::int64_t x, std
 // Takes the operand's extents as it is stored.
 void KnownAnswer::Fill(Slot role, std::int64_t rows, std::int64_t columns) {
   const Operand& operand = problem_.Of(role);
-  const std::int64_t items = autogemm::IsMatrix(role) ? problem_.shape.batch : 1;
+  const std::int64_t items = problem_.shape.batch;
   const std::int64_t end = IndexOf(operand, items - 1, 0, 0) + std::max(operand.ld, rows) * columns;
   std::vector<std::byte>& buffer = Buffer(role);
   buffer.assign(ByteOffset(end + kGuardElements, operand.type), kUnusedByte);
-  if (role == Slot::kC && !reads_c_) return;
+  const Slot old = problem_.epilogue.addend ? Slot::kAddend : Slot::kC;
+  if ((role == Slot::kC || role == Slot::kAddend) && (role != old || !reads_c_)) return;
   if (autogemm::IsBlocks(operand.type)) return FillBlocks(role, columns);
 
   const bool is_input = role == Slot::kA || role == Slot::kB;
   const bool k_major = is_input && IsKMajor(problem_, role == Slot::kA ? Side::kA : Side::kB);
   const std::int64_t period = !is_input ? rows : role == Slot::kA ? kRowPeriod : kColumnPeriod;
   for (std::int64_t item = 0; item < items; ++item) {
-    for (std::int64_t column = 0; column < columns; ++column) {
-      for (std::int64_t row = 0; row < rows; ++row) {
+    const Part part = role == old ? PartOf(item) : Part{0, rows, 0, columns};
+    for (std::int64_t column = part.column; column < part.end_column; ++column) {
+      for (std::int64_t row = part.row; row < part.end_row; ++row) {
         const AnyScalar value =
             Element(role, item, (k_major ? column : row) % period, k_major ? row : column);
         autogemm::Encode(operand.type,
@@ -124,7 +154,7 @@ AnyScalar KnownAnswer::Factor(Slot role, std::int64_t item, std::int64_t line,
   const Operand& operand = problem_.Of(role);
   const autogemm::BlockFormat* format = autogemm::FormatOf(operand.type).blocks;
   if (format == nullptr) return Element(role, item, line, step);
-  if (line >= (role == Slot::kA ? problem_.shape.m : problem_.shape.n)) return 0;
+  if (line >= OuterExtent(problem_, role == Slot::kA ? Side::kA : Side::kB)) return 0;
   const std::int64_t block =
       IndexOf(operand, item, autogemm::ElementsFor(operand.type, step), line);
   return format->weight(&Contents(role)[ByteOffset(block, operand.type)],
@@ -132,23 +162,45 @@ AnyScalar KnownAnswer::Factor(Slot role, std::int64_t item, std::int64_t line,
 }
 
 void KnownAnswer::FillItems() {
-  const DataType accumulator = autogemm::AccumulatorOf(problem_.InputType());
+  const DataType scalar = autogemm::AccumulatorOf(problem_.c.type);
+  std::vector<autogemm::ListedItem> table;
+  std::vector<autogemm::GroupSizes> sizes;
   for (std::int64_t item = 0; item < problem_.shape.batch; ++item) {
-    const autogemm::ListedItem entry{.a_offset = item * problem_.a.stride,
-                                     .b_offset = item * problem_.b.stride,
-                                     .c_offset = item * problem_.c.stride,
-                                     .alpha = EncodeScalar(accumulator, Alpha(item)),
-                                     .beta = EncodeScalar(accumulator, Beta(item))};
-    std::ranges::copy(std::as_bytes(std::span(&entry, 1)),
-                      std::back_inserter(Buffer(Slot::kItems)));
+    table.push_back({.a_offset = item * problem_.a.stride,
+                     .b_offset = item * problem_.b.stride,
+                     .c_offset = item * problem_.c.stride,
+                     .addend_ld = problem_.addend.ld,
+                     .alpha = EncodeScalar(scalar, Alpha(item)),
+                     .beta = EncodeScalar(scalar, Beta(item))});
+    const Part part = PartOf(item);
+    sizes.push_back({.m = static_cast<std::int32_t>(part.end_row),
+                     .n = static_cast<std::int32_t>(part.end_column),
+                     .k = static_cast<std::int32_t>(part.k),
+                     .lda = problem_.a.ld,
+                     .ldb = problem_.b.ld,
+                     .ldc = problem_.c.ld});
   }
+  if (problem_.HasGroups()) AppendSizes(sizes, table);
+  std::ranges::copy(std::as_bytes(std::span(table)), std::back_inserter(Buffer(Slot::kItems)));
+}
+
+// The last group asks for far more than is left.
+void KnownAnswer::FillCounts() {
+  std::vector counts(static_cast<std::size_t>(problem_.counts.offset + problem_.shape.batch),
+                     std::numeric_limits<std::int32_t>::max());
+  if (problem_.shape.batch > 1) {
+    const Part first = PartOf(0);
+    counts[static_cast<std::size_t>(problem_.counts.offset)] =
+        static_cast<std::int32_t>(IsCounted(problem_, Side::kA) ? first.end_row : first.end_column);
+  }
+  std::ranges::copy(std::as_bytes(std::span(counts)), std::back_inserter(Buffer(Slot::kCounts)));
 }
 
 // One period of rows for each of one period of columns.
 std::vector<AnyScalar> KnownAnswer::InnerProducts(std::int64_t item) const {
   std::vector<AnyScalar> sums(kRowPeriod * kColumnPeriod);
   std::vector<AnyScalar> a(kRowPeriod);
-  for (std::int64_t step = 0; step < problem_.shape.k; ++step) {
+  for (std::int64_t step = 0; step < PartOf(item).k; ++step) {
     for (std::int64_t row = 0; AnyScalar & element : a)
       element = Factor(Slot::kA, item, row++, step);
     auto sum = sums.begin();
@@ -162,10 +214,15 @@ std::vector<AnyScalar> KnownAnswer::InnerProducts(std::int64_t item) const {
 
 AnyScalar KnownAnswer::Expected(const AnyScalar& sum, std::int64_t item, std::int64_t row,
                                 std::int64_t column) const {
-  AnyScalar value = Alpha(item) * sum + Beta(item) * Element(Slot::kC, item, row, column);
-  if (problem_.epilogue.bias != Bias::kNone) {
-    value += Element(Slot::kBias, 0, problem_.epilogue.bias == Bias::kPerRow ? row : column, 0);
-  }
+  const auto term = [&](Slot role, double if_none) -> AnyScalar {
+    const std::optional<Side> side = SideOfVector(problem_, role);
+    return side ? Element(role, item, side == Side::kA ? row : column, 0) : if_none;
+  };
+  const AnyScalar old =
+      Element(problem_.epilogue.addend ? Slot::kAddend : Slot::kC, item, row, column);
+  const AnyScalar value =
+      Alpha(item) * sum * term(Slot::kRowScales, 1).real() * term(Slot::kColumnScales, 1).real() +
+      Beta(item) * old + term(Slot::kBias, 0);
   return {autogemm::FunctionOf(problem_.epilogue.activation).apply(value.real()), value.imag()};
 }
 
@@ -187,9 +244,10 @@ std::optional<std::string> KnownAnswer::FindFault(std::span<const std::byte> res
   std::vector<std::byte> outside(result.begin(), result.end());
   for (std::int64_t item = 0; item < shape.batch; ++item) {
     const std::vector<AnyScalar> sums = InnerProducts(item);
-    for (std::int64_t column = 0; column < shape.n; ++column) {
+    const Part part = PartOf(item);
+    for (std::int64_t column = part.column; column < part.end_column; ++column) {
       std::byte* const first = &outside[ByteOffset(IndexOf(problem_.c, item, 0, column), type)];
-      for (std::int64_t row = 0; row < shape.m; ++row) {
+      for (std::int64_t row = part.row; row < part.end_row; ++row) {
         const auto sum =
             static_cast<std::size_t>(column % kColumnPeriod * kRowPeriod + row % kRowPeriod);
         const AnyScalar expected = Expected(sums[sum], item, row, column);
@@ -201,7 +259,8 @@ std::optional<std::string> KnownAnswer::FindFault(std::span<const std::byte> res
         };
         return fmt::format("C({}, {}) is {} instead of {}", row, column, text(got), text(expected));
       }
-      std::fill_n(first, ByteOffset(shape.m, type), kUnusedByte);
+      std::fill(first + ByteOffset(part.row, type), first + ByteOffset(part.end_row, type),
+                kUnusedByte);
     }
   }
   if (std::ranges::count(outside, kUnusedByte) != std::ssize(outside)) return "it wrote outside C";

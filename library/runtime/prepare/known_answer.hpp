@@ -33,11 +33,22 @@ class KnownAnswer {
   std::optional<std::string> FindFault(std::span<const std::byte> result) const;
 
  private:
+  /// The rows and columns of C that an item has, and its k.
+  struct Part {
+    std::int64_t row = 0;
+    std::int64_t end_row = 0;
+    std::int64_t column = 0;
+    std::int64_t end_column = 0;
+    std::int64_t k = 0;
+  };
+
+  Part PartOf(std::int64_t item) const;
   std::vector<std::byte>& Buffer(autogemm::Slot slot);
   AnyScalar Element(autogemm::Slot slot, std::int64_t item, std::int64_t x, std::int64_t y) const;
   void Fill(autogemm::Slot role, std::int64_t rows, std::int64_t columns);
   void FillBlocks(autogemm::Slot role, std::int64_t lines);
   void FillItems();
+  void FillCounts();
   std::vector<AnyScalar> InnerProducts(std::int64_t item) const;
   AnyScalar Factor(autogemm::Slot role, std::int64_t item, std::int64_t line,
                    std::int64_t step) const;

@@ -43,7 +43,7 @@ class ProvingGround {
   std::optional<std::string> FindFault(const Problem& problem, const Plan& plan,
                                        bool reads_c) const {
     const KnownAnswer answer(problem, reads_c);
-    const DataType accumulator = autogemm::AccumulatorOf(problem.InputType());
+    const DataType accumulator = autogemm::AccumulatorOf(problem.c.type);
     return answer.FindFault(Run(plan, accumulator, answer.Alpha(), answer.Beta(),
                                 [&](Slot slot) { return answer.Contents(slot); }));
   }

@@ -15,8 +15,10 @@ namespace clgemm::runtime {
 
 /// As records spell them, in the order of the enumerators.
 inline constexpr std::array<std::string_view, 3> kBiasNames = {"none", "row", "column"};
-inline constexpr std::array<std::string_view, 4> kActivationNames = {"none", "relu", "gelu",
-                                                                     "silu"};
+inline constexpr std::array<std::string_view, 5> kActivationNames = {"none", "relu", "gelu", "silu",
+                                                                     "gelutanh"};
+inline constexpr std::array<std::string_view, 4> kGroupingNames = {"none", "listed", "rows",
+                                                                   "columns"};
 
 /// Where a matrix lies, in elements.
 struct Placement {
@@ -29,12 +31,19 @@ struct Placement {
 
 struct CallDetails {
   std::optional<DataType> output{};     ///< Empty for the usual one.
-  std::array<Placement, 3> matrices{};  ///< A, B and C.
+  std::array<Placement, 4> matrices{};  ///< A, B, the result and the addend.
   bool listed = false;                  ///< Each item of the batch has its own offsets.
   bool reads_c = false;                 ///< Beta is not 0.
   bool only_scales = false;             ///< Alpha or k is 0.
   Bias bias = Bias::kNone;
   Activation activation = Activation::kNone;
+  bool float_bias = false;  ///< Though the result is narrower.
+  bool bias_per_item = false;
+  bool row_scales = false;
+  bool column_scales = false;
+  bool addend = false;  ///< Beta multiplies another matrix than the result.
+  autogemm::Grouping grouping =
+      autogemm::Grouping::kNone;  ///< The shape is then a typical group's.
 
   auto operator<=>(const CallDetails&) const = default;
 };

@@ -35,6 +35,10 @@ T Ask(cl_mem buffer, cl_mem_info query, const char* name, Status invalid) {
   throw Error(code, fmt::format("the buffer of {} {}", name, fault));
 }
 
+int AlignmentOf(std::uintptr_t address) {
+  return std::gcd(static_cast<int>(address % kAllocationAlignment), kAllocationAlignment);
+}
+
 Facts Inspect(cl_context context, cl_mem buffer, const char* name, Status invalid) {
   if (buffer == nullptr) Reject(invalid, name, "is null");
   if (Ask<cl_context>(buffer, CL_MEM_CONTEXT, name, invalid) != context) {
@@ -46,11 +50,18 @@ Facts Inspect(cl_context context, cl_mem buffer, const char* name, Status invali
   Facts facts{Ask<std::size_t>(buffer, CL_MEM_SIZE, name, invalid),
               Ask<cl_mem_flags>(buffer, CL_MEM_FLAGS, name, invalid)};
   if ((facts.flags & CL_MEM_USE_HOST_PTR) != 0) {
-    const auto address = Ask<std::uintptr_t>(buffer, CL_MEM_HOST_PTR, name, invalid);
-    facts.alignment =
-        std::gcd(static_cast<int>(address % kAllocationAlignment), kAllocationAlignment);
+    facts.alignment = AlignmentOf(Ask<std::uintptr_t>(buffer, CL_MEM_HOST_PTR, name, invalid));
   }
   return facts;
+}
+
+// No driver tells the size or the flags of shared virtual memory.
+Facts FactsOfSvm(const BufferUse& use) {
+  if (use.buffer != nullptr)
+    Reject(use.role->invalid, use.role->name,
+           "is given, and so is a pointer to shared virtual memory");
+  return {use.svm.bytes > 0 ? use.svm.bytes : SIZE_MAX, 0,
+          AlignmentOf(reinterpret_cast<std::uintptr_t>(use.svm.pointer))};
 }
 
 void CheckAlignment(const Facts& facts, int needed, const char* name, Status invalid) {
@@ -73,7 +84,9 @@ void CheckAccess(const Facts& facts, Access access, const char* name, Status inv
 
 int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access) {
   const MatrixRole& role = *use.role;
-  const Facts facts = Inspect(context, use.buffer, role.name, role.invalid);
+  const Facts facts = use.svm.pointer != nullptr
+                          ? FactsOfSvm(use)
+                          : Inspect(context, use.buffer, role.name, role.invalid);
   const int element_size = autogemm::SizeOf(type);
   const auto needed = static_cast<std::uint64_t>(use.elements * element_size);
   if (facts.bytes < needed && autogemm::IsBlocks(type)) {
@@ -98,9 +111,14 @@ void CheckBuffers(cl_context context, Request& request, bool allow_null) {
   if (request.Use(Slot::kA).role == &kRoleB) std::swap(order[0], order[1]);
   for (const Slot slot : order) {
     const BufferUse& use = request.Use(slot);
-    if (use.elements == 0 || (allow_null && use.buffer == nullptr)) continue;
+    if (use.elements == 0) continue;
+    const bool is_svm = use.svm.pointer != nullptr;
+    if (allow_null && use.buffer == nullptr && !is_svm) continue;
+    request.uses_svm |= is_svm;
     autogemm::Operand& operand = request.problem.Of(slot);
-    const Access access = slot == Slot::kC ? Access{request.reads_c, true} : Access{};
+    const Access access = slot == Slot::kC
+                              ? Access{request.reads_c && !request.problem.epilogue.addend, true}
+                              : Access{};
     const int alignment = CheckBuffer(context, use, operand.type, access);
     if (autogemm::IsMatrix(slot)) operand.base_alignment = alignment;
   }

@@ -18,7 +18,7 @@ struct Access {
 /// Returns the buffer's alignment.
 int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access);
 
-/// Checks A, B, C and the bias, and notes their alignment in the request's problem. With
+/// Checks the operands' buffers, and notes their alignment in the request's problem. With
 /// `allow_null`, for calls that enqueue nothing, a null buffer passes as an ordinary one.
 void CheckBuffers(cl_context context, Request& request, bool allow_null);
 

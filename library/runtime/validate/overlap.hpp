@@ -7,6 +7,7 @@
 #include <optional>
 #include <span>
 #include <utility>
+#include <vector>
 
 #include "autogemm/model/problem.hpp"
 
@@ -19,11 +20,18 @@ struct Window {
   std::int64_t ld = 1;
 };
 
+struct PlacedWindow {
+  Window window;
+  std::int64_t offset = 0;
+  std::int64_t item = 0;
+};
+
 /// The indices of two items, the lower first.
 using ItemPair = std::pair<std::int64_t, std::int64_t>;
 
 std::optional<ItemPair> FindOverlap(const Window& window, std::int64_t stride, std::int64_t count);
 std::optional<ItemPair> FindOverlap(const Window& window,
                                     std::span<const autogemm::ListedItem> items);
+std::optional<ItemPair> FindOverlap(std::vector<PlacedWindow> windows);
 
 }  // namespace clgemm::runtime

@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "autogemm/parts/epilogue/activation.hpp"
 #include "library/runtime/validate/checks.hpp"
+#include "library/runtime/validate/epilogue.hpp"
+#include "library/runtime/validate/groups.hpp"
 #include "library/runtime/validate/overlap.hpp"
+#include "library/runtime/validate/shared_input.hpp"
 
 namespace clgemm::runtime {
 namespace {
@@ -28,7 +30,6 @@ DataType TypeOfB(const Call& call) { return call.b_type.value_or(call.input); }
 }
 
 void CheckKinds(const Call& call, const Options& options) {
-  const Epilogue& epilogue = options.epilogue;
   CheckEnumerator(call.input, autogemm::kFormats, "the type of A and B");
   if (call.b_type) CheckEnumerator(*call.b_type, autogemm::kFormats, "the type of B");
   CheckEnumerator(call.output, autogemm::kFormats, "the type of C");
@@ -36,33 +37,13 @@ void CheckKinds(const Call& call, const Options& options) {
   CheckEnumerator(call.transpose_a, Transpose::kConjugate, "transpose_a");
   CheckEnumerator(call.transpose_b, Transpose::kConjugate, "transpose_b");
   CheckEnumerator(options.math_mode, autogemm::kMathSchemes, "math_mode");
-  CheckEnumerator(epilogue.bias, Bias::kPerColumn, "the epilogue's bias");
-  CheckEnumerator(epilogue.activation, autogemm::kActivations, "the epilogue's activation");
   if (!IsSupported(call.input, TypeOfB(call), call.output)) RefuseTypes(call);
-  if (call.d || call.groups != nullptr || call.row_counts || epilogue.bias_type ||
-      epilogue.bias_stride != 0 || epilogue.row_scales || epilogue.column_scales) {
-    Refuse(kInvalidArgument,
-           "D, groups, scales, and a bias's own type or stride are not supported yet");
-  }
-  if (call.a.svm.pointer != nullptr || call.b.svm.pointer != nullptr ||
-      call.c.svm.pointer != nullptr || epilogue.bias_svm.pointer != nullptr) {
-    Refuse(kNoSharedVirtualMemory, "shared virtual memory is not supported yet");
-  }
-  if (epilogue.bias == Bias::kNone && epilogue.bias_buffer != nullptr) {
-    Refuse(kInvalidEpilogue, "the epilogue has a bias buffer, but its bias is none");
-  }
-  if (epilogue.bias == Bias::kNone && epilogue.activation == Activation::kNone) return;
-  if (autogemm::IsComplex(call.input)) {
-    Refuse(kInvalidEpilogue, "type {} takes no epilogue", autogemm::NameOf(call.input));
-  }
-  if (autogemm::IsInteger(call.input) && !autogemm::FunctionOf(epilogue.activation).is_exact) {
-    Refuse(kInvalidEpilogue, "type {} takes no activation but ReLU", autogemm::NameOf(call.input));
-  }
+  CheckEpilogue(call.output, options.epilogue);
 }
 
 // Returns whether any alpha is not zero.
 bool TakeScalars(const Call& call, Request& request) {
-  const DataType accumulator = autogemm::AccumulatorOf(call.input);
+  const DataType accumulator = autogemm::AccumulatorOf(call.output);
   bool multiplies = false;
   bool scales = false;
   const auto take = [&](const AnyScalar& given_alpha, const AnyScalar& given_beta) {
@@ -101,12 +82,19 @@ struct Given {
 
 Given GivenMatrix(const Call& call, Slot slot) {
   using Item = BatchItem<AnyScalar>;
+  const bool is_d = slot == Slot::kC && call.d;
   Given given =
       slot == Slot::kA
           ? Given{kRoleA, call.a, &Item::a_offset, call.input, call.transpose_a, call.m, call.k}
       : slot == Slot::kB
           ? Given{kRoleB, call.b, &Item::b_offset, TypeOfB(call), call.transpose_b, call.k, call.n}
-          : Given{kRoleC, call.c, &Item::c_offset, call.output, Transpose::kNo, call.m, call.n};
+          : Given{is_d ? kRoleD : kRoleC,
+                  is_d ? *call.d : call.c,
+                  &Item::c_offset,
+                  call.output,
+                  Transpose::kNo,
+                  call.m,
+                  call.n};
   if ((given.transpose != Transpose::kNo) != (call.layout == Layout::kRowMajor)) {
     std::swap(given.rows, given.columns);
   }
@@ -163,18 +151,8 @@ std::uint64_t TakeItemOffsets(const Call& call, const Given& given, Operand& ope
     bits |= offset;
     items[index].*field = static_cast<std::int64_t>(offset);
   }
-  const std::uint64_t widest = autogemm::kMaxAlignment / autogemm::SizeOf(given.type);
-  operand.stride = static_cast<std::int64_t>(std::gcd(bits, widest));
+  operand.stride = CommonDivisor(bits, given.type);
   return largest;
-}
-
-// Returns the problem's offset: the least that is aligned as the caller's is.
-std::int64_t TakeOrigin(std::size_t offset, DataType type, BufferUse& use) {
-  const auto whole = static_cast<std::int64_t>(offset);
-  const std::int64_t widest = autogemm::kMaxAlignment / autogemm::SizeOf(type);
-  const std::int64_t least = (whole & -whole) & (widest - 1);  // Its lowest set bit, if below that.
-  use.origin = whole - least;
-  return least;
 }
 
 void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request& request) {
@@ -200,49 +178,56 @@ void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request&
       given.transpose == Transpose::kConjugate && !autogemm::IsComplex(given.type);
   operand.transpose = real_conjugate ? Transpose::kYes : given.transpose;
   operand.ld = static_cast<std::int64_t>(matrix.ld);
-  request.Use(operand.slot) = {&given.role, matrix.buffer, static_cast<std::int64_t>(elements)};
+  request.Use(operand.slot) = {&given.role, matrix.buffer, static_cast<std::int64_t>(elements), 0,
+                               matrix.svm};
   operand.offset = TakeOrigin(matrix.offset, given.type, request.Use(operand.slot));
 }
 
-void TakeEpilogue(const Call& call, const Epilogue& epilogue, Request& request) {
-  Problem& problem = request.problem;
-  problem.epilogue.activation = epilogue.activation;
-  request.changes_c |= epilogue.bias != Bias::kNone || epilogue.activation != Activation::kNone;
-  if (epilogue.bias == Bias::kNone) return;
-  const bool per_row = epilogue.bias == Bias::kPerRow;
-  const std::uint64_t elements = Add(epilogue.bias_offset, per_row ? call.m : call.n);
-  if (Multiply(elements, static_cast<std::uint64_t>(autogemm::SizeOf(call.output))) >= kOverflow) {
-    Refuse(kInvalidDimension, "the byte count of the bias overflows: offset {}",
-           epilogue.bias_offset);
-  }
-  problem.epilogue.bias =
-      per_row == (call.layout == Layout::kColumnMajor) ? Bias::kPerRow : Bias::kPerColumn;
-  request.Use(Slot::kBias) = {&kRoleBias, epilogue.bias_buffer,
-                              static_cast<std::int64_t>(elements)};
-  problem.bias.offset = TakeOrigin(epilogue.bias_offset, call.output, request.Use(Slot::kBias));
+// With a D, the caller's C is one more input.
+void TakeAddend(const Call& call, Request& request) {
+  request.changes_c = true;
+  if (!request.reads_c) return;
+  const Given c = GivenMatrix(call, Slot::kAddend);
+  CheckLeadingDimension(c.role, call.layout, c.matrix.ld, c.rows);
+  TakeMatrix(call, c, request.problem.addend, request);
+  request.problem.epilogue.addend = true;
 }
 
 void CheckOutputsApart(const Call& call, const Request& request) {
   const Problem& problem = request.problem;
   const Window window{problem.shape.m, problem.shape.n, problem.c.ld};
+  const MatrixRole& role = call.d ? kRoleD : kRoleC;
   if (problem.listed) {
     if (const auto pair = FindOverlap(window, request.items)) {
       Refuse(kInvalidBatch,
-             "items {} and {} write the same elements of C: c_offset {} and {}, m {}, n {}, ldc {}",
-             pair->first, pair->second, call.items[pair->first].c_offset,
-             call.items[pair->second].c_offset, call.m, call.n, call.c.ld);
+             "items {} and {} write the same elements of {}: c_offset {} and {}, m {}, n {}, {} {}",
+             pair->first, pair->second, role.name, call.items[pair->first].c_offset,
+             call.items[pair->second].c_offset, call.m, call.n, role.ld_name, window.ld);
     }
   } else if (const auto pair = FindOverlap(window, problem.c.stride, problem.shape.batch)) {
     Refuse(kInvalidBatch,
-           "items {} and {} write the same elements of C: stride {}, m {}, n {}, ldc {}",
-           pair->first, pair->second, call.c.stride, call.m, call.n, call.c.ld);
+           "items {} and {} write the same elements of {}: stride {}, m {}, n {}, {} {}",
+           pair->first, pair->second, role.name, problem.c.stride, call.m, call.n, role.ld_name,
+           window.ld);
   }
 }
 
 }  // namespace
 
-Request MakeRequest(const Call& call, const Options& options, MathMode default_mode) {
-  CheckKinds(call, options);
+std::int64_t TakeOrigin(std::size_t offset, DataType type, BufferUse& use) {
+  const auto whole = static_cast<std::int64_t>(offset);
+  const std::int64_t widest = autogemm::kMaxAlignment / autogemm::SizeOf(type);
+  const std::int64_t least = (whole & -whole) & (widest - 1);  // Its lowest set bit, if below that.
+  use.origin = whole - least;
+  return least;
+}
+
+std::int64_t CommonDivisor(std::uint64_t offset_bits, DataType type) {
+  const std::uint64_t widest = autogemm::kMaxAlignment / autogemm::SizeOf(type);
+  return static_cast<std::int64_t>(std::gcd(offset_bits, widest));
+}
+
+Request MakeBatchRequest(const Call& call, const Epilogue& epilogue, MathMode mode) {
   if (Multiply(call.batch_count, sizeof(ListedItem)) >= kOverflow) {
     Refuse(kInvalidDimension, "batch_count is {}, whose byte count overflows", call.batch_count);
   }
@@ -270,19 +255,35 @@ Request MakeRequest(const Call& call, const Options& options, MathMode default_m
     TakeMatrix(call, a, swapped ? problem.b : problem.a, request);
     TakeMatrix(call, b, swapped ? problem.a : problem.b, request);
     if (problem.InputType() == DataType::kFloat) {
-      problem.mode = options.math_mode == MathMode::kDefault ? default_mode : options.math_mode;
+      problem.mode = mode;
     }
   } else if (!problem.Types().AreOrdinary()) {
     problem.SetInputType(call.output);  // They are not read, so they need no kernel of their own.
   }
   TakeMatrix(call, c, problem.c, request);
-  TakeEpilogue(call, options.epilogue, request);
+  if (call.d) TakeAddend(call, request);
+  TakeEpilogue(call, epilogue, request);
   problem.shape = {.m = static_cast<std::int64_t>(c.rows),
                    .n = static_cast<std::int64_t>(c.columns),
                    .k = multiplies ? static_cast<std::int64_t>(call.k) : 0,
                    .batch = static_cast<std::int64_t>(call.batch_count)};
   problem.listed = call.items != nullptr;
-  if (call.batch_count > 1) CheckOutputsApart(call, request);
+  return request;
+}
+
+Request MakeRequest(const Call& call, const Options& options, MathMode default_mode) {
+  CheckKinds(call, options);
+  const MathMode mode = options.math_mode == MathMode::kDefault ? default_mode : options.math_mode;
+  const bool has_groups = call.groups != nullptr || call.row_counts;
+  Request request = has_groups ? MakeGroupedRequest(call, options.epilogue, mode)
+                               : MakeBatchRequest(call, options.epilogue, mode);
+  Problem& problem = request.problem;
+  // Without a product, scales that are not finite must not reach C.
+  if (problem.shape.k == 0) problem.epilogue.row_scales = problem.epilogue.column_scales = false;
+  if (problem.shape.batch > 1 && !has_groups) {
+    CheckOutputsApart(call, request);
+    JoinItemsThatShareAnInput(problem);
+  }
   return request;
 }
 

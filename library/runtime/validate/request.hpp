@@ -27,8 +27,8 @@ inline constexpr MatrixRole kRoleB{"B", "ldb", kInvalidMatrixB, kInvalidLeadingD
                                    kBufferTooSmallB};
 inline constexpr MatrixRole kRoleC{"C", "ldc", kInvalidMatrixC, kInvalidLeadingDimensionC,
                                    kBufferTooSmallC};
-inline constexpr MatrixRole kRoleBias{"the bias", "", kInvalidEpilogue, kInvalidEpilogue,
-                                      kInvalidEpilogue};
+inline constexpr MatrixRole kRoleD{"D", "ldd", kInvalidMatrixC, kInvalidLeadingDimensionC,
+                                   kBufferTooSmallC};
 
 /// What a call asks of one of its buffers.
 struct BufferUse {
@@ -38,6 +38,7 @@ struct BufferUse {
   /// Where the problem's offset counts from. The problem keeps only what decides the alignment, so
   /// a call that moves through a buffer stays the same problem and finds its plans ready.
   std::int64_t origin = 0;
+  Svm svm{};
 };
 
 struct Request {
@@ -47,15 +48,27 @@ struct Request {
   bool empty = false;  ///< C has no elements.
   bool reads_c = false;
   bool changes_c = true;  ///< False if all that is asked is to scale C by 1.
+  bool uses_svm = false;  ///< Set with the buffers' alignments.
   ScalarBytes alpha{};
   ScalarBytes beta{};
   std::array<BufferUse, autogemm::kOperandSlots.size()> uses{};  ///< By Slot.
-  std::vector<autogemm::ListedItem> items;
+  std::vector<autogemm::ListedItem> items;                       ///< The table for Slot::kItems.
 
   BufferUse& Use(autogemm::Slot slot) { return uses[static_cast<std::size_t>(slot)]; }
 };
 
 /// Throws clgemm::Error, naming the caller's argument and the numbers.
 Request MakeRequest(const Call& call, const Options& options, MathMode default_mode);
+
+// The steps of MakeRequest that its other files share.
+
+/// For a call whose enumerators are valid. It ignores groups, and lets outputs overlap.
+Request MakeBatchRequest(const Call& call, const Epilogue& epilogue, MathMode mode);
+
+/// Returns the problem's offset: the least that is aligned as the caller's is.
+std::int64_t TakeOrigin(std::size_t offset, DataType type, BufferUse& use);
+
+/// The stride of a list's operand, from the bitwise or of its items' offsets.
+std::int64_t CommonDivisor(std::uint64_t offset_bits, DataType type);
 
 }  // namespace clgemm::runtime

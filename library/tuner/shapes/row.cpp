@@ -13,6 +13,7 @@
 namespace clgemm::tuner {
 namespace {
 
+using autogemm::Grouping;
 using Values = std::map<std::string, std::string>;
 
 // The first word of each line is a name, and all are spellings of it as LookUp compares them.
@@ -42,7 +43,16 @@ constexpr auto kValueNames =
                                      "alpha",
                                      "beta",
                                      "bias biasvector",
-                                     "activation activationtype"});
+                                     "activation activationtype",
+                                     "floatbias",
+                                     "biasperitem",
+                                     "rowscales",
+                                     "columnscales",
+                                     "addend",
+                                     "ldaddend",
+                                     "offsetaddend",
+                                     "strideaddend",
+                                     "grouping"});
 constexpr auto kTypeNames = std::to_array<std::string_view>(
     {"float single float32 fp32 f32 sgemm", "double float64 fp64 f64 dgemm",
      "complex-float complexfloat complex64 cf32 f32c cgemm",
@@ -158,6 +168,7 @@ void ReadValue(const std::string& name, const std::string& word, ListedShape& ro
     if (const std::optional<DataType> known = ParseTypeName(word)) return *known;
     Reject(word, "is not a type that clgemm has");
   };
+  // The name of the fourth matrix, the addend, happens to end in the fourth letter.
   const auto matrix = [&]() -> runtime::Placement& {
     return row.details.matrices.at(static_cast<std::size_t>(name.back() - 'a'));
   };
@@ -180,6 +191,12 @@ void ReadValue(const std::string& name, const std::string& word, ListedShape& ro
   if (name == "alpha") row.details.only_scales = IsZero(word);
   if (name == "beta") row.details.reads_c = !IsZero(word);
   if (name == "bias") row.details.bias = Choose<Bias>(kBiases, word);
+  if (name == "floatbias") row.details.float_bias = Choose<bool>(kSwitches, word);
+  if (name == "biasperitem") row.details.bias_per_item = Choose<bool>(kSwitches, word);
+  if (name == "rowscales") row.details.row_scales = Choose<bool>(kSwitches, word);
+  if (name == "columnscales") row.details.column_scales = Choose<bool>(kSwitches, word);
+  if (name == "addend") row.details.addend = Choose<bool>(kSwitches, word);
+  if (name == "grouping") row.details.grouping = Choose<Grouping>(runtime::kGroupingNames, word);
   if (name == "activation") {
     row.details.activation = Choose<Activation>(runtime::kActivationNames, word);
   }
@@ -193,6 +210,21 @@ void SwapInputs(ListedShape& row) {
   std::swap(row.details.matrices[0], row.details.matrices[1]);
   Bias& bias = row.details.bias;
   if (bias != Bias::kNone) bias = bias == Bias::kPerRow ? Bias::kPerColumn : Bias::kPerRow;
+  std::swap(row.details.row_scales, row.details.column_scales);
+  Grouping& grouping = row.details.grouping;
+  if (grouping > Grouping::kListed) {
+    grouping =
+        grouping == Grouping::kCountedRows ? Grouping::kCountedColumns : Grouping::kCountedRows;
+  }
+}
+
+Epilogue EpilogueOf(const CallDetails& details, const Call& call) {
+  Epilogue epilogue{.bias = details.bias, .activation = details.activation};
+  if (details.float_bias) epilogue.bias_type = DataType::kFloat;
+  if (details.bias_per_item) epilogue.bias_stride = details.bias == Bias::kPerRow ? call.m : call.n;
+  if (details.row_scales) epilogue.row_scales = Scales{};
+  if (details.column_scales) epilogue.column_scales = Scales{};
+  return epilogue;
 }
 
 }  // namespace
@@ -257,7 +289,10 @@ ListedShape RowOf(const NamedValues& named, const std::vector<std::string>& word
   if (std::max(elements(m, n), elements(k, std::max(m, n))) > 0x1p56 / elements(batch)) {
     throw std::invalid_argument("the problem is larger than any device's memory");
   }
-  if (row.details.listed && row.shape.batch > kMostListedItems) {
+  row.details.listed |= row.details.grouping == Grouping::kListed;
+  row.details.reads_c |= row.details.addend;
+  if ((row.details.listed || row.details.grouping != Grouping::kNone) &&
+      row.shape.batch > kMostListedItems) {
     Reject(values["batch"], fmt::format("is more than a list's {} items", kMostListedItems));
   }
   if (values.contains("layout") &&
@@ -271,8 +306,7 @@ testbed::Product ProductOf(const ListedShape& row) {
   const CallDetails& details = row.details;
   const auto size = [](std::int64_t count) { return static_cast<std::size_t>(count); };
   const autogemm::InputTypes types = row.type.value_or(DataType::kFloat);
-  testbed::Product product{.mode = row.mode.value_or(MathMode::kFp32),
-                           .epilogue = {.bias = details.bias, .activation = details.activation}};
+  testbed::Product product{.mode = row.mode.value_or(MathMode::kFp32)};
   Call& call = product.call;
   call = {.output = details.output.value_or(autogemm::DefaultOutputOf(types.Plain())),
           .transpose_a = row.transpose_a,
@@ -287,18 +321,24 @@ testbed::Product ProductOf(const ListedShape& row) {
                                         : 1,
           .batch_count = size(row.shape.batch)};
   testbed::SetInputTypes(call, types);
-  for (const testbed::Role role : testbed::kRoles) {
+  if (details.grouping == Grouping::kCountedRows) call.m *= call.batch_count;
+  if (details.grouping == Grouping::kCountedColumns) call.n *= call.batch_count;
+  product.epilogue = EpilogueOf(details, call);
+  if (details.addend) call.d.emplace();
+  for (const testbed::Role role : testbed::RolesOf(call)) {
     const auto& [ld, offset, stride] = details.matrices[static_cast<std::size_t>(role)];
     const testbed::Storage storage = testbed::StorageOf(call, role);
     Matrix<void>& matrix = testbed::MatrixOf(call, role);
     matrix = {nullptr, ld > 0 ? size(ld) : storage.line_length, size(offset)};
+    // A typical group may be a little longer than those that were recorded.
+    if (details.grouping != Grouping::kNone && matrix.ld < storage.line_length) {
+      matrix.ld += (storage.line_length / autogemm::kMaxAlignment + 1) * autogemm::kMaxAlignment;
+    }
     if (call.batch_count > 1) matrix.stride = stride ? size(*stride) : matrix.ld * storage.lines;
     // The offset alone tells how well a list's items are aligned.
     if (details.listed) matrix.stride += (0 - matrix.stride) % autogemm::kMaxAlignment;
   }
-  std::vector<BatchItem<AnyScalar>> items(details.listed ? call.batch_count : 0);
-  for (std::size_t index = 0; index < items.size(); ++index) items[index] = product.Item(index);
-  product.items = std::move(items);
+  testbed::ArrangeBatch(product, details.listed, details.grouping);
   return product;
 }
 

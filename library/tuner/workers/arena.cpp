@@ -28,13 +28,19 @@ void Arena::Select(const testbed::Product& product) {
     sets_ = std::clamp<std::size_t>(most / steps_[role], 1, sets_);
   }
 
-  std::array<std::size_t, 4> needed = capacities_;
-  needed[3] = std::max(needed[3], std::bit_ceil(product.BiasLength()));
+  // A, B, C, each vector of the epilogue, and the addend.
+  std::array<std::size_t, 5> needed = capacities_;
+  for (const testbed::Term term : testbed::kTerms) {
+    needed[3] = std::max(needed[3], std::bit_ceil(testbed::ExtentOf(product, term)));
+  }
+  needed[4] = std::max(needed[4], testbed::ExtentOf(product, testbed::Role::kAddend));
+  const DataType bias_type = testbed::RunOf(product, testbed::Term::kBias).type;
+  const DataType scale_type = autogemm::AccumulatorOf(call.output);
   for (std::size_t role = 0; role < steps_.size(); ++role) {
     const std::size_t size = steps_[role] * sets_;
     if (size > needed[role]) needed[role] = std::max(size, std::min(std::bit_ceil(size), most / 2));
   }
-  if (needed != capacities_) {
+  if (needed != capacities_ || bias_type != testbed::RunOf(product_, testbed::Term::kBias).type) {
     operands_.reset();
     capacities_ = {};
     testbed::Random random(1);
@@ -43,7 +49,10 @@ void Arena::Select(const testbed::Product& product) {
         testbed::Operands{RepeatingRandom(call.input, needed[0], random),
                           RepeatingRandom(testbed::InputTypesOf(call).b, needed[1], random),
                           testbed::Array(call.output, needed[2], std::min(needed[2], kPeriod)),
-                          RepeatingRandom(call.output, needed[3], random)});
+                          RepeatingRandom(bias_type, needed[3], random),
+                          RepeatingRandom(scale_type, needed[3], random),
+                          RepeatingRandom(scale_type, needed[3], random),
+                          RepeatingRandom(call.output, needed[4], random)});
     capacities_ = needed;
   }
   product_ = product;

@@ -27,7 +27,7 @@ class Arena {
   const autogemm::DeviceTraits& device_;
   std::unique_ptr<testbed::DeviceOperands> operands_;
   // In elements, by testbed::Role and then for the bias.
-  std::array<std::size_t, 4> capacities_{};
+  std::array<std::size_t, 5> capacities_{};
   std::array<std::size_t, 3> steps_{};
   std::size_t sets_ = 1;
   std::size_t turn_ = 0;

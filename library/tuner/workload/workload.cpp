@@ -99,7 +99,8 @@ void AddListedCalls(const Space& space, const WorkloadRequest& request, Workload
 std::vector<Target> ListedTargets(const Space& space, const CallCounts& calls) {
   std::map<EntryKey, std::pair<Target, double>> by_key;  // With the count of its details.
   for (const auto& [call, count] : calls) {
-    if (call.second.only_scales) continue;
+    // Groups get the variant of a batch of their typical size, and have no entries of their own.
+    if (call.second.only_scales || call.second.grouping != autogemm::Grouping::kNone) continue;
     const EntryKey key = database::KeyOf(database::ProblemOf(call.first));
     auto& [target, most] = by_key.try_emplace(key, Target{key, 0, true}, -1).first->second;
     if (count > 0) target.weight += count * UntunedSeconds(space, key);
