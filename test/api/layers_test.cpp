@@ -1,5 +1,6 @@
 // What the layers of neural networks ask for, beyond what the random suite shows: batches that
-// share a weight, the formula of the epilogue through the C API, and shared virtual memory.
+// share a weight, blocks of C, the formula of the epilogue through the C API, and shared virtual
+// memory.
 #include <cstdint>
 #include <memory>
 #include <vector>
@@ -55,6 +56,32 @@ TEST(SharedInput, GivesTheSameResultsWhetherOrNotTheBatchIsJoined) {
   }
   EXPECT_GT(joined, kRounds / 20);
   EXPECT_LT(joined, kRounds / 2);
+}
+
+// The weights have to be decoded, and the workspace holds only some of them at a time.
+TEST(Epilogue, FollowsEachBlockOfC) {
+  for (const bool weights_in_a : {true, false}) {
+    testbed::Product product = DenseProduct(DataType::kFloat, 200, 150, 64);
+    Call& call = product.call;
+    call.input = weights_in_a ? DataType::kHalf : DataType::kFloat;
+    call.b_type = weights_in_a ? DataType::kFloat : DataType::kHalf;
+    call.beta = 3;
+    call.batch_count = 2;
+    call.d.emplace();
+    testbed::MakeDense(call);
+    call.c = {.ld = 203, .offset = 5, .stride = 31000};
+    product.epilogue = {.bias = weights_in_a ? Bias::kPerRow : Bias::kPerColumn,
+                        .activation = Activation::kGeluTanh,
+                        .bias_stride = 201,
+                        .row_scales = Scales{.stride = 202},
+                        .column_scales = Scales{.stride = 151}};
+    Staged staged(SharedDevice().queue.get(), product);
+    const opencl::Buffer workspace = opencl::CreateBuffer(SharedDevice().context.get(), 20000);
+    staged.options.workspace = workspace.get();
+    staged.options.variant = GeneralFamilyName();
+    EXPECT_GE(Explain(staged.queue, staged.call, staged.options).launches, 12U);
+    EXPECT_TRUE(staged.RunsRight());
+  }
 }
 
 // Two experts, with every step of the epilogue. Its answer was worked out from the documented

@@ -257,6 +257,11 @@ std::vector<Trial> DrawSplitKRound(const Subject& subject) {
     Problem problem = subject.DenseProblem(Transpose::kNo, Transpose::kYes, {15, 7, k});
     problem.epilogue.bias = Bias::kPerColumn;
     problem.epilogue.activation = Activation::kRelu;
+    // Whichever kernel adds up the slices has the whole epilogue. That is one more to compile.
+    if (k > 8191 && (!GetSettings().quick || subject.FamilyName() == "packed")) {
+      problem.epilogue.row_scales = problem.epilogue.addend = true;
+      problem.addend.ld = problem.c.ld + 2;
+    }
     for (const Variant& seed : subject.Seeds(problem)) {
       std::optional<Variant> variant = WithSplitK(seed, problem);
       if (!variant) continue;
