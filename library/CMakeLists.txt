@@ -1,6 +1,6 @@
 # Each layer uses only those listed before it.
 foreach(layer
     platform opencl testbed database cache select runtime routines api helper c_api
-    compat python tuner)
+    compat tuner python)
   add_subdirectory(${layer})
 endforeach()

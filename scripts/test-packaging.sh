@@ -140,8 +140,9 @@ trial_python() {
   quietly python3 -m venv venv
   quietly venv/bin/pip wheel --no-deps --wheel-dir wheels ./python-source
   rm -rf python-source
-  quietly venv/bin/pip install wheels/clgemm-*-py3-none-*.whl pytest ml_dtypes
+  quietly venv/bin/pip install wheels/clgemm-*-py3-none-*.whl pytest gguf ml_dtypes
   CLGEMM_VARIANT=reference venv/bin/python -B -m pytest -q -p no:cacheprovider "$checkout/test/python"
+  expect "variant" venv/bin/clblas-tune explain 64x64x64
   echo "$(basename wheels/*.whl) works"
 
   quietly venv/bin/pip uninstall --yes clgemm

@@ -13,9 +13,11 @@ import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
 import pytest
+from arrays import values
 
 import clgemm
 
+EXAMPLES = Path(__file__).parents[2] / "docs/examples"
 COMPLETE = cl.command_execution_status.COMPLETE
 
 
@@ -62,7 +64,7 @@ def test_releases_the_gil(queue: cl.CommandQueue) -> None:
 
     def watch() -> None:
         while not inside.wait(0.0001) and not done:
-            if sys._current_frames()[caller].f_code is clgemm.gemm.__code__:
+            if sys._current_frames()[caller].f_code.co_name == "enqueue":
                 inside.set()
 
     # With a long interval, the watcher runs only when the caller gives the GIL up.
@@ -92,10 +94,32 @@ def test_explains(queue: cl.CommandQueue) -> None:
     assert (clgemm.gemm(a, b, variant=explanation.variant, math_mode="fp32").get() == 17).all()
 
 
+def test_explain_and_prepare_take_all_of_gemms_arguments(tmp_path: Path) -> None:
+    printed = run_program(
+        "every = dict(alpha=2, bias=np.ones(19, np.float32), activation='relu', wait_for=[])\n"
+        "print(bool(clgemm.explain(a, a.get(), **every).interim))\n"
+        "clgemm.prepare(a, a.get(), **every)\n"
+        "print([bool(clgemm.explain(a, a.get(), **some).interim) for some in (every, {})])",
+        CLGEMM_CACHE_DIR=str(tmp_path),
+        CLGEMM_STRICT="0",
+        CLGEMM_VARIANT="",
+    )
+    assert printed == "True\n[False, True]\n"
+
+
 def test_refuses_arrays_that_do_not_fit(queue: cl.CommandQueue) -> None:
     a, b, square = ones(queue, 4, 6), ones(queue, 6, 8), ones(queue, 6, 6)
     cases: list[tuple[type[Exception], str, tuple[Any, ...], dict[str, Any]]] = [
-        (TypeError, "a is a ndarray", (a.get(), b), {}),
+        (TypeError, "a is a list", ([1], b), {}),
+        (TypeError, "b is None", (a, None), {}),
+        (TypeError, "row_scales is float64", (a, b), {"row_scales": np.ones(4)}),
+        (TypeError, "addend is float64", (a, b), {"addend": np.ones((4, 8))}),
+        (TypeError, "row_counts is int64", (a, b), {"row_counts": np.ones(1, np.int64)}),
+        (ValueError, "groups, k, n", (a, b), {"row_counts": np.ones(1, np.int32)}),
+        (ValueError, "column_scales has shape", (a, b), {"column_scales": ones(queue, 4)}),
+        (ValueError, "addend has shape", (a, b), {"addend": ones(queue, 8)}),
+        (ValueError, "addend is not row-major", (a, b), {"addend": ones(queue, 8, 4).T}),
+        (ValueError, "c is read-only", (a, b, np.broadcast_to(np.float32(1), (4, 8))), {}),
         (TypeError, "b is float64", (a, ones(queue, 6, 8, dtype=float)), {}),
         (TypeError, "a is int64", (ones(queue, 2, dtype=np.int64),) * 2, {}),
         (TypeError, "a is >f4", (ones(queue, 2, dtype=">f4"),) * 2, {}),
@@ -164,4 +188,24 @@ def test_errors_carry_the_build_log(queue: cl.CommandQueue, tmp_path: Path) -> N
 
 
 def test_the_manuals_example() -> None:
-    runpy.run_path(str(Path(__file__).parents[2] / "docs/examples/dense_layer.py"))
+    runpy.run_path(str(EXAMPLES / "dense_layer.py"))
+
+
+@pytest.mark.parametrize("kind", ["float", "q4_0"])
+def test_the_language_model_on_random_weights(kind: str) -> None:
+    pytest.importorskip("gguf")
+    shapes = {"wte.weight": (50, 128), "wpe.weight": (8, 128)}
+    for name in ("ln_f", "h.0.ln_1", "h.0.ln_2"):
+        shapes[name + ".weight"] = shapes[name + ".bias"] = (128,)
+    for name, shape in {
+        "attn.c_attn": (128, 384),
+        "attn.c_proj": (128, 128),
+        "mlp.c_fc": (128, 256),
+        "mlp.c_proj": (256, 128),
+    }.items():
+        shapes[f"h.0.{name}.weight"], shapes[f"h.0.{name}.bias"] = shape, shape[1:]
+    tensors = {name: values(shape) / 8 for name, shape in shapes.items()}
+    example = runpy.run_path(str(EXAMPLES / "language_model.py"))
+    tokens, difference = example["generate"](tensors, kind, [1, 2, 3], 2)
+    assert len(tokens) == 5
+    assert difference < 1e-4

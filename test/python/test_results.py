@@ -1,36 +1,15 @@
 """clgemm.gemm against numpy.matmul."""
 
 import math
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
 import pytest
+from arrays import random, values, view
 
 import clgemm
-
-random = np.random.default_rng(7)
-
-
-def values(shape: tuple[int, ...], dtype: Any = np.float32) -> np.ndarray:
-    """Small integers, whose products every type computes exactly."""
-    numbers = random.integers(-4, 5, size=(2, *shape))
-    is_complex = np.dtype(dtype).kind == "c"
-    return np.array(numbers[0] + 1j * numbers[1] if is_complex else numbers[0]).astype(dtype)
-
-
-def view(
-    queue: cl.CommandQueue, base: np.ndarray, select: Callable[[np.ndarray], np.ndarray]
-) -> tuple[np.ndarray, cla.Array]:
-    """The same view of an array on the host and of its copy on the device."""
-    host = select(base)
-    offset = host.ctypes.data - base.ctypes.data
-    data = cla.to_device(queue, base).base_data
-    return host, cla.Array(
-        queue, host.shape, host.dtype, data=data, offset=offset, strides=host.strides
-    )
 
 
 def assert_matches(queue: cl.CommandQueue, a: np.ndarray, b: np.ndarray, **options: Any) -> None:
@@ -140,3 +119,42 @@ def test_epilogues(
     clgemm.gemm(device_a, device_b, c, alpha=0.125, bias=device_bias, activation=activation)
     expected = ACTIVATIONS[activation](0.125 * a.astype(float) @ b + bias)
     np.testing.assert_allclose(c.get(), expected, rtol=1e-5, atol=1e-5)
+
+
+def test_a_float_bias_for_each_item_with_a_narrow_result(queue: cl.CommandQueue) -> None:
+    a, b, bias = values((3, 5, 7), "float16"), values((7, 6), "float16"), values((3, 1, 6)) / 2
+    got = clgemm.gemm(a, b, bias=bias, activation="gelu_tanh", queue=queue)
+    x = a.astype(float) @ b + bias
+    expected = x * (1 + np.tanh(math.sqrt(2 / math.pi) * (x + 0.044715 * x**3))) / 2
+    assert got.dtype == np.float16
+    np.testing.assert_allclose(got, expected, rtol=1e-3, atol=1e-6)
+
+
+def test_scales_turn_int8_into_float(queue: cl.CommandQueue) -> None:
+    a, b = values((3, 5, 7), "int8"), values((7, 6), "int8")
+    rows, columns = values((3, 5)) / 2, values((6,)) / 4
+    got = clgemm.gemm(a, b, alpha=0.5, row_scales=rows, column_scales=columns, queue=queue)
+    assert got.dtype == np.float32
+    np.testing.assert_array_equal(got, 0.5 * rows[..., None] * (a.astype(float) @ b) * columns)
+
+
+def test_random_addends_and_biases_broadcast_over_any_batch(queue: cl.CommandQueue) -> None:
+    for _ in range(40):
+        batch = tuple(int(size) for size in random.integers(1, 4, random.integers(3)))
+        some_axes = [tuple(int(random.choice([1, size])) for size in batch) for _ in range(2)]
+        _, a, device_a = random_view(queue, (*batch, 5, 7))
+        b, bias = values((7, 6)), values((*some_axes[0], *[(1, 6), (5, 1)][random.integers(2)]))
+        addend = values((*some_axes[1], 5, 6))
+        options = {"addend": cla.to_device(queue, addend)} if random.random() < 0.5 else {}
+        got = clgemm.gemm(device_a, b, bias=bias, **options)
+        np.testing.assert_array_equal(got, a @ b + bias + (addend if options else 0))
+        if options:
+            np.testing.assert_array_equal(options["addend"].get(), addend)
+
+
+def test_one_shape_at_other_places_with_other_scalars(queue: cl.CommandQueue) -> None:
+    host = values((3, 4, 4))
+    device = cla.to_device(queue, host)
+    for i, j, alpha in [(0, 1, 1), (2, 0, -2), (1, 1, 3)]:
+        got = clgemm.gemm(device[i], device[j], alpha=alpha).get()
+        np.testing.assert_array_equal(got, alpha * host[i] @ host[j])

@@ -1,45 +1,56 @@
-"""The package's public functions."""
+"""gemm, and the functions that take its arguments."""
 
 from __future__ import annotations
 
 import ctypes
+import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import pyopencl as cl
-import pyopencl.array as cla
 from numpy.typing import DTypeLike
 
 from clgemm import _native
+from clgemm._arguments import Array, Input, check_output, choose_queue, run, survey
 from clgemm._errors import check
 from clgemm._native import library, text
-from clgemm._product import Product
+from clgemm._product import product_recipe
 
-Activation = Literal["relu", "gelu", "silu"]
-MathMode = Literal["fp32", "split", "tf32"]
+Activation = Literal["relu", "gelu", "gelu_tanh", "silu"]
+MathMode = Literal["fp32", "split", "tf32", "emulated"]
+
+_ARRAYS = ("c", "a", "b", "addend", "bias", "row_scales", "column_scales", "row_counts")
+_SETTINGS = ("activation", "dtype", "math_mode", "variant")
 
 
 def gemm(
-    a: cla.Array,
-    b: cla.Array,
-    c: cla.Array | None = None,
+    a: Input,
+    b: Input,
+    c: Array | None = None,
     *,
     alpha: complex = 1,
-    beta: complex = 0,
-    bias: cla.Array | None = None,
+    beta: complex | None = None,
+    addend: Array | None = None,
+    bias: Array | None = None,
+    row_scales: Array | None = None,
+    column_scales: Array | None = None,
     activation: Activation | None = None,
+    row_counts: Array | None = None,
     dtype: DTypeLike | None = None,
     math_mode: MathMode | None = None,
     variant: str | None = None,
     queue: cl.CommandQueue | None = None,
     wait_for: Iterable[cl.Event] | None = None,
-) -> cla.Array:
-    """Enqueue `c = activation(alpha * a @ b + beta * c + bias)` and return `c`.
+) -> Any:
+    """Enqueue `c = activation(alpha * scales * (a @ b) + beta * c + bias)` and return `c`.
 
     Shapes follow numpy.matmul, with vectors and broadcast batches. Layouts and transposes are read
     from the strides, so `a.T` and slices cost no copy. Without `c`, the result is a new row-major
-    array of `dtype`, by default that of `a` (int32 for int8).
+    array of `dtype`; it is NumPy's if `a` or `b` is, and the call then waits for it.
+
+    An `addend` is read in the place of `c`, and makes beta 1 by default instead of 0. `row_counts`
+    deals the rows of `a`, in order, to the matrices of the stack `b`.
 
     The work waits for the arrays' events and for `wait_for`, and its own event is added to `c`'s.
     It runs on `queue`, by default that of `c`, `a` or `b`.
@@ -47,44 +58,19 @@ def gemm(
     Raises TypeError or ValueError for arrays that do not fit together, and clgemm.Error for
     whatever the library or the driver refuses.
     """
-    product = Product(a, b, c, dtype)
-    queue = _choose_queue(queue, c, a, b)
-    options = _options(activation, math_mode, variant)
-    if bias is not None:
-        product.set_bias(options, bias, c)
-    if c is None:
-        if beta != 0:
-            raise ValueError(f"beta is {beta}, but there is no c to scale")
-        c = cla.empty(queue, product.shape, product.dtype, allocator=a.allocator)
-    call = product.call(c, alpha, beta)
-
-    # This list keeps the events alive while the library has only their handles.
-    events = [event for array in (a, b, c, bias) if array is not None for event in array.events]
-    events.extend(wait_for or ())
-    if not all(isinstance(event, cl.Event) for event in events):
-        raise TypeError("wait_for must hold only pyopencl.Event objects")
-    options.wait_count = len(events)
-    options.wait_list = (ctypes.c_void_p * len(events))(*(event.int_ptr for event in events))
-    done = ctypes.c_void_p()
-    options.event = ctypes.pointer(done)
-    check(library.clgemm_gemm(queue.int_ptr, call, options))
-    _supersede(c.events, events, cl.Event.from_int_ptr(done.value or 0, retain=False))
-    return c
-
-
-def _supersede(pending: list[cl.Event], awaited: list[cl.Event], event: cl.Event) -> None:
-    """Adds an event to an array's list, in place of those that it waits for.
-
-    Array.add_event would block once a dozen are pending, and so would dropping the event of a
-    transfer that is still running.
-    """
-
-    def must_stay(old: cl.Event) -> bool:
-        if isinstance(old, cl.NannyEvent):
-            return bool(old.command_execution_status > cl.command_execution_status.COMPLETE)
-        return old not in awaited
-
-    pending[:] = [*filter(must_stay, pending), event]
+    arrays = {"c": c, "a": a, "b": b}
+    if not (addend is bias is row_scales is column_scales is row_counts is None):
+        arrays.update(zip(_ARRAYS[3:], (addend, bias, row_scales, column_scales, row_counts)))
+    return run(
+        product_recipe,
+        arrays,
+        (activation, dtype, math_mode, variant),
+        alpha,
+        (0 if addend is None else 1) if beta is None else beta,
+        queue,
+        wait_for,
+        ("a", "b"),
+    )
 
 
 @dataclass(frozen=True)
@@ -100,20 +86,10 @@ class Explanation:
     """What runs until `variant` has been built; empty if a call runs `variant`."""
 
 
-def explain(
-    a: cla.Array,
-    b: cla.Array,
-    c: cla.Array | None = None,
-    *,
-    dtype: DTypeLike | None = None,
-    math_mode: MathMode | None = None,
-    queue: cl.CommandQueue | None = None,
-) -> Explanation:
+def explain(a: Input, b: Input, c: Array | None = None, **options: Any) -> Explanation:
     """Say which variant `gemm` would run for these arguments. Builds and enqueues nothing."""
-    call = Product(a, b, c, dtype).call(c, alpha=1, beta=0)
-    queue = _choose_queue(queue, c, a, b)
     pointer = ctypes.POINTER(_native.Explanation)()
-    check(library.clgemm_explain(queue.int_ptr, call, _options(None, math_mode, None), pointer))
+    _ask(library.clgemm_explain, inspect.signature(gemm).bind(a, b, c, **options), pointer)
     try:
         found = pointer.contents
         ladder = tuple(text(rung) for rung in found.ladder[: found.ladder_length])
@@ -129,30 +105,23 @@ def explain(
         library.clgemm_release_explanation(pointer)
 
 
+def prepare(a: Input, b: Input, c: Array | None = None, **options: Any) -> None:
+    """Build and prove the kernels of `gemm` for these arguments, so that its first call has them."""
+    _ask(library.clgemm_prepare, inspect.signature(gemm).bind(a, b, c, **options))
+
+
 def release_context(context: cl.Context) -> None:
     """Release the programs and scratch that clgemm holds for a context, which keep it alive."""
     check(library.clgemm_release_context(context.int_ptr))
 
 
-def _choose_queue(queue: cl.CommandQueue | None, *arrays: cla.Array | None) -> cl.CommandQueue:
-    for candidate in (queue, *(array.queue for array in arrays if array is not None)):
-        if isinstance(candidate, cl.CommandQueue):
-            return candidate
-        if candidate is not None:
-            raise TypeError(f"queue is a {type(candidate).__name__}, not a pyopencl.CommandQueue")
-    raise ValueError("none of the arrays has a queue; pass queue=")
-
-
-def _enumerator(name: str, value: str | None, names: tuple[str | None, ...]) -> int:
-    if value not in names:
-        raise ValueError(f"{name} is {value!r}, not one of {names}")
-    return names.index(value)
-
-
-def _options(activation: str | None, math_mode: str | None, variant: str | None) -> _native.Options:
-    return _native.Options(
-        struct_size=ctypes.sizeof(_native.Options),
-        activation=_enumerator("activation", activation, _native.ACTIVATIONS),
-        math_mode=_enumerator("math_mode", math_mode, _native.MATH_MODES),
-        variant=None if variant is None else variant.encode(),
-    )
+def _ask(function: Any, arguments: inspect.BoundArguments, *results: object) -> None:
+    arguments.apply_defaults()
+    given = arguments.arguments
+    arrays, geometries, on_host = survey({name: given[name] for name in _ARRAYS}, ("a", "b"))
+    recipe = product_recipe(geometries, *(given[name] for name in _SETTINGS))
+    queue = choose_queue(given["queue"], arrays.values())
+    beta = int("addend" in arrays) if given["beta"] is None else given["beta"]
+    check_output("c", arrays, beta)
+    on_device = {name: array for name, array in arrays.items() if name not in on_host}
+    recipe.ask(function, queue, on_device, given["alpha"], beta, *results)

@@ -1,71 +1,124 @@
-"""clgemm.h for ctypes, which releases the GIL during each call."""
+"""clgemm.h and routines.h for ctypes, which releases the GIL during each call."""
 
 import ctypes
 import os
-import sys
-from ctypes import POINTER, Structure, c_char_p, c_double, c_int, c_size_t, c_void_p
+from ctypes import POINTER, Structure, c_char_p, c_double, c_int, c_size_t, c_ssize_t, c_void_p
 from pathlib import Path
 
+import numpy as np
+
 # Each enumeration's names, in the order of their values.
-TYPES = ("float32", "float64", "complex64", "complex128", "float16", "bfloat16", "int8", "int32")
-MATH_MODES = (None, "fp32", "split", "tf32")
-ACTIVATIONS = (None, "relu", "gelu", "silu")
+TYPES = (
+    *("float32", "float64", "complex64", "complex128", "float16", "bfloat16", "int8", "int32"),
+    *("float8_e4m3fn", "float8_e5m2", "q8_0", "q4_0", "q4_k", "q6_k"),
+)
+MATH_MODES = (None, "fp32", "split", "tf32", "emulated")
+ACTIVATIONS = (None, "relu", "gelu", "silu", "gelu_tanh")
+SIDES = ("left", "right")
+TRIANGLES = ("upper", "lower")
+ROUTINES = (
+    *("swap", "scal", "copy", "axpy", "dot", "dotc", "nrm2", "asum", "iamax", "iamin"),
+    *("gemv", "symv", "hemv", "trsv", "ger", "gerc"),
+    *("gemmt", "symm", "hemm", "syrk", "herk", "syr2k", "her2k", "trmm", "trsm"),
+)
 ROW_MAJOR, COLUMN_MAJOR = range(2)
+NO_TRANSPOSE, TRANSPOSE, CONJUGATE_TRANSPOSE = range(3)
 NO_BIAS, BIAS_PER_ROW, BIAS_PER_COLUMN = range(3)
 
 
+def enumerator(name: str, value: object, names: tuple[object, ...]) -> int:
+    if value not in names:
+        raise ValueError(f"{name} is {value!r}, not one of {names}")
+    return names.index(value)
+
+
+def _each(kind: type, names: str) -> list[tuple[str, type]]:
+    return [(name, kind) for name in names.split()]
+
+
+# The entries of the two lists that a call may point to.
+BATCH_ITEM = np.dtype(
+    _each(np.complex128, "alpha beta") + _each(np.uintp, "a_offset b_offset c_offset"), align=True
+)
+GROUP = np.dtype(
+    _each(np.uintp, "m n k a_offset b_offset c_offset lda ldb ldc")
+    + _each(np.complex128, "alpha beta"),
+    align=True,
+)
+
+
 class Scalar(Structure):
-    _fields_ = (("real", c_double), ("imag", c_double))
+    _fields_ = _each(c_double, "real imag")
 
 
 class Matrix(Structure):
-    _fields_ = (("buffer", c_void_p), ("ld", c_size_t), ("offset", c_size_t), ("stride", c_size_t))
+    _fields_ = (("buffer", c_void_p), *_each(c_size_t, "ld offset stride"))
 
 
-class BatchItem(Structure):
-    _fields_ = (
-        ("alpha", Scalar),
-        ("beta", Scalar),
-        ("a_offset", c_size_t),
-        ("b_offset", c_size_t),
-        ("c_offset", c_size_t),
-    )
+class Vector(Structure):
+    _fields_ = (("buffer", c_void_p), ("increment", c_ssize_t), ("offset", c_size_t))
+
+
+class Destination(Structure):
+    _fields_ = (("buffer", c_void_p), ("offset", c_size_t))
+
+
+class Svm(Structure):
+    _fields_ = (("pointer", c_void_p), ("bytes", c_size_t))
+
+
+class Scales(Structure):
+    _fields_ = (("buffer", c_void_p), *_each(c_size_t, "offset stride"), ("svm", Svm))
+
+
+class RowCounts(Structure):
+    _fields_ = (("buffer", c_void_p), ("offset", c_size_t), ("svm", Svm))
 
 
 class Call(Structure):
     _fields_ = (
         ("struct_size", c_size_t),
-        ("input", c_int),
-        ("output", c_int),
-        ("layout", c_int),
-        ("transpose_a", c_int),
-        ("transpose_b", c_int),
-        ("m", c_size_t),
-        ("n", c_size_t),
-        ("k", c_size_t),
-        ("alpha", Scalar),
-        ("beta", Scalar),
-        ("a", Matrix),
-        ("b", Matrix),
-        ("c", Matrix),
+        *_each(c_int, "input output layout transpose_a transpose_b"),
+        *_each(c_size_t, "m n k"),
+        *_each(Scalar, "alpha beta"),
+        *_each(Matrix, "a b c"),
         ("batch_count", c_size_t),
-        ("items", POINTER(BatchItem)),
+        ("items", c_void_p),
+        *_each(c_int, "has_b_type b_type has_d has_row_counts"),
+        ("d", Matrix),
+        ("groups", c_void_p),
+        ("row_counts", RowCounts),
+        *_each(Svm, "a_svm b_svm c_svm d_svm"),
+    )
+
+
+class RoutineCall(Structure):
+    _fields_ = (
+        ("struct_size", c_size_t),
+        *_each(c_int, "routine type layout side triangle transpose_a transpose_b diagonal"),
+        *_each(c_size_t, "m n k"),
+        *_each(Scalar, "alpha beta"),
+        *_each(Matrix, "a b c"),
+        *_each(Vector, "x y"),
+        ("result", Destination),
+        ("first_index", c_size_t),
     )
 
 
 class Options(Structure):
     _fields_ = (
-        ("struct_size", c_size_t),
-        ("wait_count", c_size_t),
-        ("wait_list", POINTER(c_void_p)),
-        ("event", POINTER(c_void_p)),
-        ("math_mode", c_int),
-        ("activation", c_int),
-        ("bias", c_int),
+        *_each(c_size_t, "struct_size wait_count"),
+        *_each(c_void_p, "wait_list event"),
+        *_each(c_int, "math_mode activation bias"),
         ("bias_buffer", c_void_p),
         ("bias_offset", c_size_t),
         ("workspace", c_void_p),
         ("variant", c_char_p),
+        *_each(c_int, "has_bias_type bias_type"),
+        ("bias_stride", c_size_t),
+        ("bias_svm", Svm),
+        *_each(c_int, "has_row_scales has_column_scales"),
+        *_each(Scales, "row_scales column_scales"),
     )
 
 
@@ -108,8 +161,8 @@ def text(value: bytes) -> str:
 
 
 def _load() -> ctypes.CDLL:
-    suffix = {"win32": ".dll", "darwin": ".dylib"}.get(sys.platform, ".so")
-    bundled = Path(__file__).with_name("libclgemm" + suffix)
+    folder = Path(__file__).parent
+    bundled = next(folder.glob("*clgemm.*"), folder / "libclgemm")  # Each system has its own name.
     path = os.environ.get("CLGEMM_LIBRARY") or str(bundled)
     try:
         loaded = ctypes.CDLL(path)
@@ -118,8 +171,9 @@ def _load() -> ctypes.CDLL:
             f"clgemm cannot load {path}: {error}. It needs the system's OpenCL loader (Debian:"
             " ocl-icd-libopencl1). Outside a wheel, set CLGEMM_LIBRARY to the library's path."
         ) from error
-    problem = (c_void_p, POINTER(Call), POINTER(Options))
-    loaded.clgemm_gemm.argtypes = problem
+    problem = (c_void_p,) * 3  # A queue, a call and its options.
+    for function in (loaded.clgemm_gemm, loaded.clgemm_prepare, loaded.clgemm_run):
+        function.argtypes = problem
     loaded.clgemm_explain.argtypes = (*problem, POINTER(POINTER(Explanation)))
     loaded.clgemm_release_explanation.argtypes = (POINTER(Explanation),)
     loaded.clgemm_release_explanation.restype = None
