@@ -2,8 +2,9 @@
 # No OpenCL calls and no files.
 
 clgemm_add_layer(clgemm_model
-  SOURCES formats/blocks.cpp formats/codecs.cpp formats/format.cpp
-          model/kernel_spec.cpp model/parameter_space.cpp model/problem.cpp)
+  SOURCES formats/blocks.cpp formats/codecs.cpp formats/format.cpp formats/residues.cpp
+          model/kernel_spec.cpp model/parameter_space.cpp model/problem.cpp
+  DEPENDS clgemm_fmt)
 
 clgemm_add_layer(clgemm_emit SOURCES emit/description.cpp emit/source.cpp DEPENDS clgemm_model clgemm_fmt)
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cl)

@@ -1,6 +1,7 @@
 // The one interface of a kernel family. Nothing outside a family switches on its name.
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 #include <initializer_list>
 #include <limits>
@@ -20,6 +21,18 @@ namespace clgemm::autogemm {
 using Refusal = std::optional<std::string>;
 
 class GeneralFamily;
+
+/// How a kernel takes the planes of halves that an emulated product of floats has. Its sums must be
+/// rounded as FP32's are, at least every 64 steps of k.
+enum class PlaneIntake : std::uint8_t {
+  kNone,
+  kEndToEnd,  ///< As an ordinary product of three times the depth, with the constant ROUNDS_SUMS.
+  kTogether,  ///< As kHalfPlanes.
+};
+
+/// Where a block of C stands among those that have the same columns. They run one after another on
+/// the same scratch.
+enum class PlaceInColumn : std::uint8_t { kOnly, kFirst, kLater };
 
 /// Families are never destroyed, because a program may still multiply while it exits.
 class Family {
@@ -41,6 +54,10 @@ class Family {
   }
   bool NeedsDecoding(const DeviceTraits& device, const Problem& problem) const {
     return !problem.Types().AreOrdinary() && !ReadsAsStored(device, problem);
+  }
+
+  virtual PlaneIntake GetPlaneIntake() const {
+    return GetTier() == Tier::kPortable ? PlaneIntake::kEndToEnd : PlaneIntake::kNone;
   }
 
   /// `config` holds values of Space(). The functions below take only what this has accepted.
@@ -81,6 +98,17 @@ class Family {
   /// Choices of kernel that depend on size must be made from Problem::DecidingShape().
   virtual Plan MakePlan(const DeviceTraits& device, const Problem& problem,
                         const Config& config) const = 0;
+
+  /// For a family that needs much scratch: the blocks into which C is best cut to keep to the
+  /// limit, and a block's plan, which may use what the first in its column has left in scratch.
+  virtual Shape LargestBlock(const DeviceTraits& /*device*/, const Problem& problem,
+                             const Config& /*config*/) const {
+    return problem.shape;
+  }
+  virtual Plan PlanBlock(const DeviceTraits& device, const Problem& block, const Config& config,
+                         PlaceInColumn /*place*/) const {
+    return MakePlan(device, block, config);
+  }
 
  protected:
   /// The named parameters as given, and the rest at their defaults.

@@ -51,7 +51,10 @@ std::vector<Plan> PlanBlocksOfSize(const DeviceTraits& device, const Problem& pr
       for (std::int64_t row = 0; row < problem.shape.m; row += size.m) {
         const Problem block = BlockOf(problem, size, {row, column, item});
         if (variant.Refuses(device, block)) return {};
-        plans.push_back(variant.MakePlan(device, block));
+        const PlaceInColumn place = row > 0                    ? PlaceInColumn::kLater
+                                    : size.m < problem.shape.m ? PlaceInColumn::kFirst
+                                                               : PlaceInColumn::kOnly;
+        plans.push_back(variant.MakePlan(device, block, place));
         if (plans.back().scratch_bytes > problem.scratch_limit) return {};
         for (const Launch& launch : plans.back().launches) {
           if (launch.work_items > device.max_work_items) return {};
@@ -98,7 +101,8 @@ double BlockSeconds(const DeviceTraits& device, const Problem& problem, const Va
 Shape BlockWithinWatchdog(const DeviceTraits& device, const Problem& problem,
                           const Variant& variant) {
   constexpr double kMargin = 8;
-  Shape size = problem.shape;
+  Shape size = variant.family->LargestBlock(device, AsSeenBy(*variant.family, device, problem),
+                                            variant.config);
   double seconds = device.watchdog_seconds > 0 ? BlockSeconds(device, problem, variant, size) : 0;
   for (Shape half = size; seconds * kMargin > device.watchdog_seconds && HalveBlock(problem, half);
        size = half) {

@@ -10,6 +10,7 @@ namespace clgemm::autogemm {
 
 // Each is defined in the folder of its name.
 const Family& DirectFamily();
+const Family& EmulatedFamily();
 const Family& GeneralCpuFamily();
 const Family& GeneralGpuFamily();
 const Family& GeneralMmaFamily();
@@ -23,9 +24,10 @@ const Family& TiledFamily();
 
 std::span<const Family* const> Families() {
   static const std::array families = {
-      &HopperFamily(),   &MmaFamily(),        &MatrixFamily(),     &GeneralMmaFamily(),
-      &TiledFamily(),    &DirectFamily(),     &SkinnyFamily(),     &PackedFamily(),
-      &StreamedFamily(), &GeneralGpuFamily(), &GeneralCpuFamily(), &ReferenceFamily(),
+      &HopperFamily(),    &MmaFamily(),        &MatrixFamily(),     &GeneralMmaFamily(),
+      &TiledFamily(),     &DirectFamily(),     &SkinnyFamily(),     &PackedFamily(),
+      &StreamedFamily(),  &GeneralGpuFamily(), &GeneralCpuFamily(), &EmulatedFamily(),
+      &ReferenceFamily(),
   };
   return families;
 }
@@ -38,6 +40,14 @@ const Family* FindFamily(std::string_view name) {
 }
 
 Variant ReferenceVariant() { return {&ReferenceFamily(), {}}; }
+
+std::optional<Variant> EmulatedVariant(const DeviceTraits& device, const Problem& problem) {
+  for (Config& config : EmulatedFamily().Seeds(device, problem)) {
+    Variant variant{&EmulatedFamily(), std::move(config)};
+    if (!variant.Refuses(device, problem)) return variant;
+  }
+  return std::nullopt;
+}
 
 std::optional<Variant> GeneralVariant(const DeviceTraits& device, const Problem& problem) {
   for (const Family* family : Families()) {

@@ -19,6 +19,9 @@ const Family* FindFamily(std::string_view name);
 /// The last rung: runs every problem whose types the device has.
 Variant ReferenceVariant();
 
+/// The default for MathMode::kEmulated, whether or not it pays. Empty if there is none.
+std::optional<Variant> EmulatedVariant(const DeviceTraits& device, const Problem& problem);
+
 /// The variant whose one kernel serves every problem of these types, with or without scratch. Empty
 /// if the device or the problem's size rules them all out.
 std::optional<Variant> GeneralVariant(const DeviceTraits& device, const Problem& problem);

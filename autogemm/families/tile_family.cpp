@@ -176,7 +176,8 @@ TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kern
 
 std::vector<Config> TileFamily::KernelSeeds(const DeviceTraits& device,
                                             const Problem& problem) const {
-  const int planes = GetInputForm(problem).takes_planes ? SchemeOf(problem.mode).planes : 1;
+  const int planes =
+      GetInputForm(problem).takes_planes ? SchemeOf(problem.mode, problem.InputType()).planes : 1;
   const int accumulator_size = SizeOf(AccumulatorOf(problem.InputType()));
   std::vector<Config> seeds;
   const std::scoped_lock lock(mutex_);

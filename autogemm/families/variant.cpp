@@ -87,8 +87,10 @@ double Variant::EstimateSeconds(const DeviceTraits& device, const Problem& probl
          family->EstimateSeconds(device, AsDecoded(problem), config);
 }
 
-Plan Variant::MakePlan(const DeviceTraits& device, const Problem& problem) const {
-  if (!family->NeedsDecoding(device, problem)) return family->MakePlan(device, problem, config);
+Plan Variant::MakePlan(const DeviceTraits& device, const Problem& problem,
+                       PlaceInColumn place) const {
+  if (!family->NeedsDecoding(device, problem))
+    return family->PlanBlock(device, problem, config, place);
   // The decoded inputs lie behind the family's own scratch, whose size a first plan tells.
   const std::int64_t start = family->MakePlan(device, AsDecoded(problem), config).scratch_bytes;
   Plan plan = family->MakePlan(device, AsDecoded(problem, start), config);

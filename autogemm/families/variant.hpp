@@ -18,7 +18,8 @@ struct Variant {
   /// it and the general families take.
   Refusal Refuses(const DeviceTraits& device, const Problem& problem) const;
   double EstimateSeconds(const DeviceTraits& device, const Problem& problem) const;
-  Plan MakePlan(const DeviceTraits& device, const Problem& problem) const;
+  Plan MakePlan(const DeviceTraits& device, const Problem& problem,
+                PlaceInColumn place = PlaceInColumn::kOnly) const;
   bool operator==(const Variant&) const = default;
 };
 

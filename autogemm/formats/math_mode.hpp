@@ -1,4 +1,4 @@
-// How each math mode stores and multiplies float inputs.
+// How each math mode stores and multiplies its inputs.
 #pragma once
 
 #include <array>
@@ -24,13 +24,39 @@ struct MathScheme {
 inline constexpr std::array kMathSchemes = {
     MathScheme{"default"}, MathScheme{"fp32"},
     MathScheme{.name = "split", .matrix_type = DataType::kBFloat16, .planes = 3, .products = 6},
-    MathScheme{.name = "tf32", .matrix_type = DataType::kFloat, .product_roundoff = 0x1p-9}};
+    MathScheme{.name = "tf32", .matrix_type = DataType::kFloat, .product_roundoff = 0x1p-9},
+    MathScheme{"emulated"}};
+
+/// Within an emulated product of floats, halves in that mode stand for a high and a low plane.
+inline constexpr MathScheme kHalfPlanes{
+    .name = "emulated", .matrix_type = DataType::kHalf, .planes = 2, .products = 3};
 
 /// All but kDefault, which stands for one of them.
-inline constexpr std::array kMathModes = {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32};
+inline constexpr std::array kMathModes = {MathMode::kFp32, MathMode::kSplit, MathMode::kTf32,
+                                          MathMode::kEmulated};
+/// For messages.
+inline constexpr const char* kMathModeNames = "fp32, split, tf32 or emulated";
 
 constexpr const MathScheme& SchemeOf(MathMode mode) {
   return kMathSchemes[static_cast<std::size_t>(mode)];
+}
+
+/// That by which a kernel multiplies inputs of this type.
+constexpr const MathScheme& SchemeOf(MathMode mode, DataType input) {
+  return mode == MathMode::kEmulated && input == DataType::kHalf ? kHalfPlanes : SchemeOf(mode);
+}
+
+/// Whether callers' products of this type have the mode. The others ignore it.
+constexpr bool AppliesTo(MathMode mode, DataType input) {
+  if (mode <= MathMode::kFp32 || input == DataType::kFloat) return true;
+  return mode == MathMode::kEmulated &&
+         (input == DataType::kDouble || input == DataType::kComplexFloat ||
+          input == DataType::kComplexDouble);
+}
+
+/// The types to which a mode other than kFp32 applies, for messages.
+constexpr std::string_view TypesWith(MathMode mode) {
+  return mode == MathMode::kEmulated ? "float, double and the complex types" : "float";
 }
 
 constexpr std::string_view NameOf(MathMode mode) { return SchemeOf(mode).name; }

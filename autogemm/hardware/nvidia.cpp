@@ -176,6 +176,10 @@ tile_m=128 tile_n=128 stages=2 slots=1
 tile_m=64 tile_n=128 stages=3 slots=1
 tile_m=128 tile_n=64 stages=3 slots=1
 tile_m=64 tile_n=64 stages=4 slots=1)", 3},
+    SeedList{"hopper", 4, R"(
+tile_m=128 tile_n=128 stages=3 slots=2
+tile_m=128 tile_n=64 stages=4 slots=2
+tile_m=64 tile_n=128 stages=4 slots=1)", 2},
 };
 // clang-format on
 

@@ -117,7 +117,7 @@ struct ListedItem {
 };
 
 struct Problem {
-  MathMode mode = MathMode::kFp32;  ///< Never kDefault; kFp32 unless the input is float.
+  MathMode mode = MathMode::kFp32;  ///< Never kDefault; kFp32 where a mode does not apply.
   /// m, n and batch are at least 1. k is 0 for a call that only scales C (also when alpha is 0),
   /// and then A and B are not read.
   Shape shape;

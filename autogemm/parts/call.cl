@@ -2,6 +2,7 @@
 // Matrices are column-major; offsets, leading dimensions and strides count elements.
 
 #include "formats/formats.cl"
+#include "parts/gate.cl"
 
 // The values of Grouping; see schedule/groups.cl.
 #define LISTED_GROUPS 1
@@ -66,11 +67,13 @@ typedef long item_t;
 // The same in fewer arguments, for kernels whose launch matters. The body starts with UNPACK_CALL,
 // and lanes d to f of `numbers` are the kernel's own.
 #define PACKED_PARAMETERS                                                                        \
+  GATE_PARAMETERS                                                                                \
   result_t alpha, result_t beta, const __global a_input_t *restrict a,                           \
       const __global b_input_t *restrict b, __global output_t *c, const __global output_t *bias, \
       const __global item_t *items, const long16 numbers PACKED_EXTENSION
 #define PACKED_ARGUMENTS alpha, beta, a, b, c, bias, items, numbers PACKED_EXTENSION_ARGUMENTS
 #define UNPACK_CALL                                                    \
+  RETURN_IF_GATED                                                      \
   UNPACK_EXTENSION                                                     \
   long m = numbers.s0, n = numbers.s1, k = numbers.s2;                 \
   long a_offset = numbers.s3, lda = numbers.s4, a_stride = numbers.s5; \

@@ -51,14 +51,14 @@ enum class DataType {
   kQ6_K,
 };
 
-/// How float products are computed; other types ignore it. A device or shape that gains nothing
-/// from a mode runs kFp32.
+/// How products are computed. kEmulated is for float, double and the complex types, and the rest
+/// for float. Other types, and a device or shape that gains nothing from a mode, run as in kFp32.
 enum class MathMode {
-  kDefault,  ///< What CLGEMM_MATH_MODE says, else kFp32.
-  kFp32,     ///< FP32 arithmetic throughout.
-  kSplit,    ///< FP32 accuracy from three bfloat16 planes on tensor cores.
-  kTf32,     ///< Inputs rounded to 11 significant bits on tensor cores.
-  kEmulated,
+  kDefault,   ///< What CLGEMM_MATH_MODE says, else kFp32.
+  kFp32,      ///< FP32 arithmetic throughout.
+  kSplit,     ///< FP32 accuracy from three bfloat16 planes on tensor cores.
+  kTf32,      ///< Inputs rounded to 11 significant bits on tensor cores.
+  kEmulated,  ///< The native type's accuracy from narrower types, where that is faster.
 };
 
 /// kPerRow adds bias[i] to row i of C (m values); kPerColumn adds bias[j] to column j (n values).

@@ -130,10 +130,11 @@ MathMode ReadMode(const Json& entry, DataType type) {
   if (!entry.contains("mode")) return MathMode::kFp32;
   const std::optional<MathMode> mode = autogemm::ParseMathMode(TextMember(entry, "mode"));
   if (!mode || *mode == MathMode::kDefault) {
-    RefuseValue("mode", entry.at("mode"), "fp32, split or tf32");
+    RefuseValue("mode", entry.at("mode"), autogemm::kMathModeNames);
   }
-  if (*mode != MathMode::kFp32 && type != DataType::kFloat) {
-    throw FormatError("only float has the mode " + Excerpt(entry.at("mode")));
+  if (!autogemm::AppliesTo(*mode, type)) {
+    throw FormatError("the mode " + Excerpt(entry.at("mode")) + " applies to " +
+                      std::string(autogemm::TypesWith(*mode)) + " only");
   }
   return *mode;
 }

@@ -37,8 +37,9 @@ std::string TransposesOf(const EntryKey& key) {
 std::string ToString(const EntryKey& key) {
   const autogemm::Shape& shape = key.shape;
   std::string text = NameOf(key.type);
-  // Only float has modes, and "half fp32" would read as a pair of types.
-  if (key.type.Plain() == DataType::kFloat) text.append(" ").append(autogemm::NameOf(key.mode));
+  // "half fp32" would read as a pair of types.
+  if (key.type.Plain() == DataType::kFloat || key.mode != MathMode::kFp32)
+    text.append(" ").append(autogemm::NameOf(key.mode));
   text.append(" ").append(TransposesOf(key));
   text.append(" ").append(std::to_string(shape.m));
   text.append("x").append(std::to_string(shape.n));

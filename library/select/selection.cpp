@@ -139,11 +139,33 @@ std::optional<Choice> BestOfRepertoire(const autogemm::DeviceTraits& device,
   return std::nullopt;
 }
 
+autogemm::Problem InNativeMode(autogemm::Problem problem) {
+  problem.mode = MathMode::kFp32;
+  return problem;
+}
+
+// What the default mode would run, unless the emulation is clearly faster than that.
+Choice EmulatedOrNative(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
+                        const database::Tunings& tunings) {
+  constexpr double kClearGain = 1.1;
+  constexpr double kShortestEmulation = 100e-6;  // It spares small problems the estimate.
+  Choice native = BestVariant(device, InNativeMode(problem), tunings);
+  const double seconds = native.variant.EstimateSeconds(device, problem);
+  std::optional<autogemm::Variant> emulated = autogemm::EmulatedVariant(device, problem);
+  if (emulated && seconds > kShortestEmulation &&
+      kClearGain * emulated->EstimateSeconds(device, problem) < seconds) {
+    return {*std::move(emulated), "the emulation has a clearly lower estimate than native kernels"};
+  }
+  native.reason += "; emulation would not pay";
+  return native;
+}
+
 }  // namespace
 
 Choice BestVariant(const autogemm::DeviceTraits& device, const autogemm::Problem& problem,
                    const database::Tunings& tunings) {
   if (std::optional<Choice> exact = ExactEntry(device, problem, tunings)) return *std::move(exact);
+  if (problem.mode == MathMode::kEmulated) return EmulatedOrNative(device, problem, tunings);
   if (problem.shape.k > 0) {
     std::optional<Choice> predicted = HasRepertoire(device, problem)
                                           ? BestOfRepertoire(device, problem, tunings)
@@ -169,6 +191,8 @@ std::vector<Candidate> Candidates(const autogemm::DeviceTraits& device,
                                   const autogemm::Problem& problem,
                                   const database::Tunings& tunings) {
   constexpr double kReach = 1.5;
+  if (problem.mode == MathMode::kEmulated)
+    return Candidates(device, InNativeMode(problem), tunings);
   std::vector<Candidate> candidates;
   if (problem.shape.k == 0) return candidates;
   if (!HasRepertoire(device, problem)) {

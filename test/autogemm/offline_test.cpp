@@ -37,6 +37,13 @@ std::string PtxasFor(int architecture) {
   return architecture < 75 ? platform::GetEnv("CLGEMM_TEST_OLD_PTXAS").value_or("") : PTXAS;
 }
 
+// 0 if the text lacks the label.
+int NumberAfter(std::string_view text, std::string_view label) {
+  const std::size_t at = text.find(label);
+  return at == std::string_view::npos ? 0
+                                      : std::stoi(std::string(text.substr(at + label.size(), 20)));
+}
+
 class Offline : public testing::Test {
  protected:
   void SetUp() override {
@@ -90,7 +97,7 @@ class Offline : public testing::Test {
         if (found % 2 == 1) problem = sampler_.Extended(problem);
         const std::optional<Variant> variant = sampler_.Variant(*family, device, problem);
         if (!variant) continue;
-        ++found;
+        found += family->Name() == "emulated" ? 3 : 1;  // Its plans have many kernels.
         for (const Launch& launch : variant->MakePlan(device, problem).launches) {
           EXPECT_TRUE(check(launch)) << test::Describe(device, problem, *variant);
           ++kernels;
@@ -165,6 +172,34 @@ TEST_F(Offline, TensorCoreKernelsAssemble) {
   }
 }
 
+// Prints what each kernel takes. CLGEMM_TEST_CASES adds the complex types and mma.sync.
+TEST_F(Offline, EmulationsAssembleWithoutSpills) {
+  if (std::string_view(PTXAS).empty() || std::string_view(LIBCLC).empty()) {
+    GTEST_SKIP() << "ptxas or libclc is not installed";
+  }
+  const bool all = std::getenv("CLGEMM_TEST_CASES") != nullptr;
+  std::unordered_set<KernelSpec, KernelSpecHash> seen;
+  for (const DataType type : kInputTypes) {
+    if (!AppliesTo(MathMode::kEmulated, type) || (IsComplex(type) && !all)) continue;
+    const Problem problem = test::Dense(type, "NT", {4096, 4096, 4096}, MathMode::kEmulated);
+    for (const int architecture : {90, all ? 80 : 90}) {
+      const Plan plan = ParseVariant("emulated").MakePlan(test::NvidiaGpu(architecture), problem);
+      for (const Launch& launch : plan.launches) {
+        // The native kernel is as good as it is without its gate.
+        if (&launch == &plan.launches.at(4) || !seen.insert(launch.kernel).second) continue;
+        const testing::AssertionResult assembled = Assembles(launch, architecture);
+        ASSERT_TRUE(assembled);
+        const std::string_view log = assembled.message();
+        const std::string_view kernel = log.substr(log.find("Compiling entry function"));
+        fmt::print("{:3} registers: {} for {}\n", NumberAfter(kernel, "Used "),
+                   launch.kernel.source->entry, NameOf(type));
+        EXPECT_EQ(NumberAfter(kernel, "stack frame, "), 0);
+        EXPECT_EQ(log.find("serialized"), std::string_view::npos) << log;
+      }
+    }
+  }
+}
+
 TEST_F(Offline, TheTileThatBorrowsRegistersAssembles) {
   if (std::string_view(PTXAS).empty() || std::string_view(LIBCLC).empty()) {
     GTEST_SKIP() << "ptxas or libclc is not installed";
@@ -182,13 +217,6 @@ struct Usage {
   int spilled_bytes = 0;
   int warps = 0;  ///< That a scheduler's registers hold.
 };
-
-// 0 if the text lacks the label.
-int NumberAfter(std::string_view text, std::string_view label) {
-  const std::size_t at = text.find(label);
-  return at == std::string_view::npos ? 0
-                                      : std::stoi(std::string(text.substr(at + label.size(), 20)));
-}
 
 class Defaults : public Offline, public testing::WithParamInterface<std::string_view> {
  protected:

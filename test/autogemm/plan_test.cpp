@@ -43,7 +43,7 @@ std::vector<KernelSpec> KernelsOf(const Plan& plan) {
 TEST(Plans, FitTheDeviceAndWriteCLast) {
   ForSamples([](const DeviceTraits& device, const Problem& problem, const Variant& variant) {
     const Plan plan = variant.MakePlan(device, problem);
-    ASSERT_LE(plan.launches.size(), 3U);
+    ASSERT_LE(plan.launches.size(), variant.family->Name() == "emulated" ? 6U : 3U);
     for (const Launch& launch : plan.launches) {
       EXPECT_EQ(Takes(launch, Slot::kC), &launch == &plan.launches.back());
       EXPECT_GT(launch.work_items, 0);

@@ -122,8 +122,8 @@ autogemm::Problem Sampler::Problem(DataType type, MathMode mode) {
 autogemm::Problem Sampler::Problem(const DeviceTraits& device) {
   DataType type = autogemm::kInputTypes.at(Below(autogemm::kInputTypes.size()));
   if (autogemm::NeedsFp64(type) && !device.has_fp64) type = DataType::kFloat;
-  return Problem(type,
-                 type == DataType::kFloat ? autogemm::kMathModes.at(Below(3)) : MathMode::kFp32);
+  const MathMode mode = autogemm::kMathModes.at(Below(autogemm::kMathModes.size()));
+  return Problem(type, autogemm::AppliesTo(mode, type) ? mode : MathMode::kFp32);
 }
 
 autogemm::Problem Sampler::Extended(autogemm::Problem problem) {

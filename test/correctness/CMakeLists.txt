@@ -1,6 +1,6 @@
 # Results of every family and type against the testbed's reference; settings.hpp scales it.
 clgemm_add_test(correctness_test
-  SOURCES large_matrix_test.cpp many_launches_test.cpp random_test.cpp round.cpp settings.cpp
+  SOURCES emulated_test.cpp large_matrix_test.cpp many_launches_test.cpp random_test.cpp round.cpp settings.cpp
           special_values_test.cpp style.cpp subject.cpp
   DEPENDS clgemm_test_gemm clgemm_test_samples
   LABELS device

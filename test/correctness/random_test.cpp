@@ -110,6 +110,7 @@ std::string Describe(const Trial& trial) {
 /// A CPU's compiler takes seconds for a fast kernel, so a quick run leaves out the library's own
 /// choice where it would repeat what its family's case has shown.
 bool IsInQuickRun(const Subject& subject) {
+  if (subject.mode == MathMode::kEmulated) return false;  // It has tests of its own.
   // Families share the code for these, so each kind is left to a GPU's and a CPU's.
   if (subject.grouping) {
     const std::string family = subject.FamilyName();

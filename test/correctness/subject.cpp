@@ -74,6 +74,14 @@ std::vector<Subject> AllSubjects() {
   std::vector<Subject> subjects;
   for (const autogemm::Family* family : families) {
     std::size_t index = 0;
+    // The other families compute that mode as they do fp32.
+    if (family != nullptr && family->Name() == "emulated") {
+      for (const DataType input : autogemm::kInputTypes) {
+        if (!autogemm::AppliesTo(MathMode::kEmulated, input)) continue;
+        subjects.push_back({family, input, input, MathMode::kEmulated, index++});
+      }
+      continue;
+    }
     for (const DataType input : autogemm::kInputTypes) {
       subjects.push_back(
           {family, input, autogemm::DefaultOutputOf(input), MathMode::kFp32, index++});

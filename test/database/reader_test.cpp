@@ -47,7 +47,7 @@ TEST(Reader, TakesWhatEditorsSave) {
 TEST(Reader, SkipsABadEntryAndSaysWhy) {
   const std::string cases[][3] = {
       {"\"float\"", "\"quad\"", "\"type\" is \"quad\", not one of float double"},
-      {"\"float\"", "\"double\", \"mode\": \"tf32\"", "only float has the mode"},
+      {"\"float\"", "\"double\", \"mode\": \"tf32\"", "applies to float only"},
       {"\"NN\"", "\"NX\"", "\"transposes\" is \"NX\""},
       {"\"m\": 8", "\"m\": 0", "\"m\" is 0, not a whole number from 1"},
       {"\"m\": 8", "\"m\": 8.5", "\"m\" is 8.5"},

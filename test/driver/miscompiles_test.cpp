@@ -31,6 +31,31 @@ TEST_F(Miscompiles, AWrongAnswerStepsDownAndTheVerdictIsKept) {
   EXPECT_TRUE(Mentions(TakeLog(), "failed its proof on this driver before"));
 }
 
+// Small whole numbers would show neither fault: scaled, they are multiples of 256, and the guard
+// passes them.
+TEST_F(Miscompiles, AProofSeesOneModulusAndTheGuardOfAnEmulation) {
+  if (!Device().Supports(DataType::kDouble)) GTEST_SKIP() << "the device has no FP64";
+  Staged staged(Queue(), UsualProduct(DataType::kDouble));
+  staged.options.math_mode = MathMode::kEmulated;
+  staged.options.variant = "emulated";
+  struct Fault {
+    std::string kernel, right, wrong;
+  };
+  for (const Fault& fault :
+       {Fault{"cut_into_planes(", "kDigitWeights[] = {1,", "kDigitWeights[] = {3,"},
+        Fault{"judge_cells(", "return a.y + b.y <=", "return 0 <="}}) {
+    TheDriver().SetFaults({.edit_source = [fault](std::string& source) {
+      if (!Contains(source, fault.kernel)) return;
+      source.replace(source.find(fault.right), fault.right.size(), fault.wrong);
+    }});
+    EXPECT_TRUE(Mentions(MessageOf([&] { staged.Run(); }), "failed its proof on double"))
+        << fault.kernel;
+    EXPECT_TRUE(staged.IsUntouched());
+  }
+  Behave();
+  EXPECT_TRUE(staged.RunsRight());
+}
+
 TEST_F(Miscompiles, WithProofsOffTheWrongAnswerGetsThroughUntilTheyAreOnAgain) {
   Staged staged(Queue());
   staged.options.variant = "reference";

@@ -4,6 +4,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "autogemm/families/planning.hpp"
 #include "autogemm/families/registry.hpp"
@@ -23,7 +24,9 @@ testbed::Array ArrayOf(DataType type, std::span<const std::byte> bytes) {
 }
 
 // By the testbed's reference, which shares nothing with KnownAnswer.
-testbed::Array Solve(const Problem& problem, const KnownAnswer& answer) {
+// `change` may stand for a faulty kernel.
+testbed::Array Solve(const Problem& problem, const KnownAnswer& answer,
+                     const std::function<void(testbed::Operands&)>& change = {}) {
   testbed::Product product = testbed::ProductOf(problem);
   product.call.alpha = answer.Alpha();
   product.call.beta = answer.Beta();
@@ -31,10 +34,11 @@ testbed::Array Solve(const Problem& problem, const KnownAnswer& answer) {
     item.alpha = answer.Alpha(index);
     item.beta = answer.Beta(index++);
   }
-  const testbed::Operands operands{ArrayOf(problem.InputType(), answer.Contents(Slot::kA)),
-                                   ArrayOf(problem.InputType(), answer.Contents(Slot::kB)),
-                                   ArrayOf(problem.c.type, answer.Contents(Slot::kC)),
-                                   ArrayOf(problem.c.type, answer.Contents(Slot::kBias))};
+  testbed::Operands operands{ArrayOf(problem.InputType(), answer.Contents(Slot::kA)),
+                             ArrayOf(problem.InputType(), answer.Contents(Slot::kB)),
+                             ArrayOf(problem.c.type, answer.Contents(Slot::kC)),
+                             ArrayOf(problem.c.type, answer.Contents(Slot::kBias))};
+  if (change) change(operands);
   testbed::Array c = operands.c;
   for (std::size_t item = 0; item < product.call.batch_count; ++item) {
     const testbed::Reference reference(product, operands, item);
@@ -87,6 +91,38 @@ TEST(KnownAnswer, AcceptsTheRightResultAndFindsOneWrongElement) {
       overrun.Set(last + 1, 0);
       EXPECT_EQ(answer.FindFault(overrun.bytes()), "it wrote outside C");
       EXPECT_TRUE(answer.FindFault(answer.Contents(Slot::kC)));
+    }
+  }
+}
+
+// Leaves only that plane of each value.
+void KeepPlane(testbed::Array& array, DataType plane_type, int plane) {
+  for (std::size_t i = 0; i < array.size(); ++i) {
+    // Scaled, so that the long values lie within half's range.
+    testbed::Value rest = array.Get(i) / 256.0;
+    for (int higher = 0; higher < plane; ++higher) rest -= autogemm::Rounded(plane_type, rest);
+    array.Set(i, autogemm::Rounded(plane_type, rest) * 256.0);
+  }
+}
+
+TEST(KnownAnswer, NeedsEachProductOfPlanesThatAModeComputesAndNoOther) {
+  for (const MathMode mode : {MathMode::kSplit, MathMode::kEmulated}) {
+    const autogemm::MathScheme& scheme = autogemm::SchemeOf(mode, DataType::kHalf);
+    const Problem problem =
+        autogemm::DenseProblem(DataType::kFloat, mode, Transpose::kNo, Transpose::kNo, {9, 8, 130});
+    const KnownAnswer answer(problem, false);
+    const testbed::Array right = Solve(problem, answer);
+    EXPECT_EQ(answer.FindFault(right.bytes()), std::nullopt);
+    for (int of_a = 0; of_a < scheme.planes; ++of_a) {
+      for (int of_b = 0; of_b < scheme.planes; ++of_b) {
+        testbed::Array without = Solve(problem, answer, [&](testbed::Operands& operands) {
+          KeepPlane(operands.a, *scheme.matrix_type, of_a);
+          KeepPlane(operands.b, *scheme.matrix_type, of_b);
+        });
+        for (std::size_t i = 0; i < 9 * 8; ++i) without.Set(i, right.Get(i) - without.Get(i));
+        EXPECT_EQ(answer.FindFault(without.bytes()).has_value(), of_a + of_b < scheme.planes)
+            << scheme.name << " without the product of planes " << of_a << " and " << of_b;
+      }
     }
   }
 }

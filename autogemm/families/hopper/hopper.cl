@@ -14,7 +14,7 @@
 #define SLOTS_START (STAGES * STAGE_BYTES)
 #define BARRIERS_START (SLOTS_START + CONSUMER_WARPS * SLOTS * SLOT_BYTES)
 
-#if PLANES > 1
+#if REDOES_SUMS
 #define ORIGINAL_PARAMETERS , const __global float *whole_a, const __global float *whole_b
 #else
 #define ORIGINAL_PARAMETERS
@@ -126,7 +126,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
       UpdateByTma(&out, sums, &terms, slots, c_map, work.row, ROWS_OF(tile), column,
                   LAYER_OF_C(work));
     }
-#elif PLANES > 1
+#elif REDOES_SUMS
     const long whole_a_offset = more.s6, whole_lda = more.s7, whole_a_stride = more.s8;
     const long whole_b_offset = more.s9, whole_ldb = more.sa, whole_b_stride = more.sb;
     // Splitting keeps each input's orientation.

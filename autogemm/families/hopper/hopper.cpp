@@ -29,7 +29,10 @@ ParameterSpace HopperParameters() {
   };
 }
 
-int Planes(const Problem& problem) { return SchemeOf(problem.mode).planes; }
+int Planes(const Problem& problem) { return SchemeOf(problem.mode, problem.InputType()).planes; }
+
+// In `split` the kernel is its own guard: it sums what the planes cannot hold from the originals.
+bool RedoesSums(const Problem& problem) { return problem.mode == MathMode::kSplit; }
 
 struct HopperConfig {
   int tile_m, tile_n, stages, slots, groups;
@@ -70,6 +73,7 @@ class Hopper final : public TileFamily {
 
   std::string_view Name() const override { return "hopper"; }
   Tier GetTier() const override { return Tier::kEditedBinary; }
+  PlaneIntake GetPlaneIntake() const override { return PlaneIntake::kTogether; }
 
  private:
   static const MatrixInstruction* InstructionFor(const DeviceTraits& device,
@@ -130,8 +134,9 @@ class Hopper final : public TileFamily {
         static_cast<double>(std::max<std::int64_t>(c.tile_m - problem.shape.m, 0) +
                             std::max<std::int64_t>(c.tile_n - problem.shape.n, 0));
     const double loads = empty_rows > 0 ? 2.0 * (c.tile_m + c.tile_n) + 5.5 * empty_rows : 0;
-    const double cycles = std::max(
-        std::max(slowdown * products, 1.15 * reads) * SchemeOf(problem.mode).products, loads);
+    const double cycles = std::max(std::max(slowdown * products, 1.15 * reads) *
+                                       SchemeOf(problem.mode, problem.InputType()).products,
+                                   loads);
     return {.m = c.tile_m,
             .n = c.tile_n,
             .k = tile_k,
@@ -178,7 +183,7 @@ class Hopper final : public TileFamily {
                     {"CUTS_LAST_WAVE", job.tiling.strips > 1},
                     {"PLANES", Planes(problem)},
                     {"C_BYTES", c_bytes},
-                    {"TMA_STORE", c_bytes == kMaxAlignment && Planes(problem) == 1}},
+                    {"TMA_STORE", c_bytes == kMaxAlignment && !RedoesSums(problem)}},
                    /*use_ptx=*/true),
         job);
 
@@ -202,7 +207,7 @@ class Hopper final : public TileFamily {
                    OffsetOf(b), b.ld, b.stride},
                   launch.arguments);
     launch.arguments.push_back(Argument::Buffer(Slot::kScratch));
-    if (Planes(problem) > 1) {
+    if (RedoesSums(problem)) {
       launch.arguments.insert(launch.arguments.end(),
                               {Argument::Buffer(a.slot), Argument::Buffer(b.slot)});
     }

@@ -12,6 +12,7 @@
 #define SQUARE_BYTES (SQUARE * BOX_ROW_BYTES)
 #define SUMS (TILE_M / 2)
 #define CONSUMER_WARPS (TILE_N / 16)
+#define REDOES_SUMS (PLANES == 3)  // Those that split's planes cannot give.
 #define A_OUTER TILE_M
 #define B_OUTER TILE_N
 
@@ -111,7 +112,15 @@ ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, c
   if (Lane() == 0) Arrive(in_use);
 }
 #else
+#if PLANES == 3
 #include "formats/split.cl"
+#else
+// The three products of formats/half_planes.cl, listed as in split.cl.
+#define FOR_PLANE_PRODUCTS(multiply) \
+  multiply(1, 0, 0);                 \
+  multiply(0, 1, 1);                 \
+  multiply(0, 0, 1)
+#endif
 #define MULTIPLY_PLANES(a, b, add) MultiplyPlanes(terms, ring, warpgroup, is_strip, a, b, add)
 
 // Tensor cores truncate their sums instead of rounding them. So they sum only one buffer's

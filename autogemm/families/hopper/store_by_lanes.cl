@@ -3,7 +3,7 @@
 
 #include "families/hopper/store.cl"
 
-#if PLANES > 1
+#if REDOES_SUMS
 // The floats that the planes were made of, at the tile's item and first k.
 typedef struct {
   const __global float* a;

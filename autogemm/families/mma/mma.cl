@@ -80,7 +80,16 @@ ALWAYS_INLINE void MultiplyFragments(real_t* sums, const word_t* a_words, const 
         for (int w = 0; w < MMA_M / 8 * MMA_HALVES; ++w) {
           a[w] = WordOfA(a_words, i + w % (MMA_M / 8), h + w / (MMA_M / 8));
         }
+#ifdef ROUNDS_SUMS
+        // Tensor cores truncate their sums, so ordinary additions sum the instructions.
+        real_t terms[MMA_M / 4] = {0};
+        Mma(terms, a, b_words + j * HALVES + h);
+        UNROLL
+        for (int t = 0; t < MMA_M / 4; ++t)
+          ADD_IN_ORDER(sums[(j * A_OCTETS + i) * 2 + t], terms[t]);
+#else
         Mma(sums + (j * PARTS * A_OCTETS + i) * 2, a, b_words + j * HALVES + h);
+#endif
       }
     }
   }

@@ -88,6 +88,7 @@ class Mma final : public TileFamily {
 
   std::string_view Name() const override { return "mma"; }
   Tier GetTier() const override { return Tier::kVendorInstructions; }
+  PlaneIntake GetPlaneIntake() const override { return PlaneIntake::kEndToEnd; }
 
   // Within the 48 KiB of local memory that the driver reports.
   std::optional<Config> Conservative(const DeviceTraits& /*device*/,

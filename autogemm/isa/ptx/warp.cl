@@ -21,6 +21,9 @@ ALWAYS_INLINE uint Warp(void) { return Shuffle((uint)get_local_id(0) / WARP_SIZE
 
 ALWAYS_INLINE void SyncWarp(void) { asm volatile("bar.warp.sync 0xffffffff;" ::: "memory"); }
 
+// Compilers move a plain addition behind all the instructions round it, whose terms then spill.
+#define ADD_IN_ORDER(sum, term) asm volatile("add.rn.f32 %0, %0, %1;" : "+f"(sum) : "f"(term))
+
 // Each matrix is 8 rows of 16 bytes, and lane l gives the address of row l % 8 of matrix l / 8.
 // `turn` is "" or ".trans".
 #define LOAD_2_MATRICES(turn, address, first, second)                             \

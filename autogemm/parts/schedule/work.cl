@@ -112,6 +112,7 @@ ALWAYS_INLINE Work FindTileOrSlice(const uint index, const uint whole_tiles, con
 #else
 #define START_WORK                              \
   const Work work = FIND_WORK(get_group_id(0)); \
+  RETURN_IF_TILE_IS_GATED(work)                 \
   SELECT_ITEMS(work.item, work.part)
 #define STEPS_BUT_LAST(work) ((int)((uint)(work.k_length - 1) / TILE_K))
 #endif

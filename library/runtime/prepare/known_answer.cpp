@@ -37,8 +37,8 @@ std::int64_t IndexOf(const Operand& operand, std::int64_t item, std::int64_t row
 
 }  // namespace
 
-KnownAnswer::KnownAnswer(const autogemm::Problem& problem, bool reads_c)
-    : problem_(problem), reads_c_(reads_c) {
+KnownAnswer::KnownAnswer(const autogemm::Problem& problem, bool reads_c, bool graded)
+    : problem_(problem), reads_c_(reads_c), graded_(graded && !problem.Types().AreMixed()) {
   const autogemm::Shape& shape = problem.shape;
   if (shape.k > 0) {
     Fill(Slot::kA, StoredRows(problem, Side::kA), StoredColumns(problem, Side::kA));
@@ -100,8 +100,31 @@ AnyScalar KnownAnswer::Element(Slot slot, std::int64_t item, std::int64_t x, std
   if (problem_.Of(slot).stride == 0) item = 0;
   auto hash = static_cast<std::uint64_t>(((x << 24 | y) * 8 + item) * 8 + static_cast<int>(slot));
   for (int round = 0; round < 2; ++round) hash = (hash ^ hash >> 29) * 0x9e3779b97f4a7c15U;
-  return {kValues[hash >> 62],
-          autogemm::IsComplex(problem_.InputType()) ? kValues[hash >> 60 & 3] : 0};
+  const AnyScalar value{kValues[hash >> 62],
+                        autogemm::IsComplex(problem_.InputType()) ? kValues[hash >> 60 & 3] : 0};
+  if (slot != Slot::kA && slot != Slot::kB) return value;
+  const double grade = !graded_ || y % 2 == 0 ? 1 : slot == Slot::kA ? 0x1p40 : 0x1p-40;
+  return value * (grade * Lengthening(slot, x, y, hash));
+}
+
+// A factor that gives an input's element bits in further planes.
+double KnownAnswer::Lengthening(Slot input, std::int64_t line, std::int64_t step,
+                                std::uint64_t hash) const {
+  const bool is_split = problem_.mode == MathMode::kSplit;
+  if (!is_split && problem_.mode != MathMode::kEmulated) return 1;
+  // Weights have no room for more bits, and those of blocks leave the sums none.
+  if (problem_.Of(input).type != problem_.InputType() ||
+      autogemm::IsBlocks(problem_.Types().Weights()))
+    return 1;
+  // Only full significands have residues other than 0 for every modulus.
+  if (autogemm::NeedsFp64(problem_.InputType()))
+    return 1 + static_cast<double>(hash >> 16 & 0xfffffffffff) * 0x1p-52;
+  // Each line has one value that fills its planes, where the other input's have one plane, so sums
+  // stay below 2^23. At one step, both inputs reach split's middle plane.
+  if (is_split && step == 2) return 0x201;
+  const std::int64_t place = line * (problem_.shape.k / 3) / kColumnPeriod;
+  if (step != 3 * place + (input == Slot::kA ? 0 : 1)) return 1;
+  return is_split ? 0x40201 : 0x801;
 }
 
 // Takes the operand's extents as it is stored.
@@ -226,12 +249,14 @@ AnyScalar KnownAnswer::Expected(const AnyScalar& sum, std::int64_t item, std::in
   return {autogemm::FunctionOf(problem_.epilogue.activation).apply(value.real()), value.imag()};
 }
 
-// Only a narrow output's rounding and a smooth activation are not exact.
+// Only a narrow output's rounding, a smooth activation and sums of full significands are not exact.
 bool KnownAnswer::Accepts(const AnyScalar& expected, const AnyScalar& got) const {
   if (got == expected) return true;
   const double magnitude = std::abs(expected);
   const bool is_smooth = !autogemm::FunctionOf(problem_.epilogue.activation).is_exact;
   double tolerance = is_smooth ? 1e-3 + 1e-5 * magnitude : 0;
+  if (problem_.mode == MathMode::kEmulated && autogemm::NeedsFp64(problem_.InputType()))
+    tolerance += 1e-10;
   if (problem_.c.type != autogemm::AccumulatorOf(problem_.InputType())) {
     tolerance += autogemm::FormatOf(problem_.c.type).roundoff * magnitude;
   }

@@ -1,6 +1,7 @@
 // Operands for a proof, and the check of its result. Their elements are small integers, so the
-// product is exact in every type and math mode, whatever the order of the sum. So it is with the
-// weights of their blocks, which have few bits.
+// product is exact in every type, whatever the order of the sum. So it is with the weights of their
+// blocks, which have few bits. In a math mode that cuts values into planes, enough of them are long
+// that every plane and every product of planes counts.
 #pragma once
 
 #include <array>
@@ -21,8 +22,9 @@ namespace clgemm::runtime {
 class KnownAnswer {
  public:
   /// `problem` comes from ProofProblem. Kernels take another path when beta is 0, so both are
-  /// posed.
-  KnownAnswer(const autogemm::Problem& problem, bool reads_c);
+  /// posed. If `graded`, powers of two move from B to A at every other step of k. The answer stays,
+  /// but an emulation gets it only by falling back on its native kernel.
+  KnownAnswer(const autogemm::Problem& problem, bool reads_c, bool graded = false);
 
   /// What a buffer holds before the call; empty if the problem has no such buffer.
   std::span<const std::byte> Contents(autogemm::Slot slot) const;
@@ -45,6 +47,8 @@ class KnownAnswer {
   Part PartOf(std::int64_t item) const;
   std::vector<std::byte>& Buffer(autogemm::Slot slot);
   AnyScalar Element(autogemm::Slot slot, std::int64_t item, std::int64_t x, std::int64_t y) const;
+  double Lengthening(autogemm::Slot input, std::int64_t line, std::int64_t step,
+                     std::uint64_t hash) const;
   void Fill(autogemm::Slot role, std::int64_t rows, std::int64_t columns);
   void FillBlocks(autogemm::Slot role, std::int64_t lines);
   void FillItems();
@@ -58,6 +62,7 @@ class KnownAnswer {
 
   autogemm::Problem problem_;
   bool reads_c_;
+  bool graded_;
   std::array<std::vector<std::byte>, autogemm::kSlotCount> buffers_;  ///< By Slot.
 };
 

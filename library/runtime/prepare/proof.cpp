@@ -41,8 +41,7 @@ class ProvingGround {
   ~ProvingGround() { clFinish(queue_.get()); }  // A plan may have been refused midway.
 
   std::optional<std::string> FindFault(const Problem& problem, const Plan& plan,
-                                       bool reads_c) const {
-    const KnownAnswer answer(problem, reads_c);
+                                       const KnownAnswer& answer) const {
     const DataType accumulator = autogemm::AccumulatorOf(problem.c.type);
     return answer.FindFault(Run(plan, accumulator, answer.Alpha(), answer.Beta(),
                                 [&](Slot slot) { return answer.Contents(slot); }));
@@ -131,10 +130,13 @@ std::optional<std::string> FindFault(Kernels& source, const select::Rung& rung, 
   const ProvingGround ground(source, proof.Kernels(), Distinct(source.For(proof.plans, past)));
   for (std::size_t index = 0; index < proof.plans.size(); ++index) {
     const Problem& problem = proof.blocks[index];
-    for (const bool reads_c : {true, false}) {
-      const auto fault = ground.FindFault(problem, proof.plans[index], reads_c);
-      if (fault) return fmt::format("{}: {}", Describe(problem), *fault);
-    }
+    const auto pose = [&](bool reads_c, bool graded) {
+      return ground.FindFault(problem, proof.plans[index], KnownAnswer(problem, reads_c, graded));
+    };
+    std::optional<std::string> fault = pose(true, false);
+    if (!fault) fault = pose(false, false);
+    if (!fault && problem.mode == MathMode::kEmulated) fault = pose(false, true);
+    if (fault) return fmt::format("{}: {}", Describe(problem), *fault);
   }
   return std::nullopt;
 }

@@ -44,7 +44,7 @@ MathMode MathModeFromEnvironment() {
   const std::string name = "CLGEMM_MATH_MODE";
   const std::string value = LowerCaseVariable(name).value_or("fp32");
   const std::optional<MathMode> mode = autogemm::ParseMathMode(value);
-  if (!mode) Reject(name, value, "fp32, split or tf32");
+  if (!mode) Reject(name, value, autogemm::kMathModeNames);
   return *mode == MathMode::kDefault ? MathMode::kFp32 : *mode;
 }
 

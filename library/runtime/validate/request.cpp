@@ -254,9 +254,7 @@ Request MakeBatchRequest(const Call& call, const Epilogue& epilogue, MathMode mo
   if (multiplies) {
     TakeMatrix(call, a, swapped ? problem.b : problem.a, request);
     TakeMatrix(call, b, swapped ? problem.a : problem.b, request);
-    if (problem.InputType() == DataType::kFloat) {
-      problem.mode = mode;
-    }
+    if (autogemm::AppliesTo(mode, problem.InputType())) problem.mode = mode;
   } else if (!problem.Types().AreOrdinary()) {
     problem.SetInputType(call.output);  // They are not read, so they need no kernel of their own.
   }

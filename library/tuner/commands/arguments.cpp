@@ -43,9 +43,13 @@ std::vector<MathMode> ModesOf(const Arguments& arguments) {
         return mode == MathMode::kDefault ? std::nullopt : mode;
       });
   const std::vector<autogemm::InputTypes> types = TypesOf(arguments);
-  if (!modes.empty() && std::ranges::count(modes, MathMode::kFp32) == 0 && !types.empty() &&
-      std::ranges::count(types, DataType::kFloat, &autogemm::InputTypes::Plain) == 0) {
-    throw std::invalid_argument("--mode applies to float only, and --type leaves float out");
+  const auto is_used = [&](MathMode mode) {
+    return std::ranges::any_of(
+        types, [&](autogemm::InputTypes type) { return autogemm::AppliesTo(mode, type.Plain()); });
+  };
+  if (!modes.empty() && !types.empty() && std::ranges::none_of(modes, is_used)) {
+    throw std::invalid_argument(fmt::format("--mode applies to {} only, which --type leaves out",
+                                            autogemm::TypesWith(modes.back())));
   }
   return modes;
 }

@@ -102,7 +102,7 @@ class CommandLine {
   void AddProblemKind(CLI::App& app) {
     AddDevice(app);
     AddTypes(app);
-    AddList(app, "-m,--mode,--modes", arguments_.modes, "For float: fp32, split, tf32 or all")
+    AddList(app, "-m,--mode,--modes", arguments_.modes, "fp32, split, tf32, emulated or all")
         ->delimiter(',')
         ->type_name("MODES");
     AddDatabase(app);

@@ -109,7 +109,8 @@ std::vector<Result> RunChecks(const opencl::Device& device, const Arguments& arg
 }
 
 std::string PrecisionOf(const database::EntryKey& key) {
-  return key.mode == MathMode::kFp32 ? NameOf(key.type) : std::string(autogemm::NameOf(key.mode));
+  const bool names_type = key.mode == MathMode::kFp32 || key.mode == MathMode::kEmulated;
+  return names_type ? NameOf(key.type) : std::string(autogemm::NameOf(key.mode));
 }
 
 // Families down and types across, then each failure in full.

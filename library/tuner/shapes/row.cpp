@@ -250,9 +250,9 @@ bool LooksNumeric(std::string_view word) {
 }
 
 void RequireModeToApply(const ListedShape& row) {
-  if (row.type.value_or(DataType::kFloat).Plain() != DataType::kFloat &&
-      row.mode > MathMode::kFp32) {
-    Reject(autogemm::NameOf(*row.mode), "applies to float only");
+  if (row.type && row.mode && !autogemm::AppliesTo(*row.mode, row.type->Plain())) {
+    Reject(autogemm::NameOf(*row.mode),
+           fmt::format("applies to {} only", autogemm::TypesWith(*row.mode)));
   }
 }
 

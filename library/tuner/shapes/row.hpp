@@ -31,7 +31,7 @@ struct ListedShape {
 /// A call that gets the kernels of the row's. Without a type or a mode, it is float in fp32.
 testbed::Product ProductOf(const ListedShape& row);
 
-/// Throws std::invalid_argument if the row gives a mode of float to another type.
+/// Throws std::invalid_argument if the row gives its type a mode that does not apply to it.
 void RequireModeToApply(const ListedShape& row);
 
 /// A column's name and its cell.

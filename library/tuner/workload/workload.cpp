@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <span>
 #include <stdexcept>
 
@@ -63,11 +64,13 @@ std::vector<std::pair<autogemm::InputTypes, MathMode>> PrecisionsOf(
     const ListedShape& row, const WorkloadRequest& request) {
   std::vector<std::pair<autogemm::InputTypes, MathMode>> precisions;
   for (const autogemm::InputTypes type : Applicable(row.type, request.types, {DataType::kFloat})) {
-    if (type.Plain() != DataType::kFloat) {
-      precisions.emplace_back(type, MathMode::kFp32);
-      continue;
-    }
-    for (const MathMode mode : Applicable(row.mode, request.modes, MathMode::kFp32)) {
+    const auto applies = [&](MathMode mode) { return autogemm::AppliesTo(mode, type.Plain()); };
+    // A type that has none of the modes that were asked for is tuned as it is.
+    std::vector<MathMode> wanted = request.modes;
+    std::erase_if(wanted, std::not_fn(applies));
+    const bool names_mode = row.mode && applies(*row.mode);
+    for (const MathMode mode :
+         Applicable(names_mode ? row.mode : std::nullopt, wanted, MathMode::kFp32)) {
       precisions.emplace_back(type, mode == MathMode::kDefault ? MathMode::kFp32 : mode);
     }
   }
