@@ -24,6 +24,7 @@ Json MeasurementJson(const Measurement& measurement, std::optional<double> tflop
   json["seconds"] = measurement.timing.seconds;
   json["spread"] = measurement.timing.spread;
   json["calls"] = measurement.timing.calls;
+  if (measurement.queued_seconds) json["queued_seconds"] = *measurement.queued_seconds;
   if (tflops) json["tflops"] = *tflops;
   if (measurement.engine != kEmptyKernel) json["error"] = measurement.error;
   if (measurement.stalls) {

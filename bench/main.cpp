@@ -46,9 +46,9 @@ void DeclareFlags(CLI::App& app, Flags& flags) {
        "float (the default), double, complex-float, complex-double, half, half:float, bfloat16, "
        "bfloat16:float, int8, or all")
       ->delimiter(',');
-  list("-m,--mode,--modes", flags.modes, "Math modes for float")
+  list("-m,--mode,--modes", flags.modes, "Math modes, for the types that have them")
       ->delimiter(',')
-      ->check(CLI::IsMember({"fp32", "split", "tf32", "all"}));
+      ->check(CLI::IsMember({"fp32", "split", "tf32", "emulated", "all"}));
   list("-p,--peers", flags.run.peers, "By default, those that suit the device")
       ->delimiter(',')
       ->check(CLI::IsMember({"cublas", "openblas", "clblast", "none"}));

@@ -18,6 +18,11 @@ std::optional<double> Result::Ratio(std::string_view peer, std::string_view engi
   return theirs->timing.seconds / ours->timing.seconds;
 }
 
+std::optional<double> Result::QueuedRatio(std::string_view peer) const {
+  if (!Ratio(peer)) return std::nullopt;
+  return Find(peer)->QueuedSeconds() / Find(kClgemm)->QueuedSeconds();
+}
+
 std::optional<double> Result::Tflops(const Measurement& measurement) const {
   if (measurement.engine == kEmptyKernel || workload.set == kNewShapesSet) return std::nullopt;
   return workload.Flops() / measurement.timing.seconds / 1e12;

@@ -42,12 +42,16 @@ struct Stalls {
 
 struct Measurement {
   std::string engine{};
-  std::string variant{};  ///< Only for clgemm.
+  std::string variant{};  ///< Only for clgemm, and for a peer that has several ways.
   Timing timing{};
   double error = 0;     ///< Against the reference, in the Frobenius norm over the checked elements.
   std::string fault{};  ///< Why there is no timing: a refusal or a wrong result.
   std::optional<Stalls> stalls{};      ///< Only for a program.
   std::optional<Settling> settling{};  ///< Only for a process that kept running from empty caches.
+  /// Of one call among many that are queued before one wait. Only where calls are short.
+  std::optional<double> queued_seconds{};
+
+  double QueuedSeconds() const { return queued_seconds.value_or(timing.seconds); }
 };
 
 struct Result {
@@ -59,6 +63,8 @@ struct Result {
   const Measurement* Find(std::string_view engine) const;
   /// The peer's time over the engine's, so that more than 1 is a win; empty unless both were timed.
   std::optional<double> Ratio(std::string_view peer, std::string_view engine = kClgemm) const;
+  /// The same for queued calls.
+  std::optional<double> QueuedRatio(std::string_view peer) const;
   /// Empty for a time that is no rate of multiplying.
   std::optional<double> Tflops(const Measurement& measurement) const;
 };

@@ -63,7 +63,7 @@ const testbed::OperandPool& Session::PoolFor(const Workload& workload) const {
   return *pools_.at({workload.product.call.input, workload.data});
 }
 
-Result Session::Verify(std::size_t index, Verified& verified) {
+Result Session::Verify(std::size_t index, std::vector<Entrant>& entrants) {
   const Workload& workload = workloads_[index];
   const testbed::Product& product = workload.product;
   if (!checks_[index]) {
@@ -77,30 +77,25 @@ Result Session::Verify(std::size_t index, Verified& verified) {
     Measurement& measurement = result.measurements.emplace_back();
     measurement.engine = engine->info().name;
     try {
-      Arena& arena = engine->arena();
-      if (loaded.contains(&arena)) {
-        arena.ResetC(operands);
-      } else {
-        arena.Load(PoolFor(workload), operands, result.operand_sets);
-        loaded.insert(&arena);
+      if (!loaded.contains(&engine->arena())) {
+        engine->arena().Load(PoolFor(workload), operands, result.operand_sets);
+        loaded.insert(&engine->arena());
       }
-      const Invoke invoke = engine->Bind(product);
-      const Offsets first = OffsetsOf(product.call);
-      invoke(first);
-      engine->Finish();
-      measurement.variant = engine->Variant(product);
-      if (measurement.engine != kEmptyKernel) {
-        const testbed::Verdict verdict =
-            checks_[index]->Check(arena.Reader(), engine->Slack(product));
-        if (!verdict.Passed()) {
-          throw std::runtime_error(fmt::format("{}, {}", kWrongResultFault, Describe(verdict)));
+      Entrant entrant{result.measurements.size() - 1, engine.get()};
+      Admit(index, operands, {engine->Variant(product), engine->Bind(product)}, entrant);
+      // The engine's usual way stands if the others are refused or wrong.
+      const auto ignoring_faults = [](const auto& action) {
+        try {
+          action();
+        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
         }
-        measurement.error = verdict.RelativeError();
-      }
-      verified.emplace_back(result.measurements.size() - 1, [invoke, first, &arena, &engine] {
-        invoke(arena.NextSet(first));
-        engine->Finish();
-      });
+      };
+      std::vector<Way> others;
+      if (workload.set != kAccuracySet)
+        ignoring_faults([&] { others = engine->OtherWays(product); });
+      for (Way& way : others)
+        ignoring_faults([&] { Admit(index, operands, std::move(way), entrant); });
+      entrants.push_back(std::move(entrant));
     } catch (const std::exception& error) {
       measurement.fault = error.what();
     }
@@ -108,11 +103,87 @@ Result Session::Verify(std::size_t index, Verified& verified) {
   return result;
 }
 
-Result Session::Measure(std::size_t workload, double seconds) {
-  if (workloads_[workload].calls) return MeasureProgram(workloads_[workload], seconds);
-  Verified verified;
-  Result result = Verify(workload, verified);
-  Time(verified, seconds, result);
+void Session::Admit(std::size_t workload, const testbed::Operands& operands, Way way,
+                    Entrant& entrant) const {
+  const testbed::Product& product = workloads_[workload].product;
+  const Engine& engine = *entrant.engine;
+  engine.arena().ResetC(operands);
+  way.invoke(OffsetsOf(product.call));
+  engine.Finish();
+  testbed::Verdict verdict;
+  if (engine.info().name != kEmptyKernel) {
+    verdict = checks_[workload]->Check(engine.arena().Reader(), engine.Slack(product));
+  }
+  if (!verdict.Passed()) {
+    throw std::runtime_error(fmt::format("{}, {}", kWrongResultFault, Describe(verdict)));
+  }
+  entrant.ways.push_back(std::move(way));
+  entrant.errors.push_back(verdict.RelativeError());
+}
+
+// An engine's ways meet in a short heat first, so that the final's time is not the luckiest of
+// many.
+std::vector<std::pair<Timing, std::size_t>> Session::Race(const std::vector<Entrant>& entrants,
+                                                          const Call& call, int depth,
+                                                          double seconds) const {
+  constexpr double kShareOfAHeat = 0.1;
+  std::vector<std::pair<Timing, std::size_t>> outcomes(entrants.size());
+  std::vector<std::function<void()>> finalists;
+  for (const Entrant& entrant : entrants) {
+    std::vector<std::function<void()>> heat;
+    for (const Way& way : entrant.ways) {
+      heat.emplace_back([&way, &engine = *entrant.engine, first = OffsetsOf(call), depth] {
+        for (int i = 0; i < depth; ++i) way.invoke(engine.arena().NextSet(first));
+        engine.Finish();
+      });
+    }
+    std::size_t& winner = outcomes[finalists.size()].second;
+    if (heat.size() > 1) {
+      const std::vector<Timing> timings = TimeInTurn(heat, RulesFor(kShareOfAHeat * seconds));
+      const auto rank = [](const Timing& timing) {
+        return std::pair(timing.calls == 0, timing.seconds);
+      };
+      winner =
+          static_cast<std::size_t>(std::ranges::min_element(timings, {}, rank) - timings.begin());
+    }
+    finalists.push_back(heat[winner]);
+  }
+  const std::vector<Timing> timings = TimeInTurn(finalists, RulesFor(seconds));
+  for (std::size_t i = 0; i < timings.size(); ++i) outcomes[i].first = timings[i];
+  return outcomes;
+}
+
+Result Session::Measure(std::size_t index, double seconds) {
+  // From this time on, a launch is under a hundredth of a call.
+  constexpr double kLongestQueuedCall = 2e-3;
+  constexpr int kDeepestQueue = 32;
+  const Workload& workload = workloads_[index];
+  if (workload.calls) return MeasureProgram(workload, seconds);
+  std::vector<Entrant> entrants;
+  Result result = Verify(index, entrants);
+  const auto single = Race(entrants, workload.product.call, 1, seconds);
+  for (std::size_t i = 0; i < entrants.size(); ++i) {
+    const auto& [timing, way] = single[i];
+    Measurement& measurement = result.measurements[entrants[i].place];
+    measurement.variant = entrants[i].ways[way].name;
+    measurement.error = entrants[i].errors[way];
+    measurement.timing = timing;
+    measurement.fault = timing.fault;
+  }
+
+  // A CPU's peers return when they are done, so they have no queue.
+  const double first = single.empty() ? 0 : single[0].first.seconds;
+  if (device_.kind == autogemm::DeviceKind::kCpu || first == 0 || first > kLongestQueuedCall ||
+      workload.set == kLaunchSet || workload.set == kAccuracySet) {
+    return result;
+  }
+  const auto depth =
+      static_cast<int>(std::min<double>(4 * kLongestQueuedCall / first, kDeepestQueue));
+  const auto queued = Race(entrants, workload.product.call, depth, seconds);
+  for (std::size_t i = 0; i < entrants.size(); ++i) {
+    if (queued[i].first.calls == 0) continue;
+    result.measurements[entrants[i].place].queued_seconds = queued[i].first.seconds / depth;
+  }
   return result;
 }
 
@@ -140,13 +211,16 @@ Result Session::MeasureProgram(const Workload& workload, double seconds) const {
   return result;
 }
 
+TimingRules Session::RulesFor(double seconds) const {
+  TimingRules rules{seconds};
+  if (device_.kind == autogemm::DeviceKind::kCpu) rules.between_blocks = WaitUntilThreadsSleep;
+  return rules;
+}
+
 void Session::Time(const Verified& verified, double seconds, Result& result) const {
   std::vector<std::function<void()>> contenders;
   for (const auto& [place, call] : verified) contenders.push_back(call);
-  TimingRules rules{seconds};
-  if (device_.kind == autogemm::DeviceKind::kCpu) rules.between_blocks = WaitUntilThreadsSleep;
-
-  const std::vector<Timing> timings = TimeInTurn(contenders, rules);
+  const std::vector<Timing> timings = TimeInTurn(contenders, RulesFor(seconds));
   for (std::size_t i = 0; i < verified.size(); ++i) {
     result.measurements[verified[i].first].timing = timings[i];
     result.measurements[verified[i].first].fault = timings[i].fault;

@@ -40,14 +40,30 @@ class Session {
   const Engines& engines() const { return engines_; }
 
   /// Spends about `seconds` on each engine. What goes wrong is recorded, not thrown.
-  Result Measure(std::size_t workload, double seconds);
+  Result Measure(std::size_t index, double seconds);
 
  private:
   /// Engines that gave a right result, with their places among the result's measurements.
   using Verified = std::vector<std::pair<std::size_t, std::function<void()>>>;
 
+  /// The same for a single product, which an engine may have several ways to make.
+  struct Entrant {
+    std::size_t place = 0;
+    const Engine* engine = nullptr;
+    std::vector<Way> ways{};
+    std::vector<double> errors{};  ///< Of each way.
+  };
+
   const testbed::OperandPool& PoolFor(const Workload& workload) const;
-  Result Verify(std::size_t workload, Verified& verified);
+  Result Verify(std::size_t workload, std::vector<Entrant>& entrants);
+  /// Adds the way if it gives a right result, and else throws.
+  void Admit(std::size_t workload, const testbed::Operands& operands, Way way,
+             Entrant& entrant) const;
+  /// Of each entrant's fastest way, with `depth` calls for each wait. Also gives that way's index.
+  std::vector<std::pair<Timing, std::size_t>> Race(const std::vector<Entrant>& entrants,
+                                                   const Call& call, int depth,
+                                                   double seconds) const;
+  TimingRules RulesFor(double seconds) const;
   Result MeasureProgram(const Workload& workload, double seconds) const;
   void Time(const Verified& verified, double seconds, Result& result) const;
 

@@ -43,6 +43,7 @@ class Table {
     for (const Result& result : results) {
       Enlist(sections_, result.workload.section);
       for (const Measurement& measurement : result.measurements) {
+        shows_queued_ = shows_queued_ || measurement.queued_seconds;
         if (measurement.engine == kClgemm || measurement.timing.calls == 0) continue;
         Enlist(IsForcedVariant(measurement.engine) ? forced_ : peers_, measurement.engine);
       }
@@ -68,7 +69,10 @@ class Table {
  private:
   /// Forced variants are compared with the first peer, or else with clgemm's own choice.
   std::string_view Yardstick() const { return peers_.empty() ? kClgemm : peers_.front(); }
-  bool ShowsErrors() const { return results_.front().workload.set == kAccuracySet; }
+  bool ShowsErrors() const {
+    const std::string& set = results_.front().workload.set;
+    return set == kAccuracySet || set == kEmulatedSet;
+  }
   bool ShowsPrograms() const { return results_.front().workload.calls != nullptr; }
   const char* Detail() const {
     return ShowsErrors() ? "error" : ShowsPrograms() ? "stalls" : "TFLOP/s";
@@ -78,6 +82,7 @@ class Table {
     Row row = {title, std::string(kClgemm), Detail(), ShowsPrograms() ? "longest call" : "variant"};
     for (const std::string& peer : peers_) {
       row.insert(row.end(), {peer, Detail(), "ratio"});
+      if (shows_queued_) row.emplace_back("queued");
     }
     row.insert(row.end(), forced_.begin(), forced_.end());
     return row;
@@ -107,6 +112,7 @@ class Table {
     for (const std::string& peer : peers_) {
       AddTiming(result, peer, row);
       row.push_back(RatioText(result.Ratio(peer)));
+      if (shows_queued_) row.push_back(RatioText(result.QueuedRatio(peer)));
     }
     for (const std::string& name : forced_) {
       row.push_back(RatioText(result.Ratio(Yardstick(), name)));
@@ -116,19 +122,22 @@ class Table {
 
   /// A mean over only some of the shapes is marked, since it cannot be compared with the others.
   Row MeanRow(const std::optional<std::string>& section) const {
-    const auto mean = [&](std::string_view peer, std::string_view engine) {
+    const auto mean = [&](std::string_view peer, std::string_view engine, bool queued = false) {
       std::vector<double> ratios;
       bool complete = true;
       for (const Result& result : results_) {
         if (section && result.workload.section != *section) continue;
-        const auto ratio = result.Ratio(peer, engine);
+        const auto ratio = queued ? result.QueuedRatio(peer) : result.Ratio(peer, engine);
         if (ratio) ratios.push_back(*ratio);
         complete = complete && ratio;
       }
       return (complete || ratios.empty() ? "" : "~") + RatioText(GeometricMean(ratios));
     };
     Row row = {"mean, " + section.value_or("all"), "", "", ""};
-    for (const std::string& peer : peers_) row.insert(row.end(), {"", "", mean(peer, kClgemm)});
+    for (const std::string& peer : peers_) {
+      row.insert(row.end(), {"", "", mean(peer, kClgemm)});
+      if (shows_queued_) row.push_back(mean(peer, kClgemm, /*queued=*/true));
+    }
     for (const std::string& name : forced_) row.push_back(mean(Yardstick(), name));
     return row;
   }
@@ -163,6 +172,7 @@ class Table {
   std::vector<std::string> peers_;
   std::vector<std::string> forced_;
   std::vector<std::string> variants_;
+  bool shows_queued_ = false;
 };
 
 std::string Heading(const Report& report) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <initializer_list>
 #include <limits>
 #include <map>
 
@@ -21,15 +22,20 @@ enum class Statistic {
 
 /// As a peer: clgemm's own time for the same shape in float.
 constexpr std::string_view kOwnFloat = "clgemm's float";
+/// And in the same type, but in the default mode.
+constexpr std::string_view kOwnNative = "clgemm's default mode";
 
 struct Target {
   std::string_view set;
-  std::string_view part;  ///< A section or the start of a shape's text; empty for the whole set.
+  /// A section, that and a pair of transposes, or the start of a shape's text; empty for the whole
+  /// set.
+  std::string_view part;
   std::vector<std::string_view> types;
   std::string_view peer;
   Statistic statistic;
   double goal;
   bool stretch = false;
+  bool queued = false;  ///< Judged by the times of queued calls.
 };
 
 /// Those against cuBLAS are set for an H100, and those against OpenBLAS for PoCL.
@@ -47,7 +53,8 @@ std::vector<Target> Targets(const autogemm::DeviceTraits& device) {
       {"gpu", "large", {"half", "bfloat16"}, kCublas, kWorstTransposes, 0.90},
       {"gpu", "4095x4097x4099", {"half"}, kCublas, kMean, 2.0},
       {"gpu", "large", {"double", "complex-double"}, kCublas, kMean, 0.90},
-      {"gpu", "large", {"float tf32", "int8"}, kCublas, kMean, 0.85},
+      {"gpu", "large", {"float tf32"}, kCublas, kMean, 0.85},
+      {"gpu", "large TN", {"int8"}, kCublas, kMean, 0.85},  // cuBLAS is slow for the others.
       {"gpu", "large", {"float split"}, kCublas, kMean, 1.7},
       {kAccuracySet, "", {"float split"}, kCublas, kWorstError, 1.0},
       {"gpu", "", {"float", "half"}, kCublas, kMean, 1.0},
@@ -75,6 +82,28 @@ std::vector<Target> Targets(const autogemm::DeviceTraits& device) {
   if (device.has_cpu_dot_product) {
     targets.push_back({"cpu", "large", {"int8"}, kOwnFloat, kWorstShape, 2.0});
   }
+  for (const std::string_view set :
+       std::initializer_list<std::string_view>{"untuned", "accumulate", kRandomLargeSet}) {
+    for (const bool queued : {false, true}) {
+      targets.push_back({set, "", {"float", "half", "double"}, kCublas, kMean, 1.0, false, queued});
+      targets.push_back(
+          {set, "", {"float", "half", "double"}, kCublas, kWorstShape, 0.90, false, queued});
+    }
+  }
+  targets.push_back(
+      {"gpu", "", {"float", "half", "double"}, kCublas, kWorstShape, 0.90, true, true});
+  for (const auto& [type, gain] : {std::pair{"float emulated", 3.6},
+                                   {"complex-float emulated", 3.0},
+                                   {"double emulated", 1.35},
+                                   {"complex-double emulated", 1.8}}) {
+    targets.insert(targets.end(),
+                   {{kEmulatedSet, "large", {type}, kCublas, kMean, gain},
+                    {kEmulatedSet, "medium", {type}, kCublas, kMean, 1.0},
+                    {kEmulatedSet, "large", {type}, kCublas, kWorstError, 1.0},
+                    {kAccuracySet, "", {type}, kCublas, kWorstError, 1.0},
+                    {kAccuracySet, "4096x4096x4096 NN wide", {type}, kOwnNative, kMean, 1 / 1.2},
+                    {"gpu", "", {type}, kOwnNative, kWorstShape, 1 / 1.03}});
+  }
   // Shapes that nobody tuned for come within 10% of the goals for the tuned sets.
   for (const std::string_view part : {"odd", "multiples of 8"}) {
     targets.push_back({"random", part, {"float", "half"}, kCublas, kMean, 0.9 * 1.0});
@@ -86,7 +115,9 @@ std::vector<Target> Targets(const autogemm::DeviceTraits& device) {
 
 bool Covers(const Target& target, std::string_view type, const Workload& workload) {
   return workload.set == target.set && workload.TypeText() == type &&
-         (workload.section == target.part || workload.ShapeText().starts_with(target.part));
+         (workload.section == target.part ||
+          workload.section + ' ' + workload.TransposeText() == target.part ||
+          workload.ShapeText().starts_with(target.part));
 }
 
 /// The target's statistic is the lowest mean of any group.
@@ -97,9 +128,12 @@ std::string GroupOf(Statistic statistic, const Workload& workload) {
 
 /// Null unless it was timed.
 const Measurement* PeerOf(const Target& target, const Result& result, const Report& report) {
-  if (target.peer != kOwnFloat) return result.Find(target.peer);
+  if (target.peer != kOwnFloat && target.peer != kOwnNative) return result.Find(target.peer);
+  const std::string type = target.peer == kOwnFloat
+                               ? "float"
+                               : NameOf(testbed::InputTypesOf(result.workload.product.call));
   for (const Result& other : report.results) {
-    if (Covers(target, "float", other.workload) &&
+    if (Covers(target, type, other.workload) &&
         other.workload.ShapeText() == result.workload.ShapeText()) {
       return other.Find(kClgemm);
     }
@@ -111,6 +145,7 @@ double Score(const Target& target, const Result& result, const Measurement& peer
   const Measurement* const ours = result.Find(kClgemm);
   if (ours == nullptr) return 0;
   if (target.statistic == Statistic::kRate) return *result.Tflops(*ours);
+  if (target.queued) return peer.QueuedSeconds() / ours->QueuedSeconds();
   if (target.statistic != Statistic::kWorstError) return peer.timing.seconds / ours->timing.seconds;
   return peer.error / ours->error;
 }
@@ -120,9 +155,9 @@ std::string Describe(const Target& target, std::string_view type) {
     return fmt::format("{}, {}, {}: TFLOP/s", target.set, target.part, type);
   }
   constexpr const char* kStatistics[] = {"mean", "worst shape", "worst transposes", "error"};
-  return fmt::format("{}{}{}, {}: {} against {}", target.set, target.part.empty() ? "" : ", ",
+  return fmt::format("{}{}{}, {}: {}{} against {}", target.set, target.part.empty() ? "" : ", ",
                      target.part, type, kStatistics[static_cast<int>(target.statistic)],
-                     target.peer);
+                     target.queued ? ", queued," : "", target.peer);
 }
 
 std::optional<Outcome> Judge(const Target& target, std::string_view type, const Report& report) {

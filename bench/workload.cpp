@@ -45,6 +45,21 @@ std::vector<ListedShape> RandomShapes(const Selection& selection) {
   return rows;
 }
 
+// As the shapes of `untuned`, but new in each run, so that nothing can have been fitted to them.
+std::vector<ListedShape> RandomLargeShapes(const Selection& selection) {
+  constexpr int kShapes = 25;
+  testbed::Random random(selection.seed);
+  const auto extent = [&] { return static_cast<std::int64_t>(random.LogUniform(88, 1024) * 8); };
+  const auto transpose = [&] { return random.Pick({Transpose::kNo, Transpose::kYes}); };
+  std::vector<ListedShape> rows(kShapes);
+  for (ListedShape& row : rows) {
+    row = {.shape = {extent(), extent(), extent()},
+           .transpose_a = transpose(),
+           .transpose_b = transpose()};
+  }
+  return rows;
+}
+
 ListedShape Cube(std::int64_t edge, std::string section = {}) {
   return {.shape = {edge, edge, edge}, .section = std::move(section)};
 }
@@ -56,6 +71,7 @@ struct Source {
 
 Source ReadSource(const std::string& source, const Selection& selection) {
   if (source == "random") return {source, RandomShapes(selection)};
+  if (source == kRandomLargeSet) return {source, RandomLargeShapes(selection)};
   if (source == kLaunchSet) return {source, {Cube(64)}};
   if (source == kAccuracySet) return {source, {Cube(selection.on_gpu ? 4096 : 1024)}};
   if (source == kFirstCallSet) return {source, {Cube(1024)}};
@@ -93,7 +109,8 @@ bool TakesEpilogue(DataType input, const Epilogue& epilogue) {
 
 void AddRow(const std::string& set, ListedShape row, TypePair types, MathMode mode,
             std::vector<Workload>& workloads) {
-  if (types.input.Plain() != DataType::kFloat || mode == MathMode::kDefault) mode = MathMode::kFp32;
+  if (!autogemm::AppliesTo(mode, types.input.Plain()) || mode == MathMode::kDefault)
+    mode = MathMode::kFp32;
   row.type = types.input;
   row.mode = mode;
   if (!row.details.output) row.details.output = types.output;
@@ -118,9 +135,13 @@ void AddSource(const Source& source, const Selection& selection, std::vector<Wor
   if (selection.modes.empty() && source.set == kAccuracySet) {
     modes.assign(autogemm::kMathModes.begin(), autogemm::kMathModes.end());
   }
-  // A row that names its mode, or whose type has none, is measured once.
+  // A row that names its mode is measured once, and so is a type that has none of the modes.
   const auto add = [&](const ListedShape& row, TypePair types, std::size_t mode_index) {
-    if (mode_index > 0 && (row.mode || types.input.Plain() != DataType::kFloat)) return;
+    const auto applies = [&](MathMode mode) {
+      return autogemm::AppliesTo(mode, types.input.Plain());
+    };
+    const bool once = row.mode || std::ranges::none_of(modes, applies);
+    if (once ? mode_index > 0 : !applies(modes[mode_index])) return;
     AddRow(source.set, row, types, row.mode.value_or(modes[mode_index]), workloads);
   };
   for (std::size_t mode = 0; mode < modes.size(); ++mode) {
@@ -272,12 +293,16 @@ std::vector<Workload> MakeWorkloads(const Selection& selection) {
   std::vector<Workload> workloads;
   for (const Source& source : sources) AddSet(source, selection, workloads);
   for (const std::string& path : selection.played_files) AddPlayedFile(path, selection, workloads);
-  const auto is_float = [](const Workload& each) {
-    return testbed::InputTypesOf(each.product.call).Plain() == DataType::kFloat;
+  const auto is_used = [&](MathMode mode) {
+    return std::ranges::any_of(workloads, [&](const Workload& each) {
+      return autogemm::AppliesTo(mode, testbed::InputTypesOf(each.product.call).Plain());
+    });
   };
   if (!selection.modes.empty() && std::ranges::count(selection.modes, MathMode::kFp32) == 0 &&
-      std::ranges::none_of(workloads, is_float)) {
-    throw std::invalid_argument("--mode applies to float only, and no shape is of that type");
+      std::ranges::none_of(selection.modes, is_used)) {
+    throw std::invalid_argument(
+        fmt::format("--mode applies to {} only, and no shape is of such a type",
+                    autogemm::TypesWith(selection.modes.back())));
   }
   return workloads;
 }

@@ -17,10 +17,13 @@ namespace clgemm::bench {
 inline constexpr std::string_view kLaunchSet = "launch";
 inline constexpr std::string_view kFirstCallSet = "first-call";
 inline constexpr std::string_view kAccuracySet = "accuracy";
+inline constexpr std::string_view kEmulatedSet = "emulated";
+inline constexpr std::string_view kRandomLargeSet = "random-large";
 inline constexpr std::string_view kProgramsSet = "programs";
 inline constexpr std::string_view kNewShapesSet = "new-shapes";
 inline constexpr std::string_view kSetNames =
-    "gpu, cpu, random, untuned, batched, fused, accumulate, launch, first-call, programs, "
+    "gpu, cpu, random, random-large, untuned, batched, fused, accumulate, emulated, launch, "
+    "first-call, programs, "
     "new-shapes, routines, host and accuracy";
 
 // A program is one workload for each of these sections, in this order.
@@ -70,7 +73,7 @@ struct Selection {
   /// Each is the name of a set, a shape file or a shape. None means gpu or cpu, as the device is.
   std::vector<std::string> sources{};
   std::vector<TypePair> types{TypePair{}};
-  /// For float. None means fp32, and every mode in the accuracy set.
+  /// For the types that have them. None means fp32, and every mode in the accuracy set.
   std::vector<MathMode> modes{};
   std::uint64_t seed = 1;  ///< Of random shapes and lengths.
   bool on_gpu = false;

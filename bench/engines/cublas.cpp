@@ -1,4 +1,5 @@
-// cuBLAS with its default settings and heuristics, on the same card as the OpenCL device.
+// cuBLAS at its best, on the same card as the OpenCL device: its default, or whichever of
+// cuBLASLt's heuristics is faster.
 #include <fmt/core.h>
 
 #include "bench/engines/cuda.hpp"
@@ -43,8 +44,11 @@ struct CublasApi {
 
 class Cublas final : public Engine {
  public:
-  Cublas(const CublasApi& api, std::shared_ptr<Arena> arena)
-      : Engine({std::string(kCublas), api.Version()}, std::move(arena)), api_(api) {
+  Cublas(const CublasApi& api, std::shared_ptr<Arena> arena, const Engine& lt)
+      : Engine({std::string(kCublas), api.Version() + ", or cuBLASLt where that is faster"},
+               std::move(arena)),
+        api_(api),
+        lt_(lt) {
     CheckCublas(api_.cublasCreate_v2(&handle_), "cublasCreate");
   }
   ~Cublas() override { api_.cublasDestroy_v2(handle_); }
@@ -59,6 +63,10 @@ class Cublas final : public Engine {
       Enqueue(call, terms, Advance(a, at.a, terms.input_size), Advance(b, at.b, terms.input_size),
               Advance(c, at.c, terms.output_size));
     };
+  }
+
+  std::vector<Way> OtherWays(const testbed::Product& product) const override {
+    return lt_.OtherWays(product);
   }
 
   void Finish() const override { FinishCuda(); }
@@ -91,6 +99,7 @@ class Cublas final : public Engine {
   }
 
   CublasApi api_;
+  const Engine& lt_;  // The next among the same Engines.
   cublasHandle_t handle_ = nullptr;
 };
 
@@ -100,8 +109,9 @@ void AddCublas(const OpenClSite& site, Engines& engines) {
   const CublasApi api;
   const Allocate allocate = OpenCudaDevice(site.device);
   const auto arena = std::make_shared<Arena>(allocate);
-  engines.push_back(std::make_unique<Cublas>(api, arena));
-  engines.push_back(MakeCublasLt(arena, allocate));
+  std::unique_ptr<Engine> lt = MakeCublasLt(arena, allocate);
+  engines.push_back(std::make_unique<Cublas>(api, arena, *lt));
+  engines.push_back(std::move(lt));
 }
 
 }  // namespace clgemm::bench

@@ -1,5 +1,7 @@
-// cuBLASLt, for fused epilogues: the first choice of its heuristic, made once for each shape.
+// cuBLASLt: the first choices of its heuristic, made once for each shape. It is the peer for fused
+// epilogues, and cuBLAS's other ways for the rest.
 #include <cublasLt.h>
+#include <fmt/core.h>
 
 #include <cstdint>
 #include <type_traits>
@@ -11,6 +13,8 @@ namespace {
 
 /// What NVIDIA recommends for Hopper.
 constexpr std::uint64_t kWorkspaceBytes = std::uint64_t{32} << 20;
+
+constexpr int kHeuristics = 6;
 
 struct LtApi {
   PeerLibrary library = LoadCudaLibrary("cublasLt", "cublasLtCreate");
@@ -26,6 +30,7 @@ struct LtApi {
   CLGEMM_IMPORT(library, cublasLtMatmulPreferenceSetAttribute);
   CLGEMM_IMPORT(library, cublasLtMatrixLayoutCreate);
   CLGEMM_IMPORT(library, cublasLtMatrixLayoutDestroy);
+  CLGEMM_IMPORT(library, cublasLtMatrixLayoutSetAttribute);
 };
 
 template <typename Handle>
@@ -50,7 +55,9 @@ std::uint32_t EpilogueOf(const Epilogue& epilogue) {
 class CublasLt final : public Engine {
  public:
   CublasLt(std::shared_ptr<Arena> arena, const Allocate& allocate)
-      : Engine({std::string(kCublasLt), "first heuristic, 32 MiB of workspace"}, std::move(arena)),
+      : Engine({std::string(kCublasLt),
+                fmt::format("the best of {} heuristics, 32 MiB of workspace", kHeuristics)},
+               std::move(arena)),
         handle_(Make(api_.cublasLtCreate, api_.cublasLtDestroy)),
         workspace_(allocate(kWorkspaceBytes)) {}
 
@@ -63,17 +70,21 @@ class CublasLt final : public Engine {
   Invoke Bind(const testbed::Product& product) const override {
     const CublasCall terms(product);
     const Matmul matmul = Describe(product, terms);
-    return [this, terms, matmul, algorithm = ChooseAlgorithm(matmul), a = arena().a(),
-            b = arena().b(), c = arena().c()](const Offsets& at) {
-      void* const output = Advance(c, at.c, terms.output_size);
-      CheckCublas(
-          api_.cublasLtMatmul(handle_.get(), matmul.operation.get(), terms.alpha.data(),
-                              Advance(a, at.a, terms.input_size), matmul.a.get(),
-                              Advance(b, at.b, terms.input_size), matmul.b.get(), terms.beta.data(),
-                              output, matmul.c.get(), output, matmul.c.get(), &algorithm,
-                              workspace_->Handle(), kWorkspaceBytes, nullptr),
-          "cublasLtMatmul");
-    };
+    const auto algorithms = ChooseAlgorithms(matmul, 1);
+    if (algorithms.empty()) throw std::runtime_error("not supported");
+    return Bound(terms, matmul, algorithms.front());
+  }
+
+  // These include the first, which for cuBLAS is another way.
+  std::vector<Way> OtherWays(const testbed::Product& product) const override {
+    const CublasCall terms(product);
+    const Matmul matmul = Describe(product, terms);
+    std::vector<Way> ways;
+    for (const cublasLtMatmulAlgo_t& algorithm : ChooseAlgorithms(matmul, kHeuristics)) {
+      ways.push_back({fmt::format("cuBLASLt's heuristic {}", ways.size() + 1),
+                      Bound(terms, matmul, algorithm)});
+    }
+    return ways;
   }
 
   void Finish() const override { FinishCuda(); }
@@ -86,12 +97,38 @@ class CublasLt final : public Engine {
     Shared<cublasLtMatrixLayout_t> a, b, c;
   };
 
+  Invoke Bound(const CublasCall& terms, const Matmul& matmul,
+               const cublasLtMatmulAlgo_t& algorithm) const {
+    return [this, terms, matmul, algorithm, a = arena().a(), b = arena().b(),
+            c = arena().c()](const Offsets& at) {
+      void* const output = Advance(c, at.c, terms.output_size);
+      CheckCublas(
+          api_.cublasLtMatmul(handle_.get(), matmul.operation.get(), terms.alpha.data(),
+                              Advance(a, at.a, terms.input_size), matmul.a.get(),
+                              Advance(b, at.b, terms.input_size), matmul.b.get(), terms.beta.data(),
+                              output, matmul.c.get(), output, matmul.c.get(), &algorithm,
+                              workspace_->Handle(), kWorkspaceBytes, nullptr),
+          "cublasLtMatmul");
+    };
+  }
+
   Matmul Describe(const testbed::Product& product, const CublasCall& terms) const {
     const auto layout = [&](testbed::Role role, cudaDataType type) {
       const testbed::Storage stored = StorageOf(product.call, role);
-      return Make(api_.cublasLtMatrixLayoutCreate, api_.cublasLtMatrixLayoutDestroy, type,
-                  stored.line_length, stored.lines,
-                  static_cast<std::int64_t>(MatrixOf(product.call, role).ld));
+      const Matrix<void>& matrix = MatrixOf(product.call, role);
+      auto made = Make(api_.cublasLtMatrixLayoutCreate, api_.cublasLtMatrixLayoutDestroy, type,
+                       stored.line_length, stored.lines, static_cast<std::int64_t>(matrix.ld));
+      const auto set = [&](cublasLtMatrixLayoutAttribute_t attribute, auto value) {
+        CheckCublas(
+            api_.cublasLtMatrixLayoutSetAttribute(made.get(), attribute, &value, sizeof(value)),
+            "cublasLtMatrixLayoutSetAttribute");
+      };
+      if (product.call.batch_count > 1) {
+        set(CUBLASLT_MATRIX_LAYOUT_BATCH_COUNT,
+            static_cast<std::int32_t>(product.call.batch_count));
+        set(CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET, static_cast<std::int64_t>(matrix.stride));
+      }
+      return made;
     };
     Matmul matmul{Make(api_.cublasLtMatmulDescCreate, api_.cublasLtMatmulDescDestroy, terms.compute,
                        terms.scalar),
@@ -104,27 +141,35 @@ class CublasLt final : public Engine {
     };
     set(CUBLASLT_MATMUL_DESC_TRANSA, static_cast<std::int32_t>(terms.transpose_a));
     set(CUBLASLT_MATMUL_DESC_TRANSB, static_cast<std::int32_t>(terms.transpose_b));
-    set(CUBLASLT_MATMUL_DESC_EPILOGUE, EpilogueOf(product.epilogue));
+    // Its value for no epilogue is the default, and is not 0.
+    if (EpilogueOf(product.epilogue) != 0)
+      set(CUBLASLT_MATMUL_DESC_EPILOGUE, EpilogueOf(product.epilogue));
     if (product.epilogue.bias != Bias::kNone)
       set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, arena().bias());
     return matmul;
   }
 
-  cublasLtMatmulAlgo_t ChooseAlgorithm(const Matmul& matmul) const {
+  // Empty if it does not take the problem.
+  std::vector<cublasLtMatmulAlgo_t> ChooseAlgorithms(const Matmul& matmul, int most) const {
     const auto preference =
         Make(api_.cublasLtMatmulPreferenceCreate, api_.cublasLtMatmulPreferenceDestroy);
     CheckCublas(api_.cublasLtMatmulPreferenceSetAttribute(
                     preference.get(), CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &kWorkspaceBytes,
                     sizeof(kWorkspaceBytes)),
                 "cublasLtMatmulPreferenceSetAttribute");
-    cublasLtMatmulHeuristicResult_t best{};
+    std::vector<cublasLtMatmulHeuristicResult_t> results(static_cast<std::size_t>(most));
     int found = 0;
-    CheckCublas(api_.cublasLtMatmulAlgoGetHeuristic(
-                    handle_.get(), matmul.operation.get(), matmul.a.get(), matmul.b.get(),
-                    matmul.c.get(), matmul.c.get(), preference.get(), 1, &best, &found),
-                "cublasLtMatmulAlgoGetHeuristic");
-    if (found == 0) throw std::runtime_error("not supported");
-    return best.algo;
+    const cublasStatus_t status = api_.cublasLtMatmulAlgoGetHeuristic(
+        handle_.get(), matmul.operation.get(), matmul.a.get(), matmul.b.get(), matmul.c.get(),
+        matmul.c.get(), preference.get(), most, results.data(), &found);
+    if (status == CUBLAS_STATUS_NOT_SUPPORTED) return {};
+    CheckCublas(status, "cublasLtMatmulAlgoGetHeuristic");
+    results.resize(static_cast<std::size_t>(found));
+    std::vector<cublasLtMatmulAlgo_t> algorithms;
+    for (const cublasLtMatmulHeuristicResult_t& result : results) {
+      if (result.state == CUBLAS_STATUS_SUCCESS) algorithms.push_back(result.algo);
+    }
+    return algorithms;
   }
 
   LtApi api_;

@@ -25,7 +25,8 @@ void FinishCuda();
 
 void CheckCublas(cublasStatus_t status, const char* step);
 
-/// A product in cuBLAS's terms. Float in `split` mode is compared with plain SGEMM.
+/// A product in cuBLAS's terms. Float in `split` mode is compared with plain SGEMM, and
+/// `emulated` with the native type.
 struct CublasCall {
   explicit CublasCall(const testbed::Product& product);
 

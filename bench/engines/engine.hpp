@@ -24,6 +24,12 @@ struct OpenClSite {
 /// Starts one call on the operands at these offsets. Engine::Finish waits for it.
 using Invoke = std::function<void(const Offsets&)>;
 
+/// One of several ways in which an engine can make a call.
+struct Way {
+  std::string name;
+  Invoke invoke;
+};
+
 /// Failures are thrown as any std::exception.
 class Engine {
  public:
@@ -42,6 +48,10 @@ class Engine {
 
   /// Called after the arena is loaded. Whatever a program would do only once is done here.
   virtual Invoke Bind(const testbed::Product& product) const = 0;
+
+  /// What a user who tunes would try besides Bind's way. A single product gets the fastest of them
+  /// that is right; a program gets none.
+  virtual std::vector<Way> OtherWays(const testbed::Product& /*product*/) const { return {}; }
 
   /// Returns when all calls that were started are complete.
   virtual void Finish() const {}

@@ -46,9 +46,16 @@ class Series:
     def peers(self, key: str = "seconds") -> list[str]:
         return [p for p in PEERS if any(measured(r, p, key) is not None for r in self.results)]
 
+    def headline(self, peer: str) -> list[Json]:
+        """The results that a mean may hold: cuBLAS's int8 is fast only for TN."""
+        only_tn = self.type == "int8" and peer == "cuBLAS"
+        return [r for r in self.results if not only_tn or " TN" in r["shape"]]
+
     def mean(self, peer: str, section: str | None = None, engine: str = OURS) -> float | None:
         """Over the shapes that the peer ran. None if the engine failed on any of them."""
-        chosen = [r for r in self.results if section in (None, r["section"]) and measured(r, peer)]
+        chosen = [
+            r for r in self.headline(peer) if section in (None, r["section"]) and measured(r, peer)
+        ]
         ratios = [value for r in chosen if (value := ratio(r, peer, engine))]
         return geometric_mean(ratios) if ratios and len(ratios) == len(chosen) else None
 

@@ -109,7 +109,7 @@ def summary_table(device: Device) -> str:
         for peer in series.peers():
             sections = ("odd", "multiples of 8") if series.set == "random" else (None,)
             for section in sections:
-                chosen = [r for r in series.results if section in (None, r["section"])]
+                chosen = [r for r in series.headline(peer) if section in (None, r["section"])]
                 ratios = [(value, r["shape"]) for r in chosen if (value := ratio(r, peer))]
                 if not ratios:
                     continue
@@ -117,7 +117,7 @@ def summary_table(device: Device) -> str:
                 rows.append(
                     [
                         escape(series.set + (f", {section}" if section else "")),
-                        series.type,
+                        series.type + ("" if series.headline(peer) == series.results else ", TN"),
                         peer,
                         str(len(ratios)),
                         ratio_text(series.mean(peer, section)),

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 
 #include "bench/json.hpp"
 #include "bench/table.hpp"
@@ -96,6 +97,35 @@ TEST(Targets, AGpuThatHidesItsMakerHasTargetsOfItsOwn) {
   report.device.name = "A GPU";
   EXPECT_EQ(JudgeTargets(report).size(), 1U);
   EXPECT_TRUE(OutcomeOf(report, "gpu, float: mean against cuBLAS").Met());
+}
+
+TEST(Targets, QueuedCallsAreJudgedApartFromSingleOnes) {
+  Report report = EvenReport("random-large", "half");
+  report.results[3].measurements[1].queued_seconds = 0.8e-3;
+  EXPECT_TRUE(OutcomeOf(report, "random-large, half: worst shape against cuBLAS").Met());
+  EXPECT_NEAR(OutcomeOf(report, "random-large, half: worst shape, queued, against cuBLAS").value,
+              0.8, 1e-12);
+  EXPECT_TRUE(Has(FormatReport(report), "ratio  queued"));
+  EXPECT_TRUE(Has(ToJson(report), "queued_seconds"));
+}
+
+TEST(Targets, EmulatedIsJudgedAgainstCublasAndAgainstTheDefaultMode) {
+  const Report large = EvenReport("emulated", "complex-double");
+  const Outcome gain =
+      OutcomeOf(large, "emulated, large, complex-double emulated: mean against cuBLAS");
+  EXPECT_EQ(std::pair(gain.shapes, gain.goal), std::pair(std::size_t{4}, 1.8));
+  EXPECT_TRUE(Has(FormatReport(large), "2.00e-07"));
+
+  Report both = EvenReport("gpu", "double", MathMode::kEmulated);
+  both.results[6].measurements[0].timing.seconds = 1.04e-3;
+  std::ranges::copy(EvenReport("gpu", "double").results, std::back_inserter(both.results));
+  EXPECT_FALSE(
+      OutcomeOf(both, "gpu, double emulated: worst shape against clgemm's default mode").Met());
+}
+
+TEST(Targets, Int8IsJudgedByTnAlone) {
+  EXPECT_EQ(OutcomeOf(EvenReport("gpu", "int8"), "gpu, large TN, int8: mean against cuBLAS").shapes,
+            1U);
 }
 
 TEST(Targets, RandomShapesAreJudgedApart) {

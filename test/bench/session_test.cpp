@@ -3,7 +3,9 @@
 
 #include <gtest/gtest.h>
 
+#include <chrono>
 #include <set>
+#include <thread>
 
 namespace clgemm::bench {
 namespace {
@@ -11,7 +13,7 @@ namespace {
 /// Multiplies floats, NN, on the host.
 class HostEngine final : public Engine {
  public:
-  enum class Habit { kRight, kWritesNothing, kDropsATerm, kRefuses, kFailsLater };
+  enum class Habit { kRight, kWritesNothing, kDropsATerm, kRefuses, kFailsLater, kHasBetterWays };
 
   HostEngine(Habit habit, std::shared_ptr<Arena> arena, std::set<std::size_t>* offsets_seen)
       : Engine({"host", ""}, std::move(arena)), habit_(habit), offsets_seen_(offsets_seen) {}
@@ -24,7 +26,22 @@ class HostEngine final : public Engine {
       if (habit_ == Habit::kFailsLater && ++calls > 2) throw std::runtime_error("lost");
       offsets_seen_->insert(at.a);
       if (habit_ != Habit::kWritesNothing) Multiply(call, at);
+      if (habit_ == Habit::kHasBetterWays)
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
     };
+  }
+
+  std::vector<Way> OtherWays(const testbed::Product& product) const override {
+    if (habit_ != Habit::kHasBetterWays) return {};
+    return {{"fastest but wrong", [](const Offsets&) {}},
+            {"refused", [](const Offsets&) { throw std::runtime_error("no"); }},
+            {"fast", [this, call = product.call](const Offsets& at) { Multiply(call, at); }}};
+  }
+
+  // As a GPU, whose wait costs the same however many calls it is for.
+  void Finish() const override {
+    if (habit_ == Habit::kHasBetterWays)
+      std::this_thread::sleep_for(std::chrono::microseconds(100));
   }
 
  private:
@@ -83,6 +100,16 @@ TEST_F(HostSession, TimesOnlyRightResults) {
   EXPECT_EQ(all[4].fault, "lost");
   for (std::size_t i = 1; i < 5; ++i) EXPECT_EQ(all[i].timing.calls, 0U);
   EXPECT_EQ(offsets_seen_.size(), 1U);
+}
+
+TEST_F(HostSession, TimesAnEnginesFastestRightWayAloneAndQueued) {
+  const Measurement best = Make({"2x3x4"}, {kHasBetterWays}).Measure(0, 1e-2).measurements.at(0);
+  EXPECT_EQ(best.variant, "fast");
+  EXPECT_EQ(best.fault, "");
+  // A busy machine may make the single calls so long that they are not queued.
+  if (best.timing.seconds < 1e-3) {
+    EXPECT_LT(best.QueuedSeconds(), best.timing.seconds);
+  }
 }
 
 TEST_F(HostSession, RotatesABandwidthBoundShapeAndGrowsTheArena) {

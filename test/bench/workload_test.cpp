@@ -64,7 +64,7 @@ TEST(Workloads, FusedLayersSuitTheirType) {
 
 TEST(Workloads, AccuracyCoversEveryModeAndKindOfData) {
   const Texts names = Names({.sources = {"accuracy"}, .on_gpu = true});
-  ASSERT_EQ(names.size(), 9U);
+  ASSERT_EQ(names.size(), 12U);
   EXPECT_EQ(names[5], "accuracy/float split/4096x4096x4096 NN wide-exponent");
 }
 
