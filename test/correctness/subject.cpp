@@ -153,7 +153,10 @@ std::vector<Subject> ExtendedSubjects() {
     if (first.index != 0) continue;
     const bool takes_groups = first.family == nullptr || first.family->AsGeneral() == nullptr;
     for (std::size_t index = 0; const auto& [input, output, grouping] : kKinds) {
-      const Subject subject{first.family, input, output, MathMode::kFp32, index++, grouping};
+      const Subject subject{first.family, input, output, first.mode, index++, grouping};
+      if (first.mode == MathMode::kEmulated &&
+          (grouping != kNone || !autogemm::AppliesTo(first.mode, input.Plain())))
+        continue;
       if (takes_groups || grouping == kNone) subjects.push_back(subject);
     }
   }

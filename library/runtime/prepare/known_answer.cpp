@@ -104,12 +104,12 @@ AnyScalar KnownAnswer::Element(Slot slot, std::int64_t item, std::int64_t x, std
                         autogemm::IsComplex(problem_.InputType()) ? kValues[hash >> 60 & 3] : 0};
   if (slot != Slot::kA && slot != Slot::kB) return value;
   const double grade = !graded_ || y % 2 == 0 ? 1 : slot == Slot::kA ? 0x1p40 : 0x1p-40;
-  return value * (grade * Lengthening(slot, x, y, hash));
+  return value * (grade * Lengthening(slot, x, y, hash, std::abs(value.real())));
 }
 
-// A factor that gives an input's element bits in further planes.
+// A factor that gives an input's element, of that size, bits in further planes.
 double KnownAnswer::Lengthening(Slot input, std::int64_t line, std::int64_t step,
-                                std::uint64_t hash) const {
+                                std::uint64_t hash, double size) const {
   const bool is_split = problem_.mode == MathMode::kSplit;
   if (!is_split && problem_.mode != MathMode::kEmulated) return 1;
   // Weights have no room for more bits, and those of blocks leave the sums none.
@@ -120,11 +120,11 @@ double KnownAnswer::Lengthening(Slot input, std::int64_t line, std::int64_t step
   if (autogemm::NeedsFp64(problem_.InputType()))
     return 1 + static_cast<double>(hash >> 16 & 0xfffffffffff) * 0x1p-52;
   // Each line has one value that fills its planes, where the other input's have one plane, so sums
-  // stay below 2^23. At one step, both inputs reach split's middle plane.
-  if (is_split && step == 2) return 0x201;
+  // stay below 2^21, and exact once scaled. At one step, both inputs reach split's middle plane.
+  if (is_split && step == 2) return 0x201 / size;
   const std::int64_t place = line * (problem_.shape.k / 3) / kColumnPeriod;
   if (step != 3 * place + (input == Slot::kA ? 0 : 1)) return 1;
-  return is_split ? 0x40201 : 0x801;
+  return is_split ? 0x40201 / size : 0x801;
 }
 
 // Takes the operand's extents as it is stored.

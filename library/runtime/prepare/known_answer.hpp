@@ -47,8 +47,8 @@ class KnownAnswer {
   Part PartOf(std::int64_t item) const;
   std::vector<std::byte>& Buffer(autogemm::Slot slot);
   AnyScalar Element(autogemm::Slot slot, std::int64_t item, std::int64_t x, std::int64_t y) const;
-  double Lengthening(autogemm::Slot input, std::int64_t line, std::int64_t step,
-                     std::uint64_t hash) const;
+  double Lengthening(autogemm::Slot input, std::int64_t line, std::int64_t step, std::uint64_t hash,
+                     double size) const;
   void Fill(autogemm::Slot role, std::int64_t rows, std::int64_t columns);
   void FillBlocks(autogemm::Slot role, std::int64_t lines);
   void FillItems();
