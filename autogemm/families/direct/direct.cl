@@ -31,10 +31,16 @@ ALWAYS_INLINE void AddProducts(acc_t* sums, const __global input_t* a, const lon
   B_Fetch(b_vectors, b, ldb, b_offsets, k_left);
   UNROLL
   for (int step = 0; step < THREAD_K; ++step) {
+    // Each is decoded once, or the loop would be too long for Mesa to unroll.
+    acc_t a_values[THREAD_M];
+    acc_t b_values[THREAD_N];
+    UNROLL
+    for (int i = 0; i < THREAD_M; ++i) a_values[i] = A_Value(a_vectors, i, step);
+    UNROLL
+    for (int j = 0; j < THREAD_N; ++j) b_values[j] = B_Value(b_vectors, j, step);
     UNROLL
     for (int i = 0; i < THREAD_M * THREAD_N; ++i) {
-      sums[i] = MultiplyAdd(A_Value(a_vectors, i % THREAD_M, step),
-                            B_Value(b_vectors, i / THREAD_M, step), sums[i]);
+      sums[i] = MultiplyAdd(a_values[i % THREAD_M], b_values[i / THREAD_M], sums[i]);
     }
   }
 }
@@ -74,6 +80,9 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_direct(T
       rows[v] = work.row + A_Place(x, v * C_WIDTH);
       columns[v] = work.column + B_Place(y, j);
     }
-    StoreVectors(&out, sums + j * THREAD_M, rows, columns);
+    StoreVectors(&out, sums, rows, columns);
+    // Mesa may not unroll this loop, and an index by j would then put the sums in memory.
+    UNROLL
+    for (int i = 0; i < THREAD_M * (THREAD_N - 1); ++i) sums[i] = sums[i + THREAD_M];
   }
 }

@@ -19,10 +19,18 @@
 
 #include "parts/tile_loads.cl"
 
+#if IS_MESA  // See vectors_for_mesa.cl.
+typedef struct {
+  JOIN(REAL, LANE_SUMS) vector;
+} Sums;
+#define SUM_AT(sums, i) (sums).vector[i]
+#else
 typedef union {
   JOIN(REAL, LANE_SUMS) vector;
   acc_t at[LANE_SUMS];
 } Sums;
+#define SUM_AT(sums, i) (sums).at[i]
+#endif
 
 #define READ_LINE(type, lines, line, offset) \
   (*(const __local type*)((lines) + (line)*PITCH + (offset)))
@@ -108,6 +116,9 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) WARP_ATTRIBUTE voi
       rows[v] = first_row + i % A_FRAGMENTS * MATRIX_M + v * C_WIDTH;
       columns[v] = first_column + i / A_FRAGMENTS * MATRIX_N;
     }
-    StoreVectors(&out, sums[i].at, rows, columns);
+    acc_t own[LANE_SUMS];
+    UNROLL
+    for (int e = 0; e < LANE_SUMS; ++e) own[e] = SUM_AT(sums[i], e);
+    StoreVectors(&out, own, rows, columns);
   }
 }

@@ -13,7 +13,10 @@ ALWAYS_INLINE void AddVector(SumVector* sum, const uint4 bits) {
   SumVector term;
   term.bits = bits;
   UNROLL
-  for (int i = 0; i < WIDTH; ++i) APPEND_WIDE(*sum, i, ELEMENT_AT(*sum, i) + ELEMENT_AT(term, i));
+  for (int i = 0; i < WIDTH; ++i) {
+    const acc_t addend = ELEMENT_AT(term, i);
+    APPEND_WIDE(*sum, i, ELEMENT_AT(*sum, i) + addend);
+  }
 }
 
 __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void reduce_partial_sums(
