@@ -13,7 +13,7 @@
 #   gpus                PoCL passing for each GPU of test/autogemm/gpus.hpp but NVIDIA's, or for
 #                       those in CLGEMM_TEST_GPU
 #   arm                 the library and the tuner built for Arm Linux, and a cut of the suite in qemu
-#   macos               the library, the drop-ins and the tuner compiled for macOS
+#   macos               the library, the drop-ins and the tuner built for macOS, and not run
 #   msvc_names          the CLBlast drop-in's symbols, as MSVC would spell them
 #   tsan                the host code under ThreadSanitizer
 #
@@ -167,8 +167,8 @@ check_defaults() {
     CLGEMM_TEST_CASES=1 GTEST_FILTER=${GTEST_FILTER:-'Defaults.*'} build/bin/offline_test
 }
 
-# Mesa's drivers compile with no GPU behind a stand-in for the kernel's. In strict mode the library
-# fails where Adreno's reports a spill; Apple's tells only in its statistics.
+# Mesa's drivers compile with no GPU behind a stand-in for the kernel's. The library steps down
+# where Adreno's reports a spill; Apple's tells only in its statistics.
 check_mesa() {
   use_sid
   build_here clblas-tune
@@ -180,7 +180,7 @@ check_mesa() {
   for driver in freedreno asahi; do
     OCL_ICD_VENDORS=$sid_libraries/libRusticlOpenCL.so.1 RUSTICL_ENABLE=$driver FD_GPU_ID=740 \
       AGX_MESA_DEBUG=shaderdb MESA_SHADER_CACHE_DISABLE=true \
-      CLGEMM_CACHE_DIR=$log/cache CLGEMM_PROVE=0 CLGEMM_STRICT=1 \
+      CLGEMM_CACHE_DIR=$log/cache CLGEMM_PROVE=0 CLGEMM_LOG=warning \
       "${in_sid[@]}" --preload "$sid_libraries/lib${driver}_noop_drm_shim.so" \
       build/bin/clblas-tune cache fill --shapes "$log/shapes.txt" --jobs "$jobs" \
       --type float,complex-float,half,bfloat16,int8 >"$log/$driver" 2>&1 ||
@@ -188,7 +188,7 @@ check_mesa() {
     tail -n 1 "$log/$driver"
   done
   grep -q ' [1-9][0-9]* loops' "$log/asahi" || fail "Mesa printed no statistics"
-  ! grep ' [1-9][0-9]* scratch' "$log/asahi"
+  ! grep 'steps down\| [1-9][0-9]* scratch' "$log/freedreno" "$log/asahi"
 }
 
 check_gpus() {
@@ -227,13 +227,16 @@ check_arm() {
 }
 
 check_macos() {
-  install_packages python3-venv
+  install_packages python3-venv llvm-14
   install_python_packages zig ziglang
   unpack_debian macos bookworm amd64 "${header_packages[@]}"
-  ln -sfn "$(find "$tools/python-zig" -type d -name ziglang)" "$tools/macos/ziglang"
-  cmake --preset macos --log-level=WARNING >/dev/null
-  ninja -C build-macos -t inputs clblas-tune clgemm_clblas clgemm_clblast | grep '\.o$' |
-    xargs ninja -C build-macos -j "$jobs" --quiet
+  ln -sfn "$(find "$tools/python-zig" -type d -path '*/site-packages/ziglang')" "$tools/macos/ziglang"
+  # Apple's OpenCL stops at 1.2.
+  cpp -DCL_TARGET_OPENCL_VERSION=120 /usr/include/CL/cl.h | grep -o '\<cl[A-Z][A-Za-z0-9]*(' |
+    sed 's/.*/void &void) {}/' >"$tools/macos/opencl.c"
+  "$tools/macos/ziglang/zig" cc -target aarch64-macos -shared "$tools/macos/opencl.c" \
+    -o "$tools/macos/libOpenCL.dylib"
+  build macos clblas-tune clgemm_clblas clgemm_clblast
 }
 
 check_msvc_names() {
