@@ -47,7 +47,10 @@ Session::Session(autogemm::DeviceTraits device, Engines engines, std::vector<Wor
       workloads_(std::move(workloads)),
       seed_(seed),
       checks_(workloads_.size()) {
-  for (const Workload& workload : workloads_) pools_[{workload.product.call.input, workload.data}];
+  for (const Workload& workload : workloads_) {
+    for (const Workload& one : {workload, workload.ForPeers()})
+      pools_[{testbed::InputTypesOf(one.product.call), one.data}];
+  }
   ParallelFor(pools_.size(), [&](std::size_t index) {
     auto& [key, pool] = *std::next(pools_.begin(), static_cast<std::ptrdiff_t>(index));
     pool.emplace(key.first, seed, key.second);
@@ -60,29 +63,37 @@ Session::Session(autogemm::DeviceTraits device, Engines engines, std::vector<Wor
 }
 
 const testbed::OperandPool& Session::PoolFor(const Workload& workload) const {
-  return *pools_.at({workload.product.call.input, workload.data});
+  return *pools_.at({testbed::InputTypesOf(workload.product.call), workload.data});
 }
 
 Result Session::Verify(std::size_t index, std::vector<Entrant>& entrants) {
-  const Workload& workload = workloads_[index];
-  const testbed::Product& product = workload.product;
+  const Workload& given = workloads_[index];
   if (!checks_[index]) {
-    return {workload, 1, {{.engine = std::string(kClgemm), .fault = std::string(kTooLargeFault)}}};
+    return {given, 1, {{.engine = std::string(kClgemm), .fault = std::string(kTooLargeFault)}}};
   }
-  Result result{workload, RotationCount(product, device_.cache_bytes)};
-  const testbed::Operands operands = PoolFor(workload).For(product);
+  Result result{given, RotationCount(given.product, device_.cache_bytes)};
   std::set<const Arena*> loaded;
   for (const auto& engine : engines_) {
-    if (!engine->Takes(workload)) continue;
+    const bool is_ours = engine->info().name == kClgemm || IsForcedVariant(engine->info().name);
+    const bool stands_in = !is_ours && testbed::InputTypesOf(given.product.call).AreMixed();
+    const Workload workload = stands_in ? given.ForPeers() : given;
+    const testbed::Product& product = workload.product;
+    // Other operands need an arena of their own.
+    if (!engine->Takes(workload) || (stands_in && &engine->arena() == &engines_[0]->arena()))
+      continue;
+    const testbed::Operands operands = PoolFor(workload).For(product);
+    const testbed::SampledCheck check =
+        stands_in ? testbed::SampledCheck(product, operands, seed_) : *checks_[index];
     Measurement& measurement = result.measurements.emplace_back();
     measurement.engine = engine->info().name;
     try {
       if (!loaded.contains(&engine->arena())) {
-        engine->arena().Load(PoolFor(workload), operands, result.operand_sets);
+        engine->arena().Load(PoolFor(workload), operands,
+                             RotationCount(product, device_.cache_bytes));
         loaded.insert(&engine->arena());
       }
       Entrant entrant{result.measurements.size() - 1, engine.get()};
-      Admit(index, operands, {engine->Variant(product), engine->Bind(product)}, entrant);
+      Admit(product, operands, check, {engine->Variant(product), engine->Bind(product)}, entrant);
       // The engine's usual way stands if the others are refused or wrong.
       const auto ignoring_faults = [](const auto& action) {
         try {
@@ -94,7 +105,7 @@ Result Session::Verify(std::size_t index, std::vector<Entrant>& entrants) {
       if (workload.set != kAccuracySet)
         ignoring_faults([&] { others = engine->OtherWays(product); });
       for (Way& way : others)
-        ignoring_faults([&] { Admit(index, operands, std::move(way), entrant); });
+        ignoring_faults([&] { Admit(product, operands, check, std::move(way), entrant); });
       entrants.push_back(std::move(entrant));
     } catch (const std::exception& error) {
       measurement.fault = error.what();
@@ -103,16 +114,15 @@ Result Session::Verify(std::size_t index, std::vector<Entrant>& entrants) {
   return result;
 }
 
-void Session::Admit(std::size_t workload, const testbed::Operands& operands, Way way,
-                    Entrant& entrant) const {
-  const testbed::Product& product = workloads_[workload].product;
+void Session::Admit(const testbed::Product& product, const testbed::Operands& operands,
+                    const testbed::SampledCheck& check, Way way, Entrant& entrant) {
   const Engine& engine = *entrant.engine;
   engine.arena().ResetC(operands);
   way.invoke(OffsetsOf(product.call));
   engine.Finish();
   testbed::Verdict verdict;
   if (engine.info().name != kEmptyKernel) {
-    verdict = checks_[workload]->Check(engine.arena().Reader(), engine.Slack(product));
+    verdict = check.Check(engine.arena().Reader(), engine.Slack(product));
   }
   if (!verdict.Passed()) {
     throw std::runtime_error(fmt::format("{}, {}", kWrongResultFault, Describe(verdict)));

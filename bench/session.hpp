@@ -57,8 +57,8 @@ class Session {
   const testbed::OperandPool& PoolFor(const Workload& workload) const;
   Result Verify(std::size_t workload, std::vector<Entrant>& entrants);
   /// Adds the way if it gives a right result, and else throws.
-  void Admit(std::size_t workload, const testbed::Operands& operands, Way way,
-             Entrant& entrant) const;
+  static void Admit(const testbed::Product& product, const testbed::Operands& operands,
+                    const testbed::SampledCheck& check, Way way, Entrant& entrant);
   /// Of each entrant's fastest way, with `depth` calls for each wait. Also gives that way's index.
   std::vector<std::pair<Timing, std::size_t>> Race(const std::vector<Entrant>& entrants,
                                                    const Call& call, int depth,
@@ -71,7 +71,9 @@ class Session {
   Engines engines_;
   std::vector<Workload> workloads_;
   std::uint64_t seed_;
-  std::map<std::pair<DataType, testbed::Distribution>, std::optional<testbed::OperandPool>> pools_;
+  std::map<std::pair<autogemm::InputTypes, testbed::Distribution>,
+           std::optional<testbed::OperandPool>>
+      pools_;
   std::vector<std::optional<testbed::SampledCheck>> checks_;  ///< Of products that fit.
 };
 

@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <limits>
 #include <map>
+#include <tuple>
 
 #include "bench/routines/sets.hpp"
 
@@ -104,6 +105,18 @@ std::vector<Target> Targets(const autogemm::DeviceTraits& device) {
                     {kAccuracySet, "4096x4096x4096 NN wide", {type}, kOwnNative, kMean, 1 / 1.2},
                     {"gpu", "", {type}, kOwnNative, kWorstShape, 1 / 1.03}});
   }
+  const std::vector<std::string_view> four_bits = {"q4_0+bfloat16", "q4_k+bfloat16"};
+  const std::vector<std::string_view> more_bits = {"q6_k+bfloat16", "q8_0+bfloat16"};
+  for (const auto& [part, types, goal] : {std::tuple{"1 to 4 columns", four_bits, 2.0},
+                                          {"5 to 32 columns", four_bits, 1.0},
+                                          {"1 to 4 columns", more_bits, 1.4},
+                                          {"many columns", four_bits, 0.75},
+                                          {"many columns", more_bits, 0.75}}) {
+    targets.push_back({kQuantisedSet, part, types, kCublas, kWorstShape, goal, false, true});
+  }
+  targets.push_back(
+      {kQuantisedSet, "14336x1x", {"q4_0+float", "q4_k+float"}, kOpenBlas, kMean, 3.0});
+  targets.push_back({"fp8", "large", {"e4m3"}, kCublasLt, kMean, 0.95});
   // Shapes that nobody tuned for come within 10% of the goals for the tuned sets.
   for (const std::string_view part : {"odd", "multiples of 8"}) {
     targets.push_back({"random", part, {"float", "half"}, kCublas, kMean, 0.9 * 1.0});

@@ -64,6 +64,26 @@ ListedShape Cube(std::int64_t edge, std::string section = {}) {
   return {.shape = {edge, edge, edge}, .section = std::move(section)};
 }
 
+// A layer of Llama 3 8B's, with the activations that the device's best peer is fastest with.
+std::vector<ListedShape> QuantisedShapes(const Selection& selection) {
+  using enum DataType;
+  std::vector<DataType> weights = {kQ4_0, kQ4_K, kQ6_K, kQ8_0};
+  if (!selection.on_gpu) weights.push_back(kHalf);
+  std::vector<ListedShape> rows;
+  for (const DataType type : weights) {
+    for (const std::int64_t n :
+         selection.on_gpu ? std::vector{1, 2, 4, 8, 16, 32, 2048} : std::vector{1, 4, 32, 256}) {
+      rows.push_back({.shape = {14336, n, 4096},
+                      .transpose_a = Transpose::kYes,
+                      .type = {{type, selection.on_gpu ? kBFloat16 : kFloat}},
+                      .section = n <= 4    ? "1 to 4 columns"
+                                 : n <= 32 ? "5 to 32 columns"
+                                           : "many columns"});
+    }
+  }
+  return rows;
+}
+
 struct Source {
   std::string set;
   std::vector<ListedShape> rows;
@@ -77,6 +97,7 @@ Source ReadSource(const std::string& source, const Selection& selection) {
   if (source == kFirstCallSet) return {source, {Cube(1024)}};
   if (source == kRoutinesSet || source == kHostSet) return {source, {}};
   if (source == kProgramsSet || source == kNewShapesSet) return {source, {}};
+  if (source == kQuantisedSet) return {source, QuantisedShapes(selection)};
   if (const std::string_view file = BuiltInFile("shapes/" + source + ".txt"); !file.empty()) {
     return {source, tuner::ParseShapeList(file)};
   }
@@ -212,6 +233,15 @@ void AddSet(const Source& source, const Selection& selection, std::vector<Worklo
 }
 
 }  // namespace
+
+Workload Workload::ForPeers() const {
+  Workload plain = *this;
+  const autogemm::InputTypes types = testbed::InputTypesOf(product.call);
+  if (!types.AreMixed()) return plain;
+  testbed::SetInputTypes(plain.product.call, types.Plain());
+  testbed::MakeDense(plain.product.call);
+  return plain;
+}
 
 std::string Workload::TypeText() const {
   const Call& call = product.call;

@@ -19,11 +19,12 @@ inline constexpr std::string_view kFirstCallSet = "first-call";
 inline constexpr std::string_view kAccuracySet = "accuracy";
 inline constexpr std::string_view kEmulatedSet = "emulated";
 inline constexpr std::string_view kRandomLargeSet = "random-large";
+inline constexpr std::string_view kQuantisedSet = "quantised";
 inline constexpr std::string_view kProgramsSet = "programs";
 inline constexpr std::string_view kNewShapesSet = "new-shapes";
 inline constexpr std::string_view kSetNames =
-    "gpu, cpu, random, random-large, untuned, batched, fused, accumulate, emulated, launch, "
-    "first-call, programs, "
+    "gpu, cpu, random, random-large, untuned, batched, fused, accumulate, emulated, quantised, "
+    "fp8, launch, first-call, programs, "
     "new-shapes, routines, host and accuracy";
 
 // A program is one workload for each of these sections, in this order.
@@ -46,6 +47,9 @@ struct Workload {
 
   Stream Calls() const { return calls ? *calls : Stream{product}; }
   bool NeedsFreshProcess() const { return calls && section != kSteadyState; }
+
+  /// What a peer runs. None takes mixed inputs, so it gets the weights in the other input's type.
+  Workload ForPeers() const;
 
   /// "float", "float split", "half:float".
   std::string TypeText() const;

@@ -16,8 +16,6 @@ namespace {
 // The last parameters of a space, counted from its end.
 enum LastParameter : std::uint8_t { kBlocksPerCore = 1, kMaySplitK };
 
-// Slices and passes start at multiples of this, which keeps their loads aligned.
-constexpr int kKGranule = 16;
 constexpr int kMinSliceK = 256;
 constexpr double kMaxGroups = 1 << 30;
 
@@ -32,13 +30,18 @@ int LastValue(const Config& config, LastParameter parameter) {
 
 int RealBytes(const Problem& problem) { return NeedsFp64(problem.InputType()) ? 8 : 4; }
 
+// Slices and passes start at multiples of this, which keeps their loads aligned and blocks whole.
+int KGranule(const Problem& problem) {
+  return std::max(16, BlockLengthOf(problem.Types().Weights()));
+}
+
 // The largest of `parts` even shares.
 std::int64_t LargestShare(std::int64_t extent, std::int64_t granule, std::int64_t parts) {
   return std::min(CeilDiv(CeilDiv(extent, granule), parts) * granule, extent);
 }
 
-int EvenDepth(std::int64_t k, int max_depth) {
-  return static_cast<int>(LargestShare(k, std::min(kKGranule, max_depth), CeilDiv(k, max_depth)));
+int EvenDepth(std::int64_t k, int granule, int max_depth) {
+  return static_cast<int>(LargestShare(k, std::min(granule, max_depth), CeilDiv(k, max_depth)));
 }
 
 // The numbers of parts into which an extent can be cut.
@@ -114,8 +117,8 @@ BlockFamily::Partition BlockFamily::BestPartition(const DeviceTraits& device,
   const Shape& shape = problem.shape;
   const std::int64_t cores = device.compute_units;
   const std::int64_t copies = shape.batch * slices;
-  const std::int64_t slice_k = LargestShare(shape.k, kKGranule, slices);
-  const int depth = EvenDepth(slice_k, MaxDepth(device, problem, config));
+  const std::int64_t slice_k = LargestShare(shape.k, KGranule(problem), slices);
+  const int depth = EvenDepth(slice_k, KGranule(problem), MaxDepth(device, problem, config));
   const BlockLimits limits = GetLimits(device, problem, config, depth);
   const PartRange rows(shape.m, limits.row_granule, limits.max_rows);
   const PartRange columns(shape.n, limits.column_granule, limits.max_columns);
@@ -221,7 +224,7 @@ Plan BlockFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
                                 {"LOCAL_VECTORS", LocalBytes(device) / config[kVectorBytes]},
                                 {"ROW_GRANULE", limits.row_granule},
                                 {"COLUMN_GRANULE", limits.column_granule},
-                                {"K_GRANULE", kKGranule}});
+                                {"K_GRANULE", KGranule(problem)}});
   std::vector<Argument> arguments =
       PackedArguments(job.problem, {partition.row_parts, partition.column_parts, partition.slices});
   std::vector<Lane> more = {job.depth};

@@ -9,6 +9,8 @@
 namespace clgemm::autogemm {
 
 // Each is defined in the folder of its name.
+const Family& DecodingFamily();
+const Family& DecodingMmaFamily();
 const Family& DirectFamily();
 const Family& EmulatedFamily();
 const Family& GeneralCpuFamily();
@@ -24,10 +26,10 @@ const Family& TiledFamily();
 
 std::span<const Family* const> Families() {
   static const std::array families = {
-      &HopperFamily(),    &MmaFamily(),        &MatrixFamily(),     &GeneralMmaFamily(),
-      &TiledFamily(),     &DirectFamily(),     &SkinnyFamily(),     &PackedFamily(),
-      &StreamedFamily(),  &GeneralGpuFamily(), &GeneralCpuFamily(), &EmulatedFamily(),
-      &ReferenceFamily(),
+      &HopperFamily(),      &MmaFamily(),      &MatrixFamily(),    &GeneralMmaFamily(),
+      &DecodingMmaFamily(), &TiledFamily(),    &DirectFamily(),    &SkinnyFamily(),
+      &DecodingFamily(),    &PackedFamily(),   &StreamedFamily(),  &GeneralGpuFamily(),
+      &GeneralCpuFamily(),  &EmulatedFamily(), &ReferenceFamily(),
   };
   return families;
 }

@@ -97,7 +97,8 @@ Repacking ChooseRepacking(const Problem& problem, const InputForm& form, int pol
 }
 
 bool CanRepack(const DeviceTraits& device, const Problem& problem) {
-  return !problem.listed && problem.scratch_limit > 0 &&
+  const bool alike = !problem.Types().AreMixed() || IsFloat8(problem.InputType());
+  return alike && !problem.listed && problem.scratch_limit > 0 &&
          device.max_work_group_size >= kRepackThreads &&
          device.local_memory_bytes >= kRepackLocalBytes;
 }

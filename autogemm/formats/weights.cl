@@ -31,6 +31,9 @@
 #else
 #error "weights.cl has no decoder for this type"
 #endif
+#ifndef RUN_OF_QUARTER
+#define RUN_OF_QUARTER(quarter, i) (4 * (quarter) | (i))
+#endif
 #define BLOCK_RUNS (BLOCK_LENGTH / RUN_LENGTH)
 #define WEIGHTS_TO_ELEMENTS(count) ((count) / BLOCK_LENGTH * BLOCK_BYTES)
 #else

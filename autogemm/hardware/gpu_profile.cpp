@@ -59,6 +59,7 @@ const MatrixInstruction* FindMatrixInstruction(const DeviceTraits& device, Matri
                                               256};
   if (opcode == kKhronos.opcode) return input == kKhronos.input ? &kKhronos : nullptr;
   if (input == DataType::kComplexDouble) input = DataType::kDouble;
+  if (input == DataType::kFloat8E5M2) input = DataType::kFloat8E4M3;
   for (const MatrixInstruction& one : ProfileOf(device).instructions) {
     if (one.opcode == opcode && one.input == input && (k == 0 || k == one.k)) return &one;
   }

@@ -18,22 +18,26 @@ constexpr auto kHopper = std::to_array<MatrixInstruction>({
     {kMma, kBFloat16, 16, 16, 1280},
     {kMma, kFloat, 16, 8, 640},
     {kMma, kInt8, 16, 32, 2560},
+    {kMma, kFloat8E4M3, 16, 32, 1024},  // On sm_90 it is converted to half.
     {kMma, kDouble, 16, 8, 128},
     {kMma, kDouble, 16, 4, 128},
-    {kWgmma, kHalf, 64, 16, 2048},  // These four exist on sm_90 alone.
+    {kWgmma, kHalf, 64, 16, 2048},  // These five exist on sm_90 alone.
     {kWgmma, kBFloat16, 64, 16, 2048},
     {kWgmma, kFloat, 64, 8, 1024},
     {kWgmma, kInt8, 64, 32, 4096},
+    {kWgmma, kFloat8E4M3, 64, 32, 4096},
 });
 constexpr auto kAmpere = std::to_array<MatrixInstruction>({{kMma, kHalf, 16, 16, 1024},
                                                            {kMma, kBFloat16, 16, 16, 1024},
                                                            {kMma, kFloat, 16, 8, 512},
                                                            {kMma, kInt8, 16, 32, 2048},
                                                            {kMma, kDouble, 8, 4, 64}});
-constexpr auto kGeForce = std::to_array<MatrixInstruction>({{kMma, kHalf, 16, 16, 512},
-                                                            {kMma, kBFloat16, 16, 16, 512},
-                                                            {kMma, kFloat, 16, 8, 256},
-                                                            {kMma, kInt8, 16, 32, 1024}});
+constexpr auto kGeForce =
+    std::to_array<MatrixInstruction>({{kMma, kHalf, 16, 16, 512},
+                                      {kMma, kBFloat16, 16, 16, 512},
+                                      {kMma, kFloat, 16, 8, 256},
+                                      {kMma, kInt8, 16, 32, 1024},
+                                      {kMma, kFloat8E4M3, 16, 32, 1024}});  // From sm_89 on.
 constexpr auto kTuring = std::to_array<MatrixInstruction>(
     {{kShortMma, kHalf, 16, 16, 512}, {kShortMma, kInt8, 16, 32, 1024}});
 constexpr auto kPascal = std::to_array<MatrixInstruction>({{kDp4a, kInt8, 16, 8, 128}});
@@ -227,9 +231,11 @@ constexpr GpuProfile Profile(std::string_view architectures, Capability has,
 
 constexpr Capability kDataCentre = {
     .floats = 128, .doubles = 64, .memory_bytes = 10, .max_work_items = 2048, .local_kib = 226};
+constexpr Capability kDesktop = {
+    .floats = 128, .doubles = 2, .memory_bytes = 4, .max_work_items = 1536, .local_kib = 98};
 constexpr std::array kNvidiaProfiles = {
     Profile("sm_90", kDataCentre, kHopper),
-    Profile("sm_100", kDataCentre, std::span(kHopper).first(6)),
+    Profile("sm_100", kDataCentre, std::span(kHopper).first(7)),
     Profile(
         "sm_80",
         {.floats = 64, .doubles = 32, .memory_bytes = 10, .max_work_items = 2048, .local_kib = 162},
@@ -237,11 +243,9 @@ constexpr std::array kNvidiaProfiles = {
     Profile(
         "sm_87",
         {.floats = 128, .doubles = 2, .memory_bytes = 8, .max_work_items = 1536, .local_kib = 162},
-        kGeForce),
-    Profile(
-        "sm_8 sm_1",
-        {.floats = 128, .doubles = 2, .memory_bytes = 4, .max_work_items = 1536, .local_kib = 98},
-        kGeForce),
+        std::span(kGeForce).first(4)),
+    Profile("sm_89 sm_1", kDesktop, kGeForce),
+    Profile("sm_8", kDesktop, std::span(kGeForce).first(4)),
     Profile(
         "sm_75",
         {.floats = 64, .doubles = 2, .memory_bytes = 5, .max_work_items = 1024, .local_kib = 64},

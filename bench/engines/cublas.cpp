@@ -55,7 +55,9 @@ class Cublas final : public Engine {
   Cublas(const Cublas&) = delete;
   Cublas& operator=(const Cublas&) = delete;
 
-  bool Takes(const Workload& workload) const override { return workload.EpilogueText().empty(); }
+  bool Takes(const Workload& workload) const override {
+    return workload.EpilogueText().empty() && !autogemm::IsFloat8(workload.product.call.input);
+  }
 
   Invoke Bind(const testbed::Product& product) const override {
     return [this, call = product.call, terms = CublasCall(product), a = arena().a(),

@@ -1,5 +1,5 @@
 // cuBLASLt: the first choices of its heuristic, made once for each shape. It is the peer for fused
-// epilogues, and cuBLAS's other ways for the rest.
+// epilogues and FP8, and cuBLAS's other ways for the rest.
 #include <cublasLt.h>
 #include <fmt/core.h>
 
@@ -63,8 +63,9 @@ class CublasLt final : public Engine {
 
   bool Takes(const Workload& workload) const override {
     const Epilogue& epilogue = workload.product.epilogue;
-    return EpilogueOf(epilogue) != 0 && epilogue.bias != Bias::kPerColumn &&
-           epilogue.activation != Activation::kSilu && workload.product.call.batch_count == 1;
+    return (EpilogueOf(epilogue) != 0 || autogemm::IsFloat8(workload.product.call.input)) &&
+           epilogue.bias != Bias::kPerColumn && epilogue.activation != Activation::kSilu &&
+           workload.product.call.batch_count == 1;
   }
 
   Invoke Bind(const testbed::Product& product) const override {

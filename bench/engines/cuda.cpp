@@ -79,8 +79,9 @@ int FindCudaDevice(const opencl::Device& device) {
 }
 
 cudaDataType CudaTypeOf(DataType type) {
-  constexpr std::array kTypes = {CUDA_R_32F, CUDA_R_64F,  CUDA_C_32F, CUDA_C_64F,
-                                 CUDA_R_16F, CUDA_R_16BF, CUDA_R_8I,  CUDA_R_32I};
+  constexpr std::array kTypes = {CUDA_R_32F,     CUDA_R_64F,    CUDA_C_32F, CUDA_C_64F,
+                                 CUDA_R_16F,     CUDA_R_16BF,   CUDA_R_8I,  CUDA_R_32I,
+                                 CUDA_R_8F_E4M3, CUDA_R_8F_E5M2};
   return kTypes.at(static_cast<std::size_t>(type));
 }
 

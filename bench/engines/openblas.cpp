@@ -35,6 +35,8 @@ class OpenBlas final : public Engine {
 
   Invoke Bind(const testbed::Product& product) const override {
     const Call& call = product.call;
+    if (call.input == DataType::kFloat && call.n == 1 && call.batch_count == 1)
+      return BindGemv(call);
     if (call.input == DataType::kFloat) return BindAs<float>(call, "cblas_sgemm");
     if (call.input == DataType::kDouble) return BindAs<double>(call, "cblas_dgemm");
     if (call.input == DataType::kComplexFloat) {
@@ -44,6 +46,21 @@ class OpenBlas final : public Engine {
   }
 
  private:
+  /// OpenBLAS's SGEMM would pack A first.
+  Invoke BindGemv(const Call& call) const {
+    auto* const gemv = library_.Get<void(int, int, int, int, float, const void*, int, const void*,
+                                         int, float, void*, int)>("cblas_sgemv");
+    const testbed::Storage stored = StorageOf(call, testbed::Role::kA);
+    const int b_step = call.transpose_b == Transpose::kNo ? 1 : static_cast<int>(call.b.ld);
+    return [=, a = arena().a(), b = arena().b(), c = arena().c()](const Offsets& at) {
+      gemv(kCblasColumnMajor, CblasTranspose(call.transpose_a),
+           static_cast<int>(stored.line_length), static_cast<int>(stored.lines),
+           static_cast<float>(call.alpha.real()), Advance(a, at.a, sizeof(float)),
+           static_cast<int>(call.a.ld), Advance(b, at.b, sizeof(float)), b_step,
+           static_cast<float>(call.beta.real()), Advance(c, at.c, sizeof(float)), 1);
+    };
+  }
+
   /// OpenBLAS has no strided batches, so a batch is a loop, as in its users' programs.
   template <typename Scalar>
   Invoke BindAs(const Call& call, const std::string& name) const {

@@ -114,7 +114,7 @@ void PlayForParent(const opencl::Device& device, const Workload& workload,
   try {
     const Site site(device);
     const Engines engines = MakeEngine(site.Get(), settings.child.engine);
-    const testbed::OperandPool pool(workload.product.call.input, settings.seed);
+    const testbed::OperandPool pool(testbed::InputTypesOf(workload.product.call), settings.seed);
     const StagedProgram program(workload.Calls(), pool, MostBufferBytes(device.traits),
                                 settings.seed);
     if (!CanPlay(*engines.front(), engines, program.calls)) {

@@ -2,7 +2,7 @@ clgemm_add_layer(clgemm_test_samples SOURCES samples.cpp DEPENDS clgemm_autogemm
 
 clgemm_add_test(autogemm_test
   SOURCES cpu_test.cpp emit_test.cpp general_test.cpp hardware_test.cpp
-          plan_test.cpp ptx_test.cpp selection_test.cpp variant_test.cpp
+          mixed_test.cpp plan_test.cpp ptx_test.cpp selection_test.cpp variant_test.cpp
   DEPENDS clgemm_test_samples)
 
 # Kernels for hardware that is not here go through whichever offline compilers are.

@@ -14,6 +14,7 @@
 #include "library/select/selection.hpp"
 #include "test/autogemm/samples.hpp"
 #include "test/support/scoped.hpp"
+#include "test/support/text.hpp"
 
 namespace clgemm::autogemm {
 namespace {
@@ -63,7 +64,7 @@ class Offline : public testing::Test {
     testing::AssertionResult compiled =
         Compiles(kernel, {"-cl-std=CL1.2", "-target", "nvptx64-unknown-nvidiacl",
                           "-march=sm_" + std::to_string(std::min(architecture, 90)), "-O2",
-                          "-Xclang", "-target-feature", "-Xclang", "+ptx83", "-Xclang",
+                          "-Xclang", "-target-feature", "-Xclang", "+ptx84", "-Xclang",
                           "-mlink-builtin-bitcode", "-Xclang", LIBCLC, "-S", "-o", ptx});
     if (!compiled) return compiled;
     std::string text = *platform::ReadFile(ptx, 1 << 26);
@@ -93,7 +94,8 @@ class Offline : public testing::Test {
     for (const Family* family : Families()) {
       if (family->GetTier() < lowest) continue;
       for (int found = 0, attempt = 0; found < count && attempt < 20 * count; ++attempt) {
-        Problem problem = sampler_.Problem(device);
+        // The later attempts are for families that take only mixed inputs.
+        Problem problem = attempt < 10 * count ? sampler_.Problem(device) : sampler_.MixedProblem();
         if (found % 2 == 1) problem = sampler_.Extended(problem);
         const std::optional<Variant> variant = sampler_.Variant(*family, device, problem);
         if (!variant) continue;
@@ -209,6 +211,27 @@ TEST_F(Offline, TheTileThatBorrowsRegistersAssembles) {
   const Variant variant = ParseVariant("hopper tile_m=256 tile_n=192 stages=3");
   ASSERT_EQ(variant.Refuses(device, problem), std::nullopt);
   EXPECT_TRUE(Assembles(variant.MakePlan(device, problem).launches.back(), 90));
+}
+
+TEST_F(Offline, KernelsForBlocksAndFloat8Assemble) {
+  if (std::string_view(PTXAS).empty() || std::string_view(LIBCLC).empty()) {
+    GTEST_SKIP() << "ptxas or libclc is not installed";
+  }
+  const auto check = [&](int architecture, std::string_view types, std::int64_t columns) {
+    const DeviceTraits device = test::NvidiaGpu(architecture);
+    const Problem problem =
+        test::Dense(ParseInputTypes(types).value(), "TN", {14336, columns, 4096});
+    const Plan plan = select::BestVariant(device, problem, {}).variant.MakePlan(device, problem);
+    const testing::AssertionResult assembled = Assembles(plan.launches.front(), architecture);
+    EXPECT_TRUE(assembled) << types;
+    const std::string_view log = assembled.message();
+    EXPECT_TRUE(test::Mentions(log.substr(log.find("Compiling entry")), " 0 bytes spill stores"))
+        << types;
+  };
+  check(90, "q6_k+bfloat16", 4);
+  check(90, "q4_k+half", 2048);
+  check(90, "e5m2+e4m3", 2048);
+  check(89, "e4m3", 2048);
 }
 
 // What a vendor's compiler made of a kernel.

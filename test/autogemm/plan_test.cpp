@@ -17,9 +17,9 @@ using Property = std::function<void(const DeviceTraits&, Problem, const Variant&
 void ForSamples(const Property& property) {
   test::Sampler sampler(3);
   for (const DeviceTraits& device : test::AllDevices()) {
-    for (int i = 0; i < 100 && !testing::Test::HasFailure(); ++i) {
-      const Problem problem =
-          i % 4 == 0 ? sampler.Extended(sampler.Problem(device)) : sampler.Problem(device);
+    for (int i = 0; i < 120 && !testing::Test::HasFailure(); ++i) {
+      const Problem plain = i < 100 ? sampler.Problem(device) : sampler.MixedProblem();
+      const Problem problem = i % 4 == 0 ? sampler.Extended(plain) : plain;
       for (const Family* family : Families()) {
         const std::optional<Variant> variant = sampler.Variant(*family, device, problem);
         if (!variant) continue;
@@ -43,7 +43,8 @@ std::vector<KernelSpec> KernelsOf(const Plan& plan) {
 TEST(Plans, FitTheDeviceAndWriteCLast) {
   ForSamples([](const DeviceTraits& device, const Problem& problem, const Variant& variant) {
     const Plan plan = variant.MakePlan(device, problem);
-    ASSERT_LE(plan.launches.size(), variant.family->Name() == "emulated" ? 6U : 3U);
+    const std::size_t decodings = variant.family->NeedsDecoding(device, problem) ? 2 : 0;
+    ASSERT_LE(plan.launches.size(), decodings + (variant.family->Name() == "emulated" ? 6 : 3));
     for (const Launch& launch : plan.launches) {
       EXPECT_EQ(Takes(launch, Slot::kC), &launch == &plan.launches.back());
       EXPECT_GT(launch.work_items, 0);

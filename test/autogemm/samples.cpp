@@ -82,8 +82,8 @@ std::vector<DeviceTraits> AllDevices() {
       TraitsOf("gfx1100"), TraitsOf("mali"), SmallGpu(),    Cpu(4),        Cpu(8),         Cpu(16)};
 }
 
-autogemm::Problem Dense(DataType type, const char* transposes, const autogemm::Shape& shape,
-                        MathMode mode) {
+autogemm::Problem Dense(autogemm::InputTypes type, const char* transposes,
+                        const autogemm::Shape& shape, MathMode mode) {
   return autogemm::DenseProblem(type, mode, *autogemm::ParseTranspose(transposes[0]),
                                 *autogemm::ParseTranspose(transposes[1]), shape);
 }
@@ -101,14 +101,19 @@ std::int64_t Sampler::Extent() {
   return Below(2) == 0 ? extent : autogemm::RoundUp(extent, 16);
 }
 
-autogemm::Problem Sampler::Problem(DataType type, MathMode mode) {
+autogemm::Problem Sampler::Problem(autogemm::InputTypes types, MathMode mode) {
+  const DataType type = types.Plain();
   const std::size_t letters = autogemm::IsComplex(type) ? 3 : 2;
-  const std::string transposes = {"NTC"[Below(letters)], "NTC"[Below(letters)]};
+  std::string transposes = {"NTC"[Below(letters)], "NTC"[Below(letters)]};
   const std::int64_t batch = Below(4) == 0 ? 2 + Below(30) : 1;
+  if (autogemm::IsBlocks(types.a)) transposes[0] = 'T';
+  if (autogemm::IsBlocks(types.b)) transposes[1] = 'N';
+  const int block = autogemm::BlockLengthOf(types.Weights());
   autogemm::Problem problem =
-      Dense(type, transposes.c_str(), {Extent(), Extent(), Extent(), batch}, mode);
+      Dense(types, transposes.c_str(),
+            {Extent(), Extent(), autogemm::RoundUp(Extent(), block), batch}, mode);
   for (autogemm::Operand* operand : {&problem.a, &problem.b, &problem.c}) {
-    if (Below(4) == 0) operand->offset = Below(20);
+    if (Below(4) == 0) operand->offset = Below(20) * (autogemm::IsBlocks(operand->type) ? 2 : 1);
   }
   problem.listed = batch > 1 && Below(3) == 0;
   if (autogemm::SizeOf(type) == 2 && Below(3) == 0) problem.SetOutputType(DataType::kFloat);
@@ -124,6 +129,12 @@ autogemm::Problem Sampler::Problem(const DeviceTraits& device) {
   if (autogemm::NeedsFp64(type) && !device.has_fp64) type = DataType::kFloat;
   const MathMode mode = autogemm::kMathModes.at(Below(autogemm::kMathModes.size()));
   return Problem(type, autogemm::AppliesTo(mode, type) ? mode : MathMode::kFp32);
+}
+
+autogemm::Problem Sampler::MixedProblem() {
+  std::vector<autogemm::InputTypes> all = autogemm::AllInputTypes();
+  std::erase_if(all, [](autogemm::InputTypes types) { return types.AreOrdinary(); });
+  return Problem(all.at(Below(all.size())), MathMode::kFp32);
 }
 
 autogemm::Problem Sampler::Extended(autogemm::Problem problem) {

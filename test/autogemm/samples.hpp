@@ -21,8 +21,8 @@ autogemm::DeviceTraits Cpu(int float_vector_width);
 std::vector<autogemm::DeviceTraits> AllDevices();
 
 /// A dense column-major problem; `transposes` is "NT" or the like.
-autogemm::Problem Dense(DataType type, const char* transposes, const autogemm::Shape& shape,
-                        MathMode mode = MathMode::kFp32);
+autogemm::Problem Dense(autogemm::InputTypes type, const char* transposes,
+                        const autogemm::Shape& shape, MathMode mode = MathMode::kFp32);
 
 /// The family's seeds, or what a general family has in their place.
 std::vector<autogemm::Config> StartingPoints(const autogemm::Family& family,
@@ -34,9 +34,11 @@ class Sampler {
   explicit Sampler(unsigned seed) : random_(seed) {}
 
   /// Any transposes, extents up to 8192, alignment, batch and epilogue.
-  autogemm::Problem Problem(DataType type, MathMode mode);
+  autogemm::Problem Problem(autogemm::InputTypes types, MathMode mode);
   /// The same, with any type that the device has.
   autogemm::Problem Problem(const autogemm::DeviceTraits& device);
+  /// With mixed inputs, or FP8.
+  autogemm::Problem MixedProblem();
 
   /// Gives one of those problems any of the rarer steps of the epilogue, and perhaps groups.
   autogemm::Problem Extended(autogemm::Problem problem);

@@ -119,14 +119,14 @@ bool IsInQuickRun(const Subject& subject) {
     if (family == "tiled") return subject.index == 1 || subject.index == 2;
     return family == "packed" && subject.index < 3;
   }
-  // Behind a decoding launch a family runs kernels that other cases have shown.
+  // Each way of decoding gets a few formats. Behind a decoding launch one family is as good as
+  // another.
   if (!subject.input.AreOrdinary()) {
-    const autogemm::Problem problem =
-        subject.DenseProblem(Transpose::kYes, Transpose::kNo, {256, 256, 256});
-    if (subject.family == nullptr) return false;
-    if (subject.FamilyName() == "packed") return subject.index == 1 || subject.index == 6;
-    return subject.index < 6 && subject.input.AreMixed() &&
-           !subject.family->NeedsDecoding(SharedDevice().traits, problem);
+    const std::string family = subject.FamilyName();
+    if (family == "reference") return subject.index == 0 || subject.index == 6;
+    if (family == "packed") return subject.index == 1 || subject.index == 5;
+    if (family == "decoding") return subject.index == 0;
+    return family == "streamed" && subject.index < 5;
   }
   return subject.family != nullptr || subject.index == 0 || subject.mode == MathMode::kSplit;
 }
@@ -183,7 +183,8 @@ TEST_P(SplitK, IsRightAndRepeatsItsBits) {
 std::vector<Subject> SplittingSubjects() {
   std::vector<Subject> subjects = SubjectsOf({DataType::kFloat, DataType::kHalf});
   std::erase_if(subjects, [](const Subject& subject) {
-    return subject.family == nullptr || !FindParameter(subject.family->Space(), "split_k");
+    return subject.family == nullptr || !FindParameter(subject.family->Space(), "split_k") ||
+           subject.FamilyName().starts_with("decoding");
   });
   return subjects;
 }

@@ -187,7 +187,8 @@ void SubjectTest::SetUp() {
   if (!has_seeds(subject.mode)) {
     // Otherwise a mistake in a family's Check could make it skip all of its tests.
     const bool must_run = subject.family->GetTier() <= autogemm::Tier::kPortable &&
-                          subject.input == DataType::kFloat && subject.index == 0 &&
+                          subject.index == 0 &&
+                          subject.input.AreMixed() == (subject.FamilyName() == "decoding") &&
                           SharedDevice().traits.loop_limit == 0 &&
                           SharedDevice().traits.max_work_group_size >= 1024 &&
                           SharedDevice().traits.kind == autogemm::DeviceKind::kCpu;

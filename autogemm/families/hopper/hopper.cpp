@@ -36,15 +36,25 @@ bool RedoesSums(const Problem& problem) { return problem.mode == MathMode::kSpli
 
 struct HopperConfig {
   int tile_m, tile_n, stages, slots, groups;
+  bool promotes;  ///< Tensor cores sum FP8 in few bits, so each buffer's terms are added apart.
+
+  static HopperConfig Of(const Problem& problem, const Config& config) {
+    return {config[0], config[1], config[2], config[3], config[4], IsFloat8(problem.InputType())};
+  }
 
   // The largest tile's sums fit only if the producer gives up registers, which takes a warpgroup.
-  bool LendsRegisters() const { return tile_m == 256 && tile_n == 192 && groups == 1; }
+  bool LendsRegisters() const {
+    if (promotes) return groups == 1 && tile_n >= 128 && tile_m * tile_n > 128 * 128;
+    return tile_m == 256 && tile_n == 192 && groups == 1;
+  }
   int ProducerWarps() const { return LendsRegisters() ? 4 : 1; }
   int Warps() const { return tile_n / 16 + ProducerWarps(); }
 
   // The rows of one wgmma. ptxas limits its operands to the registers that a warp starts with, so
-  // a tile that needs borrowed ones takes two.
-  int ProductRows() const { return LendsRegisters() ? tile_m / 2 : tile_m; }
+  // a tile that needs borrowed ones takes two. That also leaves room for FP8's terms.
+  int ProductRows() const {
+    return tile_m == 256 && (LendsRegisters() || promotes) ? tile_m / 2 : tile_m;
+  }
 
   // Into how many strips the last wave's tiles can be cut.
   int Strips(const Problem& problem) const {
@@ -58,7 +68,9 @@ struct HopperConfig {
   }
 
   int ConsumerRegisters() const {
-    return LendsRegisters() ? (512 - kProducerRegisters) / (tile_n / 64) : RegisterLimit();
+    // Only the registers that the work-group starts with can be dealt anew.
+    const int all = RegisterLimit() * Warps() / 4;
+    return LendsRegisters() ? (all - kProducerRegisters) / (tile_n / 64) / 8 * 8 : RegisterLimit();
   }
 
   int LocalBytes(const Problem& problem) const {
@@ -75,6 +87,10 @@ class Hopper final : public TileFamily {
   Tier GetTier() const override { return Tier::kEditedBinary; }
   PlaneIntake GetPlaneIntake() const override { return PlaneIntake::kTogether; }
 
+  bool ReadsAsStored(const DeviceTraits& device, const Problem& problem) const override {
+    return IsFloat8(problem.InputType()) && InstructionFor(device, problem) != nullptr;
+  }
+
  private:
   static const MatrixInstruction* InstructionFor(const DeviceTraits& device,
                                                  const Problem& problem) {
@@ -88,7 +104,7 @@ class Hopper final : public TileFamily {
 
   Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
                         const Config& config) const override {
-    const auto c = ConfigAs<HopperConfig>(config);
+    const auto c = HopperConfig::Of(problem, config);
     if (InstructionFor(device, problem) == nullptr) {
       return "the device has no wgmma for this type and math mode";
     }
@@ -102,7 +118,8 @@ class Hopper final : public TileFamily {
       }
     }
     // Products of planes are summed apart before they are added to the tile's sums.
-    if (c.tile_m / 2 * std::min(Planes(problem), 2) + 32 > c.ConsumerRegisters()) {
+    const int terms = c.promotes ? c.ProductRows() / 2 : 0;
+    if (c.tile_m / 2 * std::min(Planes(problem), 2) + terms + 32 > c.ConsumerRegisters()) {
       return "it would spill registers";
     }
     // The system keeps 1 KiB for each work-group.
@@ -120,7 +137,7 @@ class Hopper final : public TileFamily {
 
   Tiling GetTiling(const DeviceTraits& device, const Problem& problem,
                    const Config& config) const override {
-    const auto c = ConfigAs<HopperConfig>(config);
+    const auto c = HopperConfig::Of(problem, config);
     const MatrixInstruction* wgmma = InstructionFor(device, problem);
     const int tile_k = kBoxRowBytes / ElementSize(problem);
     const double products = 1.0 * c.tile_m * c.tile_n * tile_k /
@@ -164,8 +181,8 @@ class Hopper final : public TileFamily {
 
   Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,
                     Plan& plan) const override {
-    const auto c = ConfigAs<HopperConfig>(config);
     const Problem& problem = job.problem;
+    const auto c = HopperConfig::Of(problem, config);
     const Shape& shape = problem.shape;
     const int c_bytes = OutputVectorBytes(problem);
     Launch launch = LaunchOverTiles(

@@ -91,7 +91,46 @@ ALWAYS_INLINE void MultiplyPlanes(acc_t* sums, const Ring* ring, const uint warp
   }
 }
 
-#if PLANES == 1
+#if IS_FLOAT8
+// Tensor cores keep about 14 bits of a sum of FP8. So they sum only one buffer's 128 products, and
+// ordinary additions sum the buffers. While one warpgroup adds, the others have the tensor cores.
+ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int is_strip,
+                                const int k_length) {
+  const int rows = is_strip ? SQUARE : TILE_M;
+  acc_t terms[PRODUCT_ROWS / 2];
+  UNROLL
+  for (int i = 0; i < PRODUCT_ROWS / 2; ++i) terms[i] = ZERO;
+  NO_UNROLL
+  for (int depth = 0; depth < k_length; depth += TILE_K) {
+    WaitForPhase(Full(ring), ring->parity);
+    UNROLL
+    for (int row = 0; row < TILE_M; row += PRODUCT_ROWS) {
+      if (row >= rows) continue;
+      HoldTerms(terms);
+      BEGIN_PRODUCTS();
+      UNROLL
+      for (int step = 0; step < STEPS; ++step) {
+        const ulong a = A_Operand(BufferOfA(ring), 0, step) + row * BOX_ROW_BYTES / 16;
+        const ulong b = B_Operand(BufferOfB(ring) + warpgroup * SQUARE_BYTES, 0, step);
+        if (is_strip) {
+          StartStripProduct(terms, b, a, step > 0);
+        } else {
+          StartTileProduct(terms, b, a, step > 0);
+        }
+      }
+      COMMIT_PRODUCTS();
+      WAIT_FOR_PRODUCTS(0);
+      HoldTerms(terms);
+      if (row + PRODUCT_ROWS >= rows && Lane() == 0) Arrive(Empty(ring));
+      UNROLL
+      for (int i = 0; i < PRODUCT_ROWS / 2; ++i) {
+        if (i < rows / 2) sums[row / 2 + i] += terms[i];
+      }
+    }
+    Advance(ring);
+  }
+}
+#elif PLANES == 1
 // A buffer is given back once the next one's products are queued, so the tensor cores never idle.
 ALWAYS_INLINE void MultiplyTile(acc_t* sums, Ring* ring, const uint warpgroup, const int is_strip,
                                 const int k_length) {

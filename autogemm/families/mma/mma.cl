@@ -37,6 +37,10 @@ typedef uint word_t;
 #define PHASE_BYTES 32
 #define PHASES (BANKS_BYTES / PHASE_BYTES)
 
+#if IS_FLOAT8
+#define ROUNDS_SUMS 1
+#endif
+
 #include "generated"
 
 #define SIDE(name) A_##name

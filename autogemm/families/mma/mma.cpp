@@ -78,7 +78,8 @@ struct MmaConfig {
           IsHeld(device, problem, side) ? std::max(InputVectorBytes(problem, side) / 4, 2) : 0;
       copies += LoadsPerThread(problem, side) * (1 + held);
     }
-    return sums + 3 * FragmentRegisters(problem) / 2 + copies + 28;
+    const int terms = IsFloat8(problem.InputType()) ? 16 : 0;  // Of the instructions under way.
+    return sums + terms + 3 * FragmentRegisters(problem) / 2 + copies + 28;
   }
 };
 
@@ -94,6 +95,10 @@ class Mma final : public TileFamily {
   std::optional<Config> Conservative(const DeviceTraits& /*device*/,
                                      const Problem& /*problem*/) const override {
     return ConfigOf({{"tile_k_bytes", 64}, {"stages", 2}});
+  }
+
+  bool ReadsAsStored(const DeviceTraits& device, const Problem& problem) const override {
+    return IsFloat8(problem.InputType()) && InstructionFor(device, problem, 0) != nullptr;
   }
 
  private:
@@ -174,7 +179,7 @@ class Mma final : public TileFamily {
   }
 
   InputForm GetInputForm(const Problem& problem) const override {
-    return {.needs_k_major = problem.InputType() == DataType::kInt8};
+    return {.needs_k_major = SizeOf(problem.InputType()) == 1};
   }
 
   Launch MakeLaunch(const DeviceTraits& device, const TileJob& job, const Config& config,

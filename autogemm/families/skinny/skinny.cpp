@@ -129,19 +129,21 @@ class Skinny final : public TileFamily {
                     Plan& /*plan*/) const override {
     const auto c = ConfigAs<SkinnyConfig>(config);
     const Problem& problem = job.problem;
-    return LaunchOverTiles(GemmKernel(kSkinnyKernel, problem,
-                                      {{"TILE_M", c.tile_m},
-                                       {"TILE_N", c.tile_n},
-                                       {"THREAD_M", c.thread_m},
-                                       {"THREAD_N", c.thread_n},
-                                       {"THREAD_K", c.thread_k},
-                                       {"THREADS", c.threads},
-                                       {"A_BYTES", c.LoadBytes(problem, Side::kA)},
-                                       {"B_BYTES", c.LoadBytes(problem, Side::kB)},
-                                       {"C_BYTES", SizeOf(problem.c.type)}},
-                                      // The portable conversion would be slower than the memory.
-                                      problem.InputType() == DataType::kHalf && device.TakesPtx()),
-                           job);
+    return LaunchOverTiles(
+        GemmKernel(kSkinnyKernel, problem,
+                   {{"TILE_M", c.tile_m},
+                    {"TILE_N", c.tile_n},
+                    {"THREAD_M", c.thread_m},
+                    {"THREAD_N", c.thread_n},
+                    {"THREAD_K", c.thread_k},
+                    {"THREADS", c.threads},
+                    {"A_BYTES", c.LoadBytes(problem, Side::kA)},
+                    {"B_BYTES", c.LoadBytes(problem, Side::kB)},
+                    {"C_BYTES", SizeOf(problem.c.type)}},
+                   // The portable conversion would be slower than the memory.
+                   (problem.InputType() == DataType::kHalf || IsFloat8(problem.InputType())) &&
+                       device.TakesPtx()),
+        job);
   }
 };
 

@@ -51,16 +51,40 @@ ALWAYS_INLINE void AddProducts(vector_t* sums, const vector_t* x, const __local 
   }
 }
 
-ALWAYS_INLINE void MultiplyTile(const Tile* tile) {
-  vector_t sums[TILE_SUMS];
-  UNROLL
-  for (int i = 0; i < TILE_SUMS; ++i) sums[i] = ZERO_VECTOR;
-  // Lines past the last repeat it; their sums are never stored.
-  const __global stored_t* line[TILE_WIDE];
-  UNROLL
-  for (int i = 0; i < TILE_WIDE; ++i) {
-    line[i] = tile->wide + tile->wide_ld * LESSER(i, tile->wide_lines - 1);
+#if WEIGHTS_ARE_BLOCKS
+#define QUARTER_RUNS LESSER(BLOCK_RUNS, 4)
+
+ALWAYS_INLINE void AddPass(vector_t* sums, const Tile* tile, const __global wide_t** line) {
+  const __local vector_t* narrow = tile->narrow;
+  const long bytes = WEIGHTS_TO_ELEMENTS(tile->depth);
+  NO_UNROLL
+  for (long at = 0; at < bytes; at += BLOCK_BYTES, narrow += BLOCK_RUNS * RUN_VECTORS) {
+    OpenBlock blocks[TILE_WIDE];
+    UNROLL
+    for (int i = 0; i < TILE_WIDE; ++i) {
+      Open(blocks + i, line[i] + at);
+      UNROLL
+      for (int byte = 0; byte < BLOCK_BYTES; byte += CACHE_LINE) {
+        if (PREFETCHES) PREFETCH(line[i] + (at + byte + tile->ahead));
+      }
+    }
+    // Rolled, so that the parts' scales stay in memory, from where a load spreads them for free.
+    NO_UNROLL
+    for (uint quarter = 0; quarter < BLOCK_RUNS / QUARTER_RUNS; ++quarter) {
+      UNROLL
+      for (int v = 0; v < QUARTER_RUNS * RUN_VECTORS; ++v) {
+        const uint run = RUN_OF_QUARTER(quarter, (uint)(v % QUARTER_RUNS));
+        vector_t x[TILE_WIDE];
+        UNROLL
+        for (int i = 0; i < TILE_WIDE; ++i)
+          x[i] = DecodeVector(line[i] + at, blocks + i, run, v / QUARTER_RUNS);
+        AddProducts(sums, x, narrow + run * RUN_VECTORS + v / QUARTER_RUNS, tile->narrow_ld);
+      }
+    }
   }
+}
+#else
+ALWAYS_INLINE void AddPass(vector_t* sums, const Tile* tile, const __global wide_t** line) {
   const long lanes = tile->depth * PARTS;
   const __local vector_t* narrow = tile->narrow;
   vector_t x[TILE_WIDE];
@@ -69,16 +93,30 @@ ALWAYS_INLINE void MultiplyTile(const Tile* tile) {
   for (; at + LANES <= lanes; at += LANES, ++narrow) {
     UNROLL
     for (int i = 0; i < TILE_WIDE; ++i) {
-      x[i] = ReadVector(line[i] + at);
+      x[i] = ReadWide(line[i] + at);
       if (PREFETCHES) PREFETCH(line[i] + (at + tile->ahead));
     }
     AddProducts(sums, x, narrow, tile->narrow_ld);
   }
   if (at < lanes) {
     UNROLL
-    for (int i = 0; i < TILE_WIDE; ++i) x[i] = ReadFirstLanes(line[i] + at, (int)(lanes - at));
+    for (int i = 0; i < TILE_WIDE; ++i) x[i] = ReadFirstWide(line[i] + at, (int)(lanes - at));
     AddProducts(sums, x, narrow, tile->narrow_ld);
   }
+}
+#endif
+
+ALWAYS_INLINE void MultiplyTile(const Tile* tile) {
+  vector_t sums[TILE_SUMS];
+  UNROLL
+  for (int i = 0; i < TILE_SUMS; ++i) sums[i] = ZERO_VECTOR;
+  // Lines past the last repeat it; their sums are never stored.
+  const __global wide_t* line[TILE_WIDE];
+  UNROLL
+  for (int i = 0; i < TILE_WIDE; ++i) {
+    line[i] = tile->wide + tile->wide_ld * LESSER(i, tile->wide_lines - 1);
+  }
+  AddPass(sums, tile, line);
   UNROLL
   for (int j = 0; j < TILE_NARROW; ++j) {
     UNROLL

@@ -15,6 +15,12 @@ constexpr double kUpdateVector = 6;
 // Unlike packed panels, the wide input comes from L2 or beyond, and is not aligned.
 constexpr double kUnpackedSlowdown = 1.1;
 
+// Widening a 16-bit type hides behind the loads.
+double DecodeCycles(DataType type) {
+  if (type == DataType::kQ6_K || type == DataType::kFloat8E4M3) return 2;
+  return IsBlocks(type) || IsFloat8(type) ? 1 : 0;
+}
+
 }  // namespace
 
 StreamedGeometry::StreamedGeometry(const Problem& problem, const Config& config)
@@ -25,13 +31,15 @@ StreamedGeometry::StreamedGeometry(const Problem& problem, const Config& config)
       along_k(IsKMajor(problem, wide)),
       parts(IsComplex(problem.InputType()) ? 2 : 1),
       vector_elements(config[BlockFamily::kVectorBytes] /
-                      SizeOf(AccumulatorOf(problem.InputType()))) {}
+                      SizeOf(AccumulatorOf(problem.InputType()))),
+      decode_cycles(DecodeCycles(problem.Input(wide).type)) {}
 
 // All wide lines times one tile of narrow ones.
 double StreamedGeometry::SweepCycles(std::int64_t wide_lines, std::int64_t k, double passes) const {
   const auto step = [&](int vectors) {
     return kUnpackedSlowdown *
-           StepCycles(vectors * tile_narrow * parts, vectors + tile_narrow * parts);
+               StepCycles(vectors * tile_narrow * parts, vectors + tile_narrow * parts) +
+           vectors * decode_cycles;
   };
   const auto tiles = static_cast<double>(CeilDiv(wide_lines, TileLines()));
   const double finishing =
@@ -61,10 +69,13 @@ double StreamedGeometry::BlockCycles(const DeviceTraits& device, const Problem& 
                          (kUpdateVector + (wide == Side::kB ? vector_elements * kCopy : 0));
 
   const double line_bytes = k * SizeOf(problem.InputType());
+  const DataType wide_type = problem.Input(wide).type;
+  const auto wide_line_bytes =
+      static_cast<double>(ElementsFor(wide_type, block.k) * SizeOf(wide_type));
   const double c_bytes = wide_lines * narrow_lines * SizeOf(problem.c.type);
   return kBlockOverhead + packing + storing +
          FetchCycles(device, problem, narrow_lines * line_bytes + c_bytes) +
-         OverlappedCycles(arithmetic, FetchCycles(device, problem, wide_lines * line_bytes));
+         OverlappedCycles(arithmetic, FetchCycles(device, problem, wide_lines * wide_line_bytes));
 }
 
 }  // namespace clgemm::autogemm

@@ -41,6 +41,7 @@ struct StreamedGeometry {
   bool along_k;  ///< Whether vectors run along k.
   int parts;     ///< Lanes of an element.
   int vector_elements;
+  double decode_cycles;  ///< For each vector of the wide input.
 
  private:
   double SweepCycles(std::int64_t wide_lines, std::int64_t k, double passes) const;

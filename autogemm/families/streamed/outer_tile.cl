@@ -11,7 +11,7 @@ ALWAYS_INLINE void MultiplyVectors(const Tile* tile, const int first_line, const
   vector_t sums[TILE_SUMS];
   UNROLL
   for (int i = 0; i < TILE_SUMS; ++i) sums[i] = ZERO_VECTOR;
-  const __global stored_t* wide = tile->wide + first_line * PARTS;
+  const __global wide_t* wide = tile->wide + first_line * PARTS;
   const __local lane_t* narrow = (const __local lane_t*)tile->narrow;
   NO_UNROLL
   for (int step = 0; step < tile->depth; ++step, wide += tile->wide_ld, narrow += PARTS) {
@@ -19,9 +19,9 @@ ALWAYS_INLINE void MultiplyVectors(const Tile* tile, const int first_line, const
     UNROLL
     for (int i = 0; i < TILE_WIDE; ++i) {
       if (i >= vectors) continue;
-      x[i] = is_partial ? ReadFirstLanes(wide, (tile->wide_lines - first_line) * PARTS)
-                        : ReadVector(wide + i * LANES);
-      if (PREFETCHES && i * LANES * sizeof(stored_t) % CACHE_LINE == 0) {
+      x[i] = is_partial ? ReadFirstWide(wide, (tile->wide_lines - first_line) * PARTS)
+                        : ReadWide(wide + i * LANES);
+      if (PREFETCHES && i * LANES * sizeof(wide_t) % CACHE_LINE == 0) {
         PREFETCH(wide + i * LANES + tile->ahead);
       }
     }

@@ -1,7 +1,7 @@
 // The "wide" input is the one that is streamed, and the "narrow" one is packed. Each has "lines":
 // rows of op(A), or columns of op(B).
 
-#include "parts/cpu/vectors.cl"
+#include "parts/cpu/weights.cl"
 
 #if STREAM_B
 #define PICK_WIDE(of_a, of_b) of_b
@@ -15,13 +15,24 @@
 #define JOIN_SIDES(sums) \
   JoinParts(sums, PICK_WIDE(A_CONJUGATE, B_CONJUGATE), PICK_NARROW(A_CONJUGATE, B_CONJUGATE))
 
+// Where the inputs are mixed, the wide one holds the weights.
+#if IS_MIXED
+typedef weight_t wide_t;
+#define ReadWide ReadWeights
+#define ReadFirstWide ReadFirstWeights
+#else
+typedef stored_t wide_t;
+#define ReadWide ReadVector
+#define ReadFirstWide ReadFirstLanes
+#endif
+
 #define TILE_SUMS (TILE_WIDE * TILE_NARROW * PARTS)
 #define SUMS_AT(i, j) (sums + ((j)*TILE_WIDE + (i)) * PARTS)
 
 // One pass of one tile. Leading dimensions of `wide` count lanes, of `narrow` vectors, and of
 // `totals` elements.
 typedef struct {
-  const __global stored_t* wide;
+  const __global wide_t* wide;
   long wide_ld;
   int wide_lines;  // That exist, from the tile's first on.
   const __local vector_t* narrow;

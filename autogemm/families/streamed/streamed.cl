@@ -12,7 +12,8 @@
 #include "families/streamed/outer_tile.cl"
 #endif
 
-#define WIDE_AT PICK_WIDE(A_AT, B_AT)
+#define WIDE_AT(line, step) \
+  ((const __global wide_t*)PICK_WIDE(A_AT, B_AT)(line, WEIGHTS_TO_ELEMENTS(step)))
 #define NARROW_AT PICK_NARROW(A_AT, B_AT)
 
 // `totals` has a line of `totals_ld` elements for each narrow line.

@@ -36,13 +36,24 @@ class Streamed final : public BlockFamily {
 
   std::string_view Name() const override { return "streamed"; }
 
+  // A 16-bit input is not always the weights: beside a larger one of floats, it is decoded first.
+  bool ReadsAsStored(const DeviceTraits& /*device*/, const Problem& problem) const override {
+    if (!problem.Types().AreMixed() || IsBlocks(problem.Types().Weights())) return true;
+    const Shape& shape = problem.DecidingShape();
+    return shape.Outer(problem.WeightSide()) >=
+           std::min<std::int64_t>(shape.Outer(OtherSide(problem.WeightSide())), kMaxNarrowLines);
+  }
+
   std::vector<Config> Seeds(const DeviceTraits& device, const Problem& problem) const override {
     const Shape& shape = problem.shape;
-    if (device.kind != DeviceKind::kCpu || std::min(shape.m, shape.n) > kMaxNarrowLines) return {};
+    if (device.kind != DeviceKind::kCpu) return {};
     std::vector<Config> seeds;
     for (const Side wide : kSides) {
       const std::int64_t narrow_lines = wide == Side::kA ? shape.n : shape.m;
-      if (narrow_lines > kMaxNarrowLines) continue;
+      // Weights that are not streamed would have to be decoded first, which may cost more.
+      if (problem.Types().AreMixed() ? wide != problem.WeightSide()
+                                     : narrow_lines > kMaxNarrowLines)
+        continue;
       for (const int tile_narrow : {1, 2, 3, 4, 6, 8}) {
         const bool is_half_empty = tile_narrow >= 2 * narrow_lines;
         const bool is_too_small = tile_narrow < std::min<std::int64_t>(narrow_lines, 3);
@@ -67,13 +78,15 @@ class Streamed final : public BlockFamily {
     const bool is_bound_by_memory = tile_narrow < 4;
     // Unless lines run along k, each step of a pass is a stream that the hardware has to follow.
     const int streams = is_bound_by_memory ? 8 : 16;
-    const int run = is_bound_by_memory ? 4096 : 1024;
-    Config config = ConfigOf({{"vector_bytes", NativeVectorBytes(device)},
-                              {"block_k", along_k ? run : streams},
-                              {"stream_b", wide == Side::kB},
-                              {"tile_wide", 1},
-                              {"tile_narrow", tile_narrow},
-                              {"prefetch", is_bound_by_memory ? kNone : kNextRuns}});
+    const bool is_mixed = problem.Types().AreMixed();
+    const int run = is_bound_by_memory || (is_mixed && tile_narrow == 4) ? 4096 : 1024;
+    Config config =
+        ConfigOf({{"vector_bytes", NativeVectorBytes(device)},
+                  {"block_k", along_k ? run : streams},
+                  {"stream_b", wide == Side::kB},
+                  {"tile_wide", 1},
+                  {"tile_narrow", tile_narrow},
+                  {"prefetch", is_bound_by_memory && !(is_mixed && along_k) ? kNone : kNextRuns}});
     for (const int tile_wide : {2, 3, 4}) {
       Config wider = config;
       wider[StreamedGeometry::kTileWide] = tile_wide;
@@ -90,6 +103,11 @@ class Streamed final : public BlockFamily {
 
   Refusal KernelRefuses(const Problem& problem, const Config& config) const override {
     const StreamedGeometry geometry(problem, config);
+    if (problem.Types().AreMixed() && geometry.wide != problem.WeightSide()) {
+      return "stream_b must name the input that holds the weights";
+    }
+    if (config[kBlockK] % BlockLengthOf(problem.Types().Weights()) != 0)
+      return "block_k must be whole blocks of weights";
     return RefusesInexactSums(problem,
                               config[kBlockK] / (geometry.along_k ? geometry.vector_elements : 1));
   }
@@ -127,7 +145,7 @@ class Streamed final : public BlockFamily {
         geometry.OddVectors(RoundUp(job.block.Outer(geometry.wide), geometry.TileLines()));
     const std::int64_t elements_ahead =
         config[StreamedGeometry::kPrefetch] == kAlongRuns
-            ? kBytesAlongRuns / SizeOf(problem.InputType())
+            ? kBytesAlongRuns / SizeOf(problem.Input(geometry.wide).type)
             : problem.Input(geometry.wide).ld * (geometry.along_k ? geometry.tile_wide : job.depth);
     return {GemmKernel(kStreamedKernel, problem,
                        {{"STREAM_B", geometry.wide == Side::kB},

@@ -10,6 +10,13 @@
 #define COPY_ASYNC_8(address, source, exists) COPY_ASYNC_AS("ca", 8, address, source, exists)
 #define COPY_ASYNC_16(address, source, exists) COPY_ASYNC_AS("cg", 16, address, source, exists)
 
+// Reads up to 16 `bytes`, and fills the rest of the vector at the __local `target` with zeros.
+#define COPY_FIRST_BYTES_ASYNC(target, source, bytes)                                         \
+  asm volatile(                                                                               \
+      "cp.async.cg.shared.global.L2::128B [%0], [%1], 16, %2;" ::"r"((uint)(size_t)(target)), \
+      "l"((ulong)(source)), "r"(bytes)                                                        \
+      : "memory")
+
 #define HAS_ASYNC_COPIES (ARCHITECTURE >= 80)
 #if HAS_ASYNC_COPIES
 #define COMMIT_COPIES() asm volatile("cp.async.commit_group;" ::: "memory")

@@ -25,7 +25,20 @@ PtxTypes TypesOf(DataType input) {
   if (input == DataType::kDouble) return {"f64", "f64", "+d"};
   if (input == DataType::kInt8) return {"s8", "s32", "+r"};
   if (input == DataType::kFloat) return {"tf32", "f32", "+f"};
+  if (IsFloat8(input)) return {NameOf(input), "f32", "+f"};
   return {input == DataType::kHalf ? "f16" : "bf16", "f32", "+f"};
+}
+
+// "f16.f16" for A and B, or for B and A. The two kinds of FP8 mix, and E5M2 counts as the weights.
+std::string InputTypesText(const KernelSpec& spec, bool b_first) {
+  const DataType input = InputOf(spec);
+  const auto is_e5m2 = [&](int of_b) {
+    return std::ranges::count(spec.constants, Constant{"WEIGHTS_IN_B", of_b}) > 0;
+  };
+  const auto name = [&](bool of_b) {
+    return IsFloat8(input) && is_e5m2(of_b) ? "e5m2" : TypesOf(input).input;
+  };
+  return fmt::format("{}.{}", name(b_first), name(!b_first));
 }
 
 // "{%4, %5}".
@@ -66,8 +79,8 @@ std::string EmitMma(const KernelSpec& spec) {
       "               : {6}\n"
       "               : {7}, {8});\n"
       "}}\n",
-      m, k, fmt::format("{0}.{1}.{1}.{0}", types.sum, types.input), Placeholders(0, sums),
-      Placeholders(sums, a_words), Placeholders(sums + a_words, b_words),
+      m, k, fmt::format("{0}.{1}.{0}", types.sum, InputTypesText(spec, false)),
+      Placeholders(0, sums), Placeholders(sums, a_words), Placeholders(sums + a_words, b_words),
       Operands(types.sum_constraint, "sums", sums), Operands(word, "a", a_words),
       Operands(word, "b", b_words));
 }
@@ -90,14 +103,18 @@ std::string EmitWgmma(const KernelSpec& spec) {
         "      : {9}\n"
         "      : \"l\"(b), \"l\"(a), \"r\"(add));\n"
         "}}\n\n",
-        sums + 2, 64, rows, 32 / SizeOf(input), fmt::format("{0}.{1}.{1}", types.sum, types.input),
-        Placeholders(0, sums), sums, sums + 1, modifiers, Operands(constraint, "sums", sums), name);
+        sums + 2, 64, rows, 32 / SizeOf(input),
+        fmt::format("{}.{}", types.sum, InputTypesText(spec, true)), Placeholders(0, sums), sums,
+        sums + 1, modifiers, Operands(constraint, "sums", sums), name);
+  };
+  const auto hold = [&](std::string_view name, int rows) {
+    return fmt::format(
+        "ALWAYS_INLINE void {}(acc_t* sums) {{ asm volatile(\"\" : {} : : \"memory\"); }}\n", name,
+        Operands(constraint, "sums", rows / 2));
   };
   return product("StartTileProduct", spec.Get("PRODUCT_ROWS")) + product("StartStripProduct", 64) +
-         fmt::format(
-             "ALWAYS_INLINE void HoldSums(acc_t* sums) {{ asm volatile(\"\" : {} : : \"memory\"); "
-             "}}\n",
-             Operands(constraint, "sums", spec.Get("TILE_M") / 2));
+         hold("HoldSums", spec.Get("TILE_M")) +
+         (IsFloat8(input) ? hold("HoldTerms", spec.Get("PRODUCT_ROWS")) : "");
 }
 
 }  // namespace clgemm::autogemm

@@ -15,6 +15,7 @@ std::string EmitMma(const KernelSpec& spec);
 /// StartTileProduct(sums, b, a, accumulate): one wgmma for 64 columns and TILE_M rows of C.
 /// StartStripProduct: the same for 64 rows.
 /// HoldSums(sums): keeps the compiler from moving uses of the sums across this point.
+/// HoldTerms(terms): for FP8, the same for the sums of one wgmma.
 std::string EmitWgmma(const KernelSpec& spec);
 
 }  // namespace clgemm::autogemm

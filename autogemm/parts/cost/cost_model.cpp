@@ -33,11 +33,12 @@ double LoadCycles(const Rates& rates, const Problem& problem, const Tiling& tili
       std::min<std::int64_t>(side == Side::kA ? tiling.m : tiling.n, problem.shape.Outer(side)));
   const bool k_major = IsKMajor(problem, side);
   const double runs = k_major ? outer : tiling.k;
-  const double run_bytes = (k_major ? tiling.k : outer) * SizeOf(problem.InputType());
   const Operand& input = problem.Input(side);
+  const double run_bytes =
+      (k_major ? ElementsFor(input.type, tiling.k) : outer) * SizeOf(input.type);
   const double lines =
       std::max(FetchedBytes(input, run_bytes, kCacheLineBytes) / kCacheLineBytes, 1.0);
-  const bool mid_sector = input.ld * SizeOf(problem.InputType()) % kSectorBytes != 0;
+  const bool mid_sector = input.ld * SizeOf(input.type) % kSectorBytes != 0;
   return runs * (FetchedBytes(input, run_bytes, kSectorBytes) / rates.cache_bytes +
                  lines * rates.cycles_per_cache_line +
                  (mid_sector ? run_bytes / kCacheLineBytes * tiling.mid_sector_cycles : 0));

@@ -1,0 +1,166 @@
+// How TILE_K steps of both inputs get into a stage of local memory, and how they lie there. Past
+// the end of k a stage holds zeros, which are weights of 0 in every format. Lines that do not exist
+// keep whatever they held, which reaches only sums outside C.
+
+#include "parts/schedule/work.cl"
+#include "parts/vectors.cl"
+
+#if WEIGHTS_IN_B
+#define PICK_WIDE(of_a, of_b) of_b
+#define PICK_NARROW(of_a, of_b) of_a
+#else
+#define PICK_WIDE(of_a, of_b) of_a
+#define PICK_NARROW(of_a, of_b) of_b
+#endif
+#define TILE_WIDE PICK_WIDE(TILE_M, TILE_N)
+#define TILE_NARROW PICK_NARROW(TILE_M, TILE_N)
+#define SPAN 256
+#define TILE_K (K_WARPS * SPAN)
+#define THREADS (TILE_WIDE / WARP_WIDE * K_WARPS * 32)
+#define LANE ((uint)get_local_id(0) % 32)
+#define WEIGHT_SIZE ((int)sizeof(weight_t))
+
+// Weights are copied as the aligned vectors that cover them, wherever they start. A line so lies as
+// many bytes into its first vector as it does in global memory.
+#define STEP_BYTES (K_WARPS * SPAN_BYTES)
+#define SHIFT_OF(address) (WIDE_IS_ALIGNED ? 0 : (uint)(size_t)(address) % 16)
+#define LINE_VECTORS ((STEP_BYTES + (WIDE_IS_ALIGNED ? 0 : 30)) / 16)
+#define WIDE_COPIES ((TILE_WIDE * LINE_VECTORS + THREADS - 1) / THREADS)
+
+// Without tensor cores the narrow input is staged as floats, so that it is converted only once.
+#if ON_TENSOR_CORES
+typedef input_t narrow_t;
+#define NARROW_SIZE INPUT_SIZE
+#define ToNarrow(x) (x)
+#else
+typedef float narrow_t;
+#define NARROW_SIZE 4
+#define ToNarrow InputToAcc
+#endif
+
+// Pitches count vectors. They are odd, and narrow lines have a gap after each quarter of a span, so
+// that the lanes of a warp read different banks. The host counts on these sizes.
+#define PER_VECTOR (16 / NARROW_SIZE)
+#define WIDE_PITCH (LINE_VECTORS | 1)
+#define WIDE_VECTORS (TILE_WIDE * WIDE_PITCH)
+#define NARROW_PLACE(depth) ((depth) / PER_VECTOR + (depth) / 64 * 2)
+#define NARROW_PITCH (NARROW_PLACE(TILE_K) | 1)
+#define STAGE_VECTORS (WIDE_VECTORS + TILE_NARROW * NARROW_PITCH)
+
+#include "isa/ptx/async_copy.cl"
+
+// Where the next stage comes from.
+typedef struct {
+  const __global uchar* wide;
+  long wide_ld;    // In bytes.
+  int wide_lines;  // That exist, from the tile's first on.
+  const __global input_t* narrow;
+  long narrow_ld;
+  long narrow_k_step;
+  int narrow_lines;
+  int k_left;
+} Sources;
+
+// One vector of weights, of which `bytes` come before the end of its line.
+typedef struct {
+  const __global uchar* source;
+  uint place;
+  int bytes;
+  int exists;
+} WideCopy;
+
+ALWAYS_INLINE WideCopy FindWideCopy(const Sources* sources, const int turn, const int bytes_left) {
+  const uint index = (uint)get_local_id(0) % THREADS + (uint)turn * THREADS;
+  const uint line = index / LINE_VECTORS;
+  const __global uchar* first = sources->wide + sources->wide_ld * line;
+  const int at = (int)(index % LINE_VECTORS * 16) - (int)SHIFT_OF(first);
+  const WideCopy copy = {first + at, line * WIDE_PITCH + index % LINE_VECTORS,
+                         LESSER(GREATER(bytes_left - at, 0), 16),
+                         (int)line < LESSER(sources->wide_lines, TILE_WIDE)};
+  return copy;
+}
+
+ALWAYS_INLINE void CopyWide(__local uint4* stage, const Sources* sources) {
+  const int k_left = LESSER(sources->k_left, 2 * TILE_K);
+  const int bytes_left = WEIGHTS_ARE_BLOCKS ? k_left / 32 * SPAN_BYTES / 8 : k_left * WEIGHT_SIZE;
+#if HAS_ASYNC_COPIES
+  UNROLL
+  for (int turn = 0; turn < WIDE_COPIES; ++turn) {
+    const WideCopy copy = FindWideCopy(sources, turn, bytes_left);
+    if (copy.exists) COPY_FIRST_BYTES_ASYNC(stage + copy.place, copy.source, copy.bytes);
+  }
+#else
+  // All loads are under way before the first store waits for one.
+  uint4 held[WIDE_COPIES];
+  UNROLL
+  for (int turn = 0; turn < WIDE_COPIES; ++turn) {
+    const WideCopy copy = FindWideCopy(sources, turn, bytes_left);
+    held[turn] = (uint4)(0);
+    if (copy.exists && copy.bytes == 16) held[turn] = *(const __global uint4*)copy.source;
+  }
+  UNROLL
+  for (int turn = 0; turn < WIDE_COPIES; ++turn) {
+    const WideCopy copy = FindWideCopy(sources, turn, bytes_left);
+    if (copy.exists) stage[copy.place] = held[turn];
+  }
+  // The buffer may end with a line.
+  NO_UNROLL
+  for (int turn = 0; bytes_left < LINE_VECTORS * 16 && turn < WIDE_COPIES; ++turn) {
+    const WideCopy copy = FindWideCopy(sources, turn, bytes_left);
+    NO_UNROLL
+    for (int i = 0; copy.exists && i < copy.bytes % 16; ++i) {
+      ((__local uchar*)(stage + copy.place))[i] = copy.source[i];
+    }
+  }
+#endif
+}
+
+ALWAYS_INLINE void CopyNarrow(__local uint4* lines, const Sources* sources) {
+  const uint width = NARROW_IN_VECTORS ? 16 / INPUT_SIZE : 1;
+  const uint end = (uint)LESSER(sources->narrow_lines, TILE_NARROW) * (TILE_K / width);
+  for (uint index = (uint)get_local_id(0); index < end; index += THREADS) {
+    const uint line = index / (TILE_K / width);
+    const uint depth = index % (TILE_K / width) * width;
+    const int exists = (int)depth < sources->k_left;
+    const __global input_t* source =
+        sources->narrow + sources->narrow_ld * line + sources->narrow_k_step * depth;
+    __local uint4* target = lines + line * NARROW_PITCH + NARROW_PLACE(depth);
+#if !NARROW_IN_VECTORS
+    ((__local narrow_t*)target)[depth % PER_VECTOR] = ToNarrow(exists ? *source : (input_t)0);
+#elif NARROW_SIZE > INPUT_SIZE
+    const uint4 pairs = exists ? *(const __global uint4*)source : (uint4)(0);
+#define WIDENED(pair) \
+  as_uint(InputToAcc((ushort)(pair))), as_uint(InputToAcc((ushort)((pair) >> 16)))
+    target[0] = (uint4)(WIDENED(pairs.x), WIDENED(pairs.y));
+    target[1] = (uint4)(WIDENED(pairs.z), WIDENED(pairs.w));
+#elif HAS_ASYNC_COPIES
+    COPY_FIRST_BYTES_ASYNC(target, source, exists ? 16 : 0);
+#else
+    *target = exists ? *(const __global uint4*)source : (uint4)(0);
+#endif
+  }
+}
+
+// Copies are committed even when there is nothing left, so that waits can count on them.
+ALWAYS_INLINE void FillStage(__local uint4* stage, Sources* sources) {
+  if (sources->k_left > 0) {
+    CopyWide(stage, sources);
+    CopyNarrow(stage + WIDE_VECTORS, sources);
+  }
+  COMMIT_COPIES();
+  sources->wide += STEP_BYTES;
+  sources->narrow += sources->narrow_k_step * TILE_K;
+  sources->k_left -= TILE_K;
+}
+
+// As formats/weights.cl asks for.
+ALWAYS_INLINE uint4 ReadSixteenBytes(const __local uchar* first) {
+#if WIDE_IS_ALIGNED && (!WEIGHTS_ARE_BLOCKS || WEIGHT_TYPE == TYPE_Q4_K)
+  return *(const __local uint4*)first;
+#else
+  const uint shift = (uint)(size_t)first % 4;
+  const __local uint* words = (const __local uint*)(first - shift);
+#define SHIFTED_WORD(i) (uint)(((ulong)words[i + 1] << 32 | words[i]) >> 8 * shift)
+  return (uint4)(SHIFTED_WORD(0), SHIFTED_WORD(1), SHIFTED_WORD(2), SHIFTED_WORD(3));
+#endif
+}
