@@ -142,7 +142,7 @@ trial_python() {
   rm -rf python-source
   quietly venv/bin/pip install wheels/clgemm-*-py3-none-*.whl pytest gguf ml_dtypes
   CLGEMM_VARIANT=reference venv/bin/python -B -m pytest -q -p no:cacheprovider "$checkout/test/python"
-  expect "variant" venv/bin/clblas-tune explain 64x64x64
+  expect "Ladder" venv/bin/clblas-tune explain 64x64x64
   echo "$(basename wheels/*.whl) works"
 
   quietly venv/bin/pip uninstall --yes clgemm

@@ -7,7 +7,7 @@ clgemm_add_test(bench_logic_test
   DEPENDS clgemm_bench_logic)
 
 clgemm_add_test(bench_device_test
-  SOURCES program_test.cpp session_test.cpp
+  SOURCES contest_test.cpp program_test.cpp session_test.cpp
   DEPENDS clgemm_bench_engines
   LABELS device)
 add_dependencies(bench_device_test clblas-bench)
