@@ -85,6 +85,10 @@ void Arena::Load(const testbed::OperandPool& pool, const testbed::Operands& oper
   // Written in full, so that no timed call is the first to touch a page.
   Fill(c_, operands.c.Resized(steps_.c * sets));
   Fill(bias_, operands.bias);
+  Fill(row_scales_, operands.row_scales);
+  Fill(column_scales_, operands.column_scales);
+  Fill(addend_, operands.addend);
+  Fill(row_counts_, operands.row_counts);
 }
 
 void Arena::ResetC(const testbed::Operands& operands) { Fill(c_, operands.c); }
@@ -103,6 +107,7 @@ Offsets Arena::NextSet(const Offsets& first) {
 
 void Arena::Fill(Region& region, const testbed::Array& array) {
   const std::size_t bytes = array.size() * array.element_size();
+  if (bytes == 0) return;
   if (bytes > region.capacity) {
     region = {};
     region = {allocate_(bytes), bytes};

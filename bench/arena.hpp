@@ -35,7 +35,9 @@ struct Offsets {
   std::size_t c = 0;
 };
 
-inline Offsets OffsetsOf(const Call& call) { return {call.a.offset, call.b.offset, call.c.offset}; }
+inline Offsets OffsetsOf(const Call& call) {
+  return {call.a.offset, call.b.offset, MatrixOf(call, testbed::Role::kC).offset};
+}
 
 class Arena {
  public:
@@ -56,6 +58,11 @@ class Arena {
   void* b() const { return b_.buffer->Handle(); }
   void* c() const { return c_.buffer->Handle(); }
   void* bias() const { return bias_.buffer->Handle(); }
+  // Only if the operands have them. Every set shares these, as it does the bias.
+  void* row_scales() const { return row_scales_.buffer->Handle(); }
+  void* column_scales() const { return column_scales_.buffer->Handle(); }
+  void* addend() const { return addend_.buffer->Handle(); }
+  void* row_counts() const { return row_counts_.buffer->Handle(); }
 
  private:
   struct Region {
@@ -69,7 +76,7 @@ class Arena {
 
   Allocate allocate_;
   const testbed::OperandPool* pool_ = nullptr;
-  Region a_, b_, c_, bias_;
+  Region a_, b_, c_, bias_, row_scales_, column_scales_, addend_, row_counts_;
   Offsets steps_;
   std::size_t sets_ = 1;
   std::size_t next_set_ = 0;

@@ -1,12 +1,14 @@
 #include "bench/workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 #include <span>
 #include <stdexcept>
+#include <utility>
 
 #include "autogemm/emit/embedded_file.hpp"
 #include "bench/routines/sets.hpp"
@@ -22,8 +24,6 @@ namespace {
 
 using testbed::Distribution;
 using tuner::ListedShape;
-
-constexpr std::array<std::string_view, 4> kActivationNames = {"", "relu", "gelu", "silu"};
 
 std::vector<ListedShape> RandomShapes(const Selection& selection) {
   constexpr int kShapesOfEachKind = 15;
@@ -114,18 +114,38 @@ Source ReadSource(const std::string& source, const Selection& selection) {
                   source, reason, kSetNames));
 }
 
-Epilogue EpilogueNamedBy(std::string_view title) {
-  Epilogue epilogue;
-  if (title.find("bias") != std::string_view::npos) epilogue.bias = Bias::kPerRow;
-  for (std::size_t i = 1; i < kActivationNames.size(); ++i) {
-    if (title.ends_with(kActivationNames[i])) epilogue.activation = static_cast<Activation>(i);
-  }
-  return epilogue;
+bool TakesEpilogue(DataType output, const Epilogue& epilogue) {
+  if (autogemm::IsComplex(output)) return false;
+  return output != DataType::kInt32 || epilogue.activation <= Activation::kRelu;
 }
 
-bool TakesEpilogue(DataType input, const Epilogue& epilogue) {
-  if (autogemm::IsComplex(input)) return false;
-  return input != DataType::kInt8 || epilogue.activation <= Activation::kRelu;
+// As a router deals tokens to experts: their shares are log-normal, and the same in every run. A
+// list gets the groups that counts would.
+testbed::Product UnevenGroups(ListedShape row) {
+  constexpr double kSpread = 0.7;
+  const bool listed = std::exchange(row.details.listed, false);
+  if (listed) row.details.grouping = autogemm::Grouping::kCountedColumns;
+  testbed::Product product = tuner::ProductOf(row);
+  testbed::Random random(1);
+  std::vector<double> ends = {0};
+  for (std::size_t i = 0; i < product.row_counts.size(); ++i)
+    ends.push_back(ends.back() + std::exp(kSpread * random.Normal()));
+  const auto end = [&](std::size_t i) {
+    return std::llround(ends[i] / ends.back() * static_cast<double>(product.call.m));
+  };
+  std::vector<Group> groups;
+  for (std::size_t i = 0; i < product.row_counts.size(); ++i) {
+    product.row_counts[i] = static_cast<std::int32_t>(end(i + 1) - end(i));
+    const Call part = PartOf(product, i).call;
+    const Call& whole = product.call;
+    groups.push_back({part.m, part.n, part.k, part.a.offset - whole.a.offset,
+                      part.b.offset - whole.b.offset, part.c.offset - whole.c.offset, 0, 0, 0,
+                      part.alpha, part.beta});
+  }
+  if (!listed) return product;
+  product.groups = std::move(groups);
+  product.row_counts.clear();
+  return product;
 }
 
 void AddRow(const std::string& set, ListedShape row, TypePair types, MathMode mode,
@@ -135,13 +155,12 @@ void AddRow(const std::string& set, ListedShape row, TypePair types, MathMode mo
   row.type = types.input;
   row.mode = mode;
   if (!row.details.output) row.details.output = types.output;
-  Workload workload{set, row.section, tuner::ProductOf(row)};
+  const bool has_groups = row.details.grouping != autogemm::Grouping::kNone;
+  Workload workload{set, row.section, has_groups ? UnevenGroups(row) : tuner::ProductOf(row)};
   workload.count = row.count.value_or(1);
   if (set == "accumulate") workload.product.call.beta = 1;
-  if (set == "fused") {
-    workload.product.epilogue = EpilogueNamedBy(row.section);
-    if (!TakesEpilogue(types.input.Plain(), workload.product.epilogue)) return;
-  }
+  if (set == "fused" && !TakesEpilogue(workload.product.call.output, workload.product.epilogue))
+    return;
   workloads.push_back(workload);
   if (set != kAccuracySet) return;
   for (const Distribution data : {Distribution::kPositive, Distribution::kWideExponent}) {
@@ -201,6 +220,16 @@ void AddPlayedFile(const std::string& path, const Selection& selection,
                    std::vector<Workload>& workloads) {
   std::vector<Workload> rows;
   AddSource({std::string(kProgramsSet), tuner::ReadShapeList(path)}, selection, rows);
+  for (const Workload& row : rows) {
+    const Epilogue& epilogue = row.product.epilogue;
+    if (row.product.HasGroups() || row.product.call.d || epilogue.row_scales ||
+        epilogue.column_scales || epilogue.bias_type || epilogue.bias_stride != 0) {
+      throw std::invalid_argument(
+          fmt::format("{} cannot be played, since a program's buffers are A, B, C and one bias; "
+                      "measure the file as a set",
+                      row.ShapeText()));
+    }
+  }
   std::map<std::string, std::vector<CountedCall>> by_type;
   for (const Workload& row : rows) by_type[row.TypeText()].push_back({row.product, row.count});
   for (const auto& [type, calls] : by_type) AddPlayed({path, Interleave(calls)}, workloads);
@@ -259,11 +288,15 @@ std::string Workload::TransposeText() const {
 }
 
 std::string Workload::EpilogueText() const {
-  std::string text = product.epilogue.bias == Bias::kNone ? "" : "bias";
-  const auto activation =
-      kActivationNames.at(static_cast<std::size_t>(product.epilogue.activation));
-  if (!text.empty() && !activation.empty()) text += '+';
-  return text.append(activation);
+  const Epilogue& epilogue = product.epilogue;
+  std::vector<std::string_view> steps;
+  if (epilogue.row_scales || epilogue.column_scales) steps.emplace_back("scales");
+  if (product.call.d) steps.emplace_back("addend");
+  if (epilogue.bias != Bias::kNone) steps.emplace_back("bias");
+  if (epilogue.activation != Activation::kNone) {
+    steps.push_back(runtime::kActivationNames.at(static_cast<std::size_t>(epilogue.activation)));
+  }
+  return fmt::format("{}", fmt::join(steps, "+"));
 }
 
 std::string Workload::ShapeText() const {
@@ -271,6 +304,9 @@ std::string Workload::ShapeText() const {
   const Call& call = product.call;
   if (RoutineOf(*this)) return fmt::format("{} {}", section, call.m);
   std::string text = call.batch_count > 1 ? fmt::format("{}*", call.batch_count) : "";
+  if (product.HasGroups())
+    text =
+        fmt::format("{} {} in ", call.batch_count, product.groups.empty() ? "counted" : "listed");
   text += fmt::format("{}x{}x{} {}", call.m, call.n, call.k, TransposeText());
   if (set == kAccuracySet) return fmt::format("{} {}", text, testbed::NameOf(data));
   const std::string suffix = EpilogueText();
@@ -283,8 +319,9 @@ double Workload::Flops() const {
   double sum = 0;
   for (const testbed::Product& each : Calls()) {
     double flops = autogemm::IsComplex(each.call.input) ? 8 : 2;
+    // Groups share out the call's rows.
     for (const std::size_t extent :
-         {each.call.m, each.call.n, each.call.k, each.call.batch_count}) {
+         {each.call.m, each.call.n, each.call.k, each.HasGroups() ? 1 : each.call.batch_count}) {
       flops *= static_cast<double>(extent);
     }
     sum += flops;
@@ -341,8 +378,9 @@ bool FitsBuffers(const Call& call, std::size_t most_buffer_bytes) {
   return std::ranges::all_of(testbed::kRoles, [&](testbed::Role role) {
     const Matrix<void>& matrix = MatrixOf(call, role);
     // In floating point, which no shape can overflow.
-    const double elements = static_cast<double>(StorageOf(call, role).lines) *
-                            static_cast<double>(matrix.ld) * static_cast<double>(call.batch_count);
+    const double elements =
+        static_cast<double>(StorageOf(call, role).lines) * static_cast<double>(matrix.ld) +
+        static_cast<double>(matrix.stride) * static_cast<double>(call.batch_count - 1);
     const int size = autogemm::SizeOf(TypeOf(call, role));
     return elements * size <= static_cast<double>(most_buffer_bytes);
   });

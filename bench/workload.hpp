@@ -23,7 +23,8 @@ inline constexpr std::string_view kQuantisedSet = "quantised";
 inline constexpr std::string_view kProgramsSet = "programs";
 inline constexpr std::string_view kNewShapesSet = "new-shapes";
 inline constexpr std::string_view kSetNames =
-    "gpu, cpu, random, random-large, untuned, batched, fused, accumulate, emulated, quantised, "
+    "gpu, cpu, random, random-large, untuned, batched, fused, experts, accumulate, emulated, "
+    "quantised, "
     "fp8, launch, first-call, programs, "
     "new-shapes, routines, host and accuracy";
 
@@ -35,7 +36,7 @@ inline constexpr std::string_view kFilledCaches = "filled caches";
 /// The last calls of a workload of kNewShapesSet, whose median counts.
 inline constexpr std::ptrdiff_t kTimedNewShapes = 1000;
 
-/// A product or a program. Calls are column-major.
+/// A product or a program. Calls are column-major, but for groups.
 struct Workload {
   std::string set{};
   std::string section{};

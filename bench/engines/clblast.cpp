@@ -55,7 +55,8 @@ class Clblast final : public OpenClEngine {
       : OpenClEngine({std::string(kClblast), description}, site), library_(std::move(library)) {}
 
   bool Takes(const Workload& workload) const override {
-    return IsPlainBlas(workload) && workload.product.mode == MathMode::kFp32;
+    return IsPlainBlas(workload) && !workload.product.HasGroups() &&
+           workload.product.mode == MathMode::kFp32;
   }
 
   Invoke Bind(const testbed::Product& product) const override {

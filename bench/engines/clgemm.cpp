@@ -21,15 +21,21 @@ class Clgemm final : public OpenClEngine {
     Call call = product.ToCall();
     call.a.buffer = static_cast<cl_mem>(arena().a());
     call.b.buffer = static_cast<cl_mem>(arena().b());
-    call.c.buffer = static_cast<cl_mem>(arena().c());
+    if (call.d) call.c.buffer = static_cast<cl_mem>(arena().addend());
+    MatrixOf(call, testbed::Role::kC).buffer = static_cast<cl_mem>(arena().c());
+    if (call.row_counts) call.row_counts->buffer = static_cast<cl_mem>(arena().row_counts());
     Options options = OptionsFor(product);
     if (options.epilogue.bias != Bias::kNone) {
       options.epilogue.bias_buffer = static_cast<cl_mem>(arena().bias());
     }
+    if (auto& scales = options.epilogue.row_scales)
+      scales->buffer = static_cast<cl_mem>(arena().row_scales());
+    if (auto& scales = options.epilogue.column_scales)
+      scales->buffer = static_cast<cl_mem>(arena().column_scales());
     return [queue = queue(), call, options](const Offsets& offsets) mutable {
       call.a.offset = offsets.a;
       call.b.offset = offsets.b;
-      call.c.offset = offsets.c;
+      (call.d ? *call.d : call.c).offset = offsets.c;
       Gemm(queue, call, options);
     };
   }

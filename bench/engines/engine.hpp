@@ -5,6 +5,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "bench/arena.hpp"
@@ -99,8 +100,30 @@ inline bool IsPlainBlas(const Workload& workload) {
   return workload.product.call.input <= DataType::kComplexDouble && workload.EpilogueText().empty();
 }
 
+/// The groups of a product that have rows, each as a product whose offsets count from the whole's.
+inline std::vector<testbed::Product> GroupsOf(testbed::Product product) {
+  for (const testbed::Role role : testbed::kRoles) MatrixOf(product.call, role).offset = 0;
+  std::vector<testbed::Product> groups;
+  for (std::size_t item = 0; item < product.call.batch_count; ++item) {
+    if (testbed::Product part = PartOf(product, item); part.call.m > 0)
+      groups.push_back(std::move(part));
+  }
+  return groups;
+}
+
+/// One call for each group. Unlike clgemm, the peer is told the counts on the host.
+inline Invoke BindEachGroup(const Engine& engine, const testbed::Product& product) {
+  std::vector<std::pair<Invoke, Offsets>> calls;
+  for (const testbed::Product& group : GroupsOf(product))
+    calls.emplace_back(engine.Bind(group), OffsetsOf(group.call));
+  return [calls](const Offsets& at) {
+    for (const auto& [invoke, own] : calls) invoke({at.a + own.a, at.b + own.b, at.c + own.c});
+  };
+}
+
 // The numbers that CBLAS and CLBlast share.
 inline constexpr int kCblasColumnMajor = 102;
+inline int CblasLayout(Layout layout) { return 101 + static_cast<int>(layout); }
 inline int CblasTranspose(Transpose transpose) { return 111 + static_cast<int>(transpose); }
 
 /// One of a call's scalars in the peer's type, which is laid out as the call's own.

@@ -34,6 +34,7 @@ class OpenBlas final : public Engine {
   bool Takes(const Workload& workload) const override { return IsPlainBlas(workload); }
 
   Invoke Bind(const testbed::Product& product) const override {
+    if (product.HasGroups()) return BindEachGroup(*this, product);
     const Call& call = product.call;
     if (call.input == DataType::kFloat && call.n == 1 && call.batch_count == 1)
       return BindGemv(call);
@@ -70,9 +71,9 @@ class OpenBlas final : public Engine {
     const auto beta = ScalarAs<Scalar>(call, call.beta);
     return [=, a = arena().a(), b = arena().b(), c = arena().c()](const Offsets& at) {
       for (std::size_t item = 0; item < call.batch_count; ++item) {
-        gemm(kCblasColumnMajor, CblasTranspose(call.transpose_a), CblasTranspose(call.transpose_b),
-             static_cast<int>(call.m), static_cast<int>(call.n), static_cast<int>(call.k),
-             Passed(alpha), Advance(a, at.a + item * call.a.stride, size),
+        gemm(CblasLayout(call.layout), CblasTranspose(call.transpose_a),
+             CblasTranspose(call.transpose_b), static_cast<int>(call.m), static_cast<int>(call.n),
+             static_cast<int>(call.k), Passed(alpha), Advance(a, at.a + item * call.a.stride, size),
              static_cast<int>(call.a.ld), Advance(b, at.b + item * call.b.stride, size),
              static_cast<int>(call.b.ld), Passed(beta),
              Advance(c, at.c + item * call.c.stride, size), static_cast<int>(call.c.ld));

@@ -27,6 +27,7 @@ struct Product {
   /// The scalars and offsets of a strided or listed batch's item, or of a single call.
   BatchItem<AnyScalar> Item(std::size_t index) const;
   std::size_t BiasLength() const;
+  bool HasGroups() const { return !groups.empty() || !row_counts.empty(); }
 
   /// With null buffers, which is enough for Prepare and Explain. It points into the lists.
   Call ToCall() const;

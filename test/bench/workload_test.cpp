@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 
 #include "library/platform/files.hpp"
 #include "test/support/scoped.hpp"
@@ -55,11 +56,29 @@ TEST(Workloads, BatchesCountEveryItem) {
 }
 
 TEST(Workloads, FusedLayersSuitTheirType) {
-  EXPECT_EQ(Names({{"fused"}}).back(), "fused/float/3072x4096x768 TN bias+gelu");
-  EXPECT_EQ(Names({{"fused"}, {ParseTypePair("int8")}}).back(),
-            "fused/int8/4096x4096x1024 NN bias+relu");
+  EXPECT_EQ(Names({{"fused"}}).back(), "fused/float/4096x32x4096 TN addend+bias");
+  const auto count = [](const char* type, const char* shape) {
+    return std::ranges::count(Names({{"fused"}, {ParseTypePair(type)}}),
+                              std::string("fused/") + type + "/" + shape);
+  };
+  EXPECT_EQ(count("half", "3072x4096x768 TN bias+gelutanh"), 1);
+  EXPECT_EQ(count("int8", "3072x4096x768 TN bias+gelutanh"), 0);
+  EXPECT_EQ(count("int8", "4096x4096x1024 NN bias+relu"), 1);
   EXPECT_EQ(MakeWorkloads({{"accumulate"}}).front().product.call.beta, 1.0);
-  EXPECT_TRUE(Names({{"fused"}, {ParseTypePair("complex-float")}}).empty());
+  EXPECT_EQ(count("complex-float", "2304x4096x768 TN bias"), 0);
+}
+
+TEST(Workloads, ExpertsShareAllTokensUnevenly) {
+  const std::vector<Workload> workloads = MakeWorkloads({{"experts"}});
+  const Workload& counted = workloads.at(2);
+  EXPECT_EQ(counted.ShapeText(), "64 counted in 32768x2048x2048 NT");
+  EXPECT_EQ(counted.Flops(), 2.0 * 32768 * 2048 * 2048);
+  const std::vector<std::int32_t>& counts = counted.product.row_counts;
+  EXPECT_EQ(std::accumulate(counts.begin(), counts.end(), 0), 32768);
+  EXPECT_GT(std::ranges::max(counts), 8 * std::ranges::min(counts));
+  EXPECT_TRUE(
+      std::ranges::equal(workloads.back().product.groups, counts, {},
+                         [](const Group& group) { return static_cast<std::int32_t>(group.m); }));
 }
 
 TEST(Workloads, AccuracyCoversEveryModeAndKindOfData) {
