@@ -58,6 +58,64 @@ TEST(SharedInput, GivesTheSameResultsWhetherOrNotTheBatchIsJoined) {
   EXPECT_LT(joined, kRounds / 2);
 }
 
+// Row-major experts, some without tokens. One thing about one of them may be out of line.
+testbed::Product ListedExperts(testbed::Random& random, bool in_line) {
+  testbed::Product product = DenseProduct(DataType::kFloat, 0, 5, 4);
+  Call& call = product.call;
+  call.layout = Layout::kRowMajor;
+  call.a = {.ld = 6, .offset = 1};
+  call.b = {.ld = 5, .offset = 2};
+  call.c = {.ld = 7, .offset = 3};
+  call.d = {.ld = 7};
+  call.batch_count = 6;
+  product.epilogue = {.bias = Bias::kPerColumn, .bias_stride = 9};
+  for (std::size_t row = 2, expert = 0; expert < call.batch_count; ++expert) {
+    const std::size_t rows =
+        expert == 2 || expert == 3 ? random.Between(2, 4) : random.Between(0, 1);
+    product.groups.push_back({rows, 5, 4, row * 6, expert * 21, row * 7, 0, 0, 0, 2, -1});
+    row += rows;
+  }
+  Group& odd = product.groups[2];
+  switch (in_line ? 0 : random.Between(1, 7)) {
+    case 1:
+      --odd.m;
+      break;
+    case 2:
+      --odd.n;
+      break;
+    case 3:
+      --odd.k;
+      break;
+    case 4:
+      odd.lda = 5;
+      break;
+    case 5:
+      odd.beta = 0;
+      break;
+    case 6:
+      odd.b_offset = 70;
+      break;
+    case 7:
+      product.epilogue.bias = Bias::kPerRow;
+      break;
+    default:
+      break;
+  }
+  return product;
+}
+
+TEST(ListedGroups, BecomeCountedOnlyIfTheyShareOutTheRowsOfOneMatrix) {
+  testbed::Random random(7);
+  for (int round = 0; round < 100; ++round) {
+    const bool in_line = round % 2 == 0;
+    const testbed::Product product = ListedExperts(random, in_line);
+    ASSERT_TRUE(GemmIsRight(SharedDevice().queue.get(), product, "reference"));
+    const runtime::Request request =
+        runtime::MakeRequest(product.ToCall(), product.ToOptions(), MathMode::kFp32);
+    ASSERT_EQ(request.problem.listed, !in_line) << testbed::Describe(product);
+  }
+}
+
 // The weights have to be decoded, and the workspace holds only some of them at a time.
 TEST(Epilogue, FollowsEachBlockOfC) {
   for (const bool weights_in_a : {true, false}) {

@@ -255,6 +255,18 @@ TEST_F(Refusals, AnOpenCl11DeviceWithoutDoubles) {
   EXPECT_EQ(too_new, std::set<std::string>{});
 }
 
+TEST_F(Refusals, ADeviceWithoutSharedVirtualMemoryTakesNoPointers) {
+  constexpr cl_device_info kSvmCapabilities = 0x1053;
+  TheDriver().SetFaults({.device_info = {{kSvmCapabilities, ValueInfo(cl_bitfield{0})}}});
+  Staged staged(Queue());
+  staged.call.a = {.ld = staged.call.a.ld, .svm = {staged.operands.a.bytes().data()}};
+  const std::optional<Error> error = staged.TryRun();
+  ASSERT_TRUE(error);
+  EXPECT_EQ(error->code(), kNoSharedVirtualMemory);
+  EXPECT_TRUE(Mentions(error->what(), "shared virtual memory, which " + Device().traits.name));
+  EXPECT_TRUE(staged.IsUntouched());
+}
+
 TEST_F(Refusals, ATinyGpuWithAnOddNameGetsWhatFitsIt) {
   TheDriver().SetFaults(
       {.device_info = {{CL_DEVICE_NAME, TextInfo("../a \"GPU\" {0} %s\n#error */")},

@@ -49,7 +49,7 @@ TEST(SharedInput, LeavesABatchThatIsNotOneMatrix) {
   EXPECT_EQ(CanonicalForm(LinearLayer(8, 5), {.epilogue = {.bias = Bias::kPerRow}}).shape.batch, 8);
 }
 
-// As a mixture of experts makes them: each call deals 4096 rows to 64 groups anew.
+// Each call deals some 4096 rows to 64 groups anew, with a gap after each.
 TEST(ListedGroups, OfVaryingSizesShareAFewProblemsWhoseLaunchesReachEveryTile) {
   constexpr std::int64_t kTile = 64;
   testbed::Random random(2);
@@ -62,7 +62,7 @@ TEST(ListedGroups, OfVaryingSizesShareAFewProblemsWhoseLaunchesReachEveryTile) {
     for (std::size_t row = 0; Group & group : groups) {
       group.a_offset = row * 768;
       group.c_offset = row * 2304;
-      row += group.m;
+      row += group.m + 1;
       tiles += (static_cast<std::int64_t>(group.m) + kTile - 1) / kTile * (2304 / kTile);
     }
     Call call = LinearLayer(groups.size(), 0);

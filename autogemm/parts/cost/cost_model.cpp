@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "autogemm/model/arithmetic.hpp"
+#include "autogemm/parts/schedule/groups.hpp"
 #include "autogemm/parts/vectors.hpp"
 
 namespace clgemm::autogemm {
@@ -159,7 +160,9 @@ std::int64_t SlicesOfLastWave(const DeviceTraits& device, const Tiling& tiling,
 double TileKernelSeconds(const DeviceTraits& device, const Problem& problem, const Tiling& tiling,
                          std::int64_t slices, std::int64_t whole_tiles) {
   const Shape& shape = problem.shape;
-  const std::int64_t tiles = TileCount(shape, tiling);
+  const bool is_counted = problem.HasGroups() && !problem.listed;
+  const std::int64_t tiles =
+      is_counted ? LikelyCountedTiles(problem, tiling.m, tiling.n) : TileCount(shape, tiling);
   const std::int64_t steps = CeilDiv(shape.k, tiling.k);
   const double cycles =
       tiling.setup_cycles + GroupsCycles(device, problem, tiling, whole_tiles, steps) +

@@ -32,4 +32,7 @@ void AppendSizes(const std::vector<GroupSizes>& groups, std::vector<ListedItem>&
 /// How many numbers a launch needs to reach every tile of a grouped problem.
 std::int64_t MostTilesOfGroups(const Problem& problem, std::int64_t tile_m, std::int64_t tile_n);
 
+/// How many tiles counted groups are likely to have.
+std::int64_t LikelyCountedTiles(const Problem& problem, std::int64_t tile_m, std::int64_t tile_n);
+
 }  // namespace clgemm::autogemm

@@ -27,9 +27,9 @@ void Submission::Bind(Request& request) {
     bindings_.pointers[slot] = request.uses[slot].svm.pointer;
     bindings_.origins[slot] = request.uses[slot].origin;
   }
-  if (request.problem.listed) {
+  if (!request.items.empty()) {
     items_ = resources_.shared->item_tables.Get(std::move(request.items));
-    bindings_.Buffer(Slot::kItems) = items_->buffer.get();
+    bindings_.Buffer(request.problem.listed ? Slot::kItems : Slot::kCounts) = items_->buffer.get();
   }
 }
 

@@ -10,6 +10,7 @@
 #include "library/runtime/validate/checks.hpp"
 #include "library/runtime/validate/epilogue.hpp"
 #include "library/runtime/validate/overlap.hpp"
+#include "library/runtime/validate/stacked_groups.hpp"
 
 namespace clgemm::runtime {
 namespace {
@@ -145,7 +146,6 @@ class GroupList {
     if (whole_.empty) return std::move(whole_);
     if (const auto pair = FindOverlap(std::move(outputs_)))
       RefuseOverlap(pair->first, pair->second);
-    autogemm::AppendSizes(sizes_, whole_.items);
 
     autogemm::Problem& problem = whole_.problem;
     const auto groups = std::ssize(sizes_);
@@ -165,6 +165,7 @@ class GroupList {
       operand.ld = layouts.lds.StandIn(layouts.lds.Largest());
       operand.stride = CommonDivisor(layouts.offset_bits, operand.type);
     }
+    if (!CountStackedGroups(sizes_, whole_)) autogemm::AppendSizes(sizes_, whole_.items);
     return std::move(whole_);
   }
 

@@ -52,7 +52,7 @@ struct Request {
   ScalarBytes alpha{};
   ScalarBytes beta{};
   std::array<BufferUse, autogemm::kOperandSlots.size()> uses{};  ///< By Slot.
-  std::vector<autogemm::ListedItem> items;                       ///< The table for Slot::kItems.
+  std::vector<autogemm::ListedItem> items;  ///< The table of a list, or its counts.
 
   BufferUse& Use(autogemm::Slot slot) { return uses[static_cast<std::size_t>(slot)]; }
 };
