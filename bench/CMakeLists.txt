@@ -28,7 +28,8 @@ if(NOT CMAKE_CROSSCOMPILING)
 endif()
 if(CUDAToolkit_FOUND)
   target_sources(clgemm_bench_engines PRIVATE
-    engines/cublas.cpp engines/cublas_lt.cpp engines/cuda.cpp routines/cublas.cpp)
+    engines/cublas.cpp engines/cublas_groups.cpp engines/cublas_lt.cpp engines/cuda.cpp
+    routines/cublas.cpp)
   target_include_directories(clgemm_bench_engines SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   target_compile_definitions(clgemm_bench_engines PRIVATE
     CLGEMM_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")

@@ -269,6 +269,7 @@ Workload Workload::ForPeers() const {
   if (!types.AreMixed()) return plain;
   testbed::SetInputTypes(plain.product.call, types.Plain());
   testbed::MakeDense(plain.product.call);
+  if (!product.row_counts.empty()) plain.product.call.a.stride = plain.product.call.c.stride = 0;
   return plain;
 }
 

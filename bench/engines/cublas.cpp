@@ -44,10 +44,11 @@ struct CublasApi {
 
 class Cublas final : public Engine {
  public:
-  Cublas(const CublasApi& api, std::shared_ptr<Arena> arena, const Engine& lt)
+  Cublas(const CublasApi& api, std::shared_ptr<Arena> arena, Allocate allocate, const Engine& lt)
       : Engine({std::string(kCublas), api.Version() + ", or cuBLASLt where that is faster"},
                std::move(arena)),
         api_(api),
+        allocate_(std::move(allocate)),
         lt_(lt) {
     CheckCublas(api_.cublasCreate_v2(&handle_), "cublasCreate");
   }
@@ -60,14 +61,21 @@ class Cublas final : public Engine {
   }
 
   Invoke Bind(const testbed::Product& product) const override {
-    return [this, call = product.call, terms = CublasCall(product), a = arena().a(),
-            b = arena().b(), c = arena().c()](const Offsets& at) {
-      Enqueue(call, terms, Advance(a, at.a, terms.input_size), Advance(b, at.b, terms.input_size),
-              Advance(c, at.c, terms.output_size));
+    if (product.HasGroups()) return BindEachGroup(*this, product);
+    const testbed::Product columns = InColumns(product);
+    return [this, call = columns.call, terms = CublasCall(columns),
+            swapped = product.call.layout == Layout::kRowMajor, a = arena().a(), b = arena().b(),
+            c = arena().c()](const Offsets& at) {
+      const void* first = Advance(a, at.a, terms.input_size);
+      const void* second = Advance(b, at.b, terms.input_size);
+      if (swapped) std::swap(first, second);
+      Enqueue(call, terms, first, second, Advance(c, at.c, terms.output_size));
     };
   }
 
   std::vector<Way> OtherWays(const testbed::Product& product) const override {
+    if (product.HasGroups())
+      return {BindCublasGroups(api_.library, handle_, product, arena(), allocate_)};
     return lt_.OtherWays(product);
   }
 
@@ -101,6 +109,7 @@ class Cublas final : public Engine {
   }
 
   CublasApi api_;
+  Allocate allocate_;
   const Engine& lt_;  // The next among the same Engines.
   cublasHandle_t handle_ = nullptr;
 };
@@ -112,7 +121,7 @@ void AddCublas(const OpenClSite& site, Engines& engines) {
   const Allocate allocate = OpenCudaDevice(site.device);
   const auto arena = std::make_shared<Arena>(allocate);
   std::unique_ptr<Engine> lt = MakeCublasLt(arena, allocate);
-  engines.push_back(std::make_unique<Cublas>(api, arena, *lt));
+  engines.push_back(std::make_unique<Cublas>(api, arena, allocate, *lt));
   engines.push_back(std::move(lt));
 }
 

@@ -48,8 +48,17 @@ std::uint32_t EpilogueOf(const Epilogue& epilogue) {
   std::uint32_t flags = 0;
   if (epilogue.bias == Bias::kPerRow) flags |= CUBLASLT_EPILOGUE_BIAS;
   if (epilogue.activation == Activation::kRelu) flags |= CUBLASLT_EPILOGUE_RELU;
-  if (epilogue.activation == Activation::kGelu) flags |= CUBLASLT_EPILOGUE_GELU;
+  if (epilogue.activation == Activation::kGelu || epilogue.activation == Activation::kGeluTanh)
+    flags |= CUBLASLT_EPILOGUE_GELU;
   return flags;
+}
+
+/// It takes scales for FP8 alone, only for rows and columns together, and from CUDA 12.9 on.
+bool TakesScales(const testbed::Product& product) {
+  const Epilogue& epilogue = product.epilogue;
+  if (!epilogue.row_scales && !epilogue.column_scales) return true;
+  return CUBLAS_VERSION >= 120900 && epilogue.row_scales && epilogue.column_scales &&
+         autogemm::IsFloat8(product.call.input);
 }
 
 class CublasLt final : public Engine {
@@ -63,9 +72,9 @@ class CublasLt final : public Engine {
 
   bool Takes(const Workload& workload) const override {
     const Epilogue& epilogue = workload.product.epilogue;
-    return (EpilogueOf(epilogue) != 0 || autogemm::IsFloat8(workload.product.call.input)) &&
-           epilogue.bias != Bias::kPerColumn && epilogue.activation != Activation::kSilu &&
-           workload.product.call.batch_count == 1;
+    return (!workload.EpilogueText().empty() || autogemm::IsFloat8(workload.product.call.input)) &&
+           TakesScales(workload.product) && epilogue.bias != Bias::kPerColumn &&
+           epilogue.activation != Activation::kSilu && workload.product.call.batch_count == 1;
   }
 
   Invoke Bind(const testbed::Product& product) const override {
@@ -95,7 +104,8 @@ class CublasLt final : public Engine {
  private:
   struct Matmul {
     Shared<cublasLtMatmulDesc_t> operation;
-    Shared<cublasLtMatrixLayout_t> a, b, c;
+    Shared<cublasLtMatrixLayout_t> a, b, c, d;
+    void* addend;  ///< Null if C is D.
   };
 
   Invoke Bound(const CublasCall& terms, const Matmul& matmul,
@@ -103,13 +113,13 @@ class CublasLt final : public Engine {
     return [this, terms, matmul, algorithm, a = arena().a(), b = arena().b(),
             c = arena().c()](const Offsets& at) {
       void* const output = Advance(c, at.c, terms.output_size);
-      CheckCublas(
-          api_.cublasLtMatmul(handle_.get(), matmul.operation.get(), terms.alpha.data(),
-                              Advance(a, at.a, terms.input_size), matmul.a.get(),
-                              Advance(b, at.b, terms.input_size), matmul.b.get(), terms.beta.data(),
-                              output, matmul.c.get(), output, matmul.c.get(), &algorithm,
-                              workspace_->Handle(), kWorkspaceBytes, nullptr),
-          "cublasLtMatmul");
+      CheckCublas(api_.cublasLtMatmul(
+                      handle_.get(), matmul.operation.get(), terms.alpha.data(),
+                      Advance(a, at.a, terms.input_size), matmul.a.get(),
+                      Advance(b, at.b, terms.input_size), matmul.b.get(), terms.beta.data(),
+                      matmul.addend != nullptr ? matmul.addend : output, matmul.c.get(), output,
+                      matmul.d.get(), &algorithm, workspace_->Handle(), kWorkspaceBytes, nullptr),
+                  "cublasLtMatmul");
     };
   }
 
@@ -133,8 +143,13 @@ class CublasLt final : public Engine {
     };
     Matmul matmul{Make(api_.cublasLtMatmulDescCreate, api_.cublasLtMatmulDescDestroy, terms.compute,
                        terms.scalar),
-                  layout(testbed::Role::kA, terms.input), layout(testbed::Role::kB, terms.input),
-                  layout(testbed::Role::kC, terms.output)};
+                  layout(testbed::Role::kA, terms.input),
+                  layout(testbed::Role::kB, terms.input),
+                  layout(product.call.d ? testbed::Role::kAddend : testbed::Role::kC, terms.output),
+                  layout(testbed::Role::kC, terms.output),
+                  product.call.d
+                      ? Advance(arena().addend(), product.call.c.offset, terms.output_size)
+                      : nullptr};
     const auto set = [&](cublasLtMatmulDescAttributes_t attribute, auto value) {
       CheckCublas(api_.cublasLtMatmulDescSetAttribute(matmul.operation.get(), attribute, &value,
                                                       sizeof(value)),
@@ -147,6 +162,17 @@ class CublasLt final : public Engine {
       set(CUBLASLT_MATMUL_DESC_EPILOGUE, EpilogueOf(product.epilogue));
     if (product.epilogue.bias != Bias::kNone)
       set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, arena().bias());
+    if (product.epilogue.bias_type == DataType::kFloat)
+      set(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, static_cast<std::int32_t>(CUDA_R_32F));
+#if CUBLAS_VERSION >= 120900
+    if (product.epilogue.row_scales) {
+      const auto by_lines = static_cast<std::int32_t>(CUBLASLT_MATMUL_MATRIX_SCALE_OUTER_VEC_32F);
+      set(CUBLASLT_MATMUL_DESC_A_SCALE_MODE, by_lines);
+      set(CUBLASLT_MATMUL_DESC_B_SCALE_MODE, by_lines);
+      set(CUBLASLT_MATMUL_DESC_A_SCALE_POINTER, arena().row_scales());
+      set(CUBLASLT_MATMUL_DESC_B_SCALE_POINTER, arena().column_scales());
+    }
+#endif
     return matmul;
   }
 
@@ -162,7 +188,7 @@ class CublasLt final : public Engine {
     int found = 0;
     const cublasStatus_t status = api_.cublasLtMatmulAlgoGetHeuristic(
         handle_.get(), matmul.operation.get(), matmul.a.get(), matmul.b.get(), matmul.c.get(),
-        matmul.c.get(), preference.get(), most, results.data(), &found);
+        matmul.d.get(), preference.get(), most, results.data(), &found);
     if (status == CUBLAS_STATUS_NOT_SUPPORTED) return {};
     CheckCublas(status, "cublasLtMatmulAlgoGetHeuristic");
     results.resize(static_cast<std::size_t>(found));

@@ -134,8 +134,9 @@ CublasCall::CublasCall(const testbed::Product& product)
 
 double CublasSlack(const testbed::Product& product) {
   const Call& call = product.call;
-  const bool approximate =
-      call.output == DataType::kHalf || product.epilogue.activation == Activation::kGelu;
+  const bool approximate = call.output == DataType::kHalf ||
+                           product.epilogue.activation == Activation::kGelu ||
+                           product.epilogue.activation == Activation::kGeluTanh;
   const double roundoff = call.output == DataType::kBFloat16 ? 0x1p-8 : approximate ? 0x1p-11 : 0;
   // An element of a product of normal data has the size of the root of k.
   return 8 * roundoff * std::sqrt(static_cast<double>(call.k));

@@ -46,6 +46,16 @@ struct CublasCall {
 /// GELU is the tanh approximation.
 double CublasSlack(const testbed::Product& product);
 
+/// cuBLAS has only this layout. If the product's was the other, its A and B have changed places.
+inline testbed::Product InColumns(testbed::Product product) {
+  if (product.call.layout == Layout::kRowMajor) SwitchLayout(product);
+  return product;
+}
+
+/// All groups in one call. Throws if the library is too old to have it.
+Way BindCublasGroups(const PeerLibrary& cublas, cublasHandle_t handle,
+                     const testbed::Product& product, const Arena& arena, const Allocate& allocate);
+
 std::unique_ptr<Engine> MakeCublasLt(std::shared_ptr<Arena> arena, const Allocate& allocate);
 
 }  // namespace clgemm::bench

@@ -36,7 +36,8 @@ class OpenBlas final : public Engine {
   Invoke Bind(const testbed::Product& product) const override {
     if (product.HasGroups()) return BindEachGroup(*this, product);
     const Call& call = product.call;
-    if (call.input == DataType::kFloat && call.n == 1 && call.batch_count == 1)
+    if (call.input == DataType::kFloat && call.n == 1 && call.batch_count == 1 &&
+        call.layout == Layout::kColumnMajor)
       return BindGemv(call);
     if (call.input == DataType::kFloat) return BindAs<float>(call, "cblas_sgemm");
     if (call.input == DataType::kDouble) return BindAs<double>(call, "cblas_dgemm");
