@@ -29,8 +29,9 @@ struct Job {
 /// Aligned like the problem that chose the variant, so that few kernels serve all of them.
 Job RandomJob(const Subject& subject, const autogemm::Problem& model, testbed::Random& random) {
   const std::size_t most_steps = SharedDevice().IsGpu() ? 80 : 12;
+  const std::size_t least_steps = subject.mode == MathMode::kEmulated ? 8 : 2;  // For its k.
   const auto extent = [&] {
-    return static_cast<std::int64_t>(16 * random.LogUniform(2, most_steps));
+    return static_cast<std::int64_t>(16 * random.LogUniform(least_steps, most_steps));
   };
   testbed::Product product = testbed::ProductOf(
       subject.DenseProblem(model.a.transpose, model.b.transpose, {extent(), extent(), extent()}));

@@ -120,7 +120,8 @@ std::vector<Subject> MixedSubjects() {
   for (const Subject& first : AllSubjects()) {
     if (first.index != 0) continue;
     for (std::size_t index = 0; const auto& [a, b, output] : kKinds) {
-      subjects.push_back({first.family, {a, b}, output, MathMode::kFp32, index++});
+      const Subject subject{first.family, {a, b}, output, first.mode, index++};
+      if (autogemm::AppliesTo(first.mode, subject.input.Plain())) subjects.push_back(subject);
     }
   }
   return subjects;
