@@ -51,6 +51,10 @@ class Series:
         only_tn = self.type == "int8" and peer == "cuBLAS"
         return [r for r in self.results if not only_tn or " TN" in r["shape"]]
 
+    def scope(self, peer: str) -> str:
+        """What a mean is confined to, as the end of its label."""
+        return "" if self.headline(peer) == self.results else ", TN"
+
     def mean(self, peer: str, section: str | None = None, engine: str = OURS) -> float | None:
         """Over the shapes that the peer ran. None if the engine failed on any of them."""
         chosen = [

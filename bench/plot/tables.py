@@ -117,7 +117,7 @@ def summary_table(device: Device) -> str:
                 rows.append(
                     [
                         escape(series.set + (f", {section}" if section else "")),
-                        series.type + ("" if series.headline(peer) == series.results else ", TN"),
+                        series.type + series.scope(peer),
                         peer,
                         str(len(ratios)),
                         ratio_text(series.mean(peer, section)),
