@@ -158,3 +158,8 @@ def test_one_shape_at_other_places_with_other_scalars(queue: cl.CommandQueue) ->
     for i, j, alpha in [(0, 1, 1), (2, 0, -2), (1, 1, 3)]:
         got = clgemm.gemm(device[i], device[j], alpha=alpha).get()
         np.testing.assert_array_equal(got, alpha * host[i] @ host[j])
+
+
+@pytest.mark.parametrize("mode", ["fp32", "split", "tf32", "emulated"])
+def test_math_modes(queue: cl.CommandQueue, mode: str) -> None:
+    assert_matches(queue, values((19, 17)), values((17, 23)), math_mode=mode)
