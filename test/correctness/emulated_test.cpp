@@ -64,7 +64,8 @@ class Emulated : public SubjectTest {
 
   Solution Solve(std::int64_t workspace_bytes = 0) const {
     cl_command_queue queue = SharedDevice().queue.get();
-    const std::string variant = GetSettings().variant.empty() ? "emulated" : GetSettings().variant;
+    const std::string variant =
+        GetSettings().variant.starts_with("emulated") ? GetSettings().variant : "emulated";
     const autogemm::Plan plan =
         autogemm::ParseVariant(variant).MakePlan(SharedDevice().traits, problem_);
     const std::vector<unsigned char> garbage(
