@@ -152,6 +152,7 @@ class Decoding final : public TileFamily {
       add(16, 16, 4, 2);
       add(64, 16, 2, 2);
       add(32, 16, 1, 2);
+      add(64, 16, 1, 1);  // Within the 48 KiB that the driver reports, whatever the types.
     } else {
       // Without asynchronous copies, other work-groups have to hide the wait for memory.
       add(32, 16, 2, 1);
