@@ -44,7 +44,7 @@ void DeclareFlags(CLI::App& app, Flags& flags) {
   app.add_option("-d,--device", flags.device, "A device's index, or part of its name");
   list("-t,--type,--types", flags.types,
        "float (the default), double, complex-float, complex-double, half, half:float, bfloat16, "
-       "bfloat16:float, int8, or all")
+       "bfloat16:float, int8, all of those, e4m3, e5m2, or a pair such as q4_k+float")
       ->delimiter(',');
   list("-m,--mode,--modes", flags.modes, "Math modes, for the types that have them")
       ->delimiter(',')

@@ -57,7 +57,8 @@ class Cublas final : public Engine {
   Cublas& operator=(const Cublas&) = delete;
 
   bool Takes(const Workload& workload) const override {
-    return workload.EpilogueText().empty() && !autogemm::IsFloat8(workload.product.call.input);
+    return workload.EpilogueText().empty() &&
+           testbed::InputTypesOf(workload.product.call).AreOrdinary();
   }
 
   Invoke Bind(const testbed::Product& product) const override {

@@ -74,7 +74,8 @@ class CublasLt final : public Engine {
     const Epilogue& epilogue = workload.product.epilogue;
     return (!workload.EpilogueText().empty() || autogemm::IsFloat8(workload.product.call.input)) &&
            TakesScales(workload.product) && epilogue.bias != Bias::kPerColumn &&
-           epilogue.activation != Activation::kSilu && workload.product.call.batch_count == 1;
+           epilogue.activation != Activation::kSilu && !workload.product.call.b_type &&
+           workload.product.call.batch_count == 1;
   }
 
   Invoke Bind(const testbed::Product& product) const override {

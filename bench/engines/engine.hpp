@@ -97,7 +97,8 @@ void AddCublas(const OpenClSite& site, Engines& engines);
 
 /// Whether the workload is one that the classic BLAS has: S, D, C or Z, without an epilogue.
 inline bool IsPlainBlas(const Workload& workload) {
-  return workload.product.call.input <= DataType::kComplexDouble && workload.EpilogueText().empty();
+  return !workload.product.call.b_type && workload.product.call.input <= DataType::kComplexDouble &&
+         workload.EpilogueText().empty();
 }
 
 /// The groups of a product that have rows, each as a product whose offsets count from the whole's.

@@ -94,7 +94,8 @@ class CommandLine {
 
   void AddTypes(CLI::App& app) {
     AddList(app, "-t,--type,--types", arguments_.types,
-            "float, double, complex-float, complex-double, half, bfloat16, int8 or all")
+            "float, double, complex-float, complex-double, half, bfloat16, int8, all of those, "
+            "e4m3, e5m2, or a pair such as q4_k+float")
         ->delimiter(',')
         ->type_name("TYPES");
   }
