@@ -11,7 +11,7 @@
 //
 //   PART_SCALES(words)          16 signed bytes, from the uint4 at PART_SCALES_AT
 //   PART_SCALE_OF(run)          the one of those that also multiplies a run
-//   PART_MIN_OF(run)            the one that is subtracted, times the half at MIN_SCALE_AT
+//   PART_MIN_OF(run)            the one that is subtracted, times the half after SCALE_AT
 //
 // RUN_OF_QUARTER(quarter, i) deals 16 runs into fours that share their bytes, unless neighbours do.
 
@@ -87,7 +87,7 @@ ALWAYS_INLINE void DecodeRun(float* weights, const WEIGHT_SPACE uchar* line,
   scale *= SIGNED_BYTE_OF(parts, PART_SCALE_OF(run));
 #endif
 #ifdef PART_MIN_OF
-  const float offset = HALF_OF_BLOCK(MIN_SCALE_AT) * SIGNED_BYTE_OF(parts, PART_MIN_OF(run));
+  const float offset = HALF_OF_BLOCK(SCALE_AT + 2) * SIGNED_BYTE_OF(parts, PART_MIN_OF(run));
 #else
   const float offset = scale * QUANT_ZERO;
 #endif

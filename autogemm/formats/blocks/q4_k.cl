@@ -4,7 +4,6 @@
 #define BLOCK_LENGTH 256
 #define BLOCK_BYTES 144
 #define SCALE_AT 0
-#define MIN_SCALE_AT 2
 #define QUANT_BITS 4
 #define QUANT_ZERO 0
 #define QUANTS(bytes, each, run) \
@@ -13,8 +12,9 @@
 // The first four parts have their numbers in the low six bits of words y and z. The others have
 // four bits in word w, and two at the top of y and z.
 #define PART_SCALES_AT 0
-#define PART_SCALES(words)                                                               \
-  (uint4)(words.y & 0x3f3f3f3fu, (words.w & 0x0f0f0f0fu) | (words.y >> 2 & 0x30303030u), \
-          words.z & 0x3f3f3f3fu, (words.w >> 4 & 0x0f0f0f0fu) | (words.z >> 2 & 0x30303030u))
+#define LOW_BITS (uint4)(0x3f3f3f3fu, 0x0f0f0f0fu, 0x3f3f3f3fu, 0x0f0f0f0fu)
+#define HIGH_BITS (uint4)(0, 0x30303030u, 0, 0x30303030u)
+#define PART_SCALES(words) \
+  ((words.ywzw >> (uint4)(0, 0, 0, 4) & LOW_BITS) | (words.yyzz >> 2 & HIGH_BITS))
 #define PART_SCALE_OF(run) ((run) / 2)
 #define PART_MIN_OF(run) (8 + (run) / 2)

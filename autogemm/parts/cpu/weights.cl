@@ -39,9 +39,11 @@ ALWAYS_INLINE float4 ReadFourHalves(const __global ushort* source) { RETURN_HALV
 ALWAYS_INLINE void Open(OpenBlock* open, const __global uchar* block) {
 #ifdef PART_SCALES
   const uint4 packed = as_uint4(LOAD(uchar, 16, block + PART_SCALES_AT));
-  float16 factors = (float16)(HALF_AT(block, SCALE_AT));
 #ifdef PART_MIN_OF
-  factors.hi = (float8)(HALF_AT(block, MIN_SCALE_AT));
+  const float16 factors =
+      ReadFourHalves((const __global ushort*)(block + SCALE_AT)).s0000000011111111;
+#else
+  const float factors = HALF_AT(block, SCALE_AT);
 #endif
   open->parts.all = CONVERT(float, 16, as_char16(PART_SCALES(packed))) * factors;
 #else
