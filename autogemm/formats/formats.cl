@@ -36,6 +36,8 @@
 #define WEIGHTS_IN_B 0
 #endif
 #define IS_MIXED (WEIGHT_TYPE != INPUT_TYPE)
+#define A_HOLDS_WEIGHTS (IS_MIXED && !WEIGHTS_IN_B)
+#define B_HOLDS_WEIGHTS (IS_MIXED && WEIGHTS_IN_B)
 #define WEIGHTS_ARE_BLOCKS (WEIGHT_TYPE >= TYPE_Q8_0)
 
 // Mesa translates to SPIR-V without optimising.

@@ -52,7 +52,8 @@ float WeightToFloat(const weight_t x) {
 }
 #endif
 
-#if IS_MIXED && USE_PTX
+// A kernel that decodes whole runs says so, and sets USE_PTX only from sm_80 on.
+#if USE_PTX && defined(DECODES_RUNS)
 #include "isa/ptx/decode.cl"
 #endif
 

@@ -1,10 +1,15 @@
 // One input's share of a step: PER_THREAD rows (or columns) by THREAD_K steps of k, loaded straight
 // into registers. Expects DEPTH_OF(step), the k of a work-item's step counted from its first.
 
-typedef VECTOR_OF(input_t, SIDE(BYTES)) SIDE(Vector);
+#if SIDE(HOLDS_WEIGHTS)
+typedef weight_t SIDE(Element);
+#else
+typedef input_t SIDE(Element);
+#endif
+typedef VECTOR_OF(SIDE(Element), SIDE(BYTES)) SIDE(Vector);
 
 enum {
-  SIDE(WIDTH) = SIDE(BYTES) / INPUT_SIZE,
+  SIDE(WIDTH) = SIDE(BYTES) / (int)sizeof(SIDE(Element)),
   // A vector covers RUN rows and DEPTH steps of k; one of the two is 1.
   SIDE(RUN) = SIDE(K_MAJOR) ? 1 : SIDE(WIDTH),
   SIDE(DEPTH) = SIDE(K_MAJOR) ? SIDE(WIDTH) : 1,
@@ -28,8 +33,9 @@ ALWAYS_INLINE void SIDE(FindOffsets)(long* offsets, const long ld, const int pos
 }
 
 // `first` is at the work-item's first k of this step; zeros stand in from `k_left` beyond it.
-ALWAYS_INLINE void SIDE(Fetch)(SIDE(Vector) * vectors, const __global input_t* restrict first,
-                               const long ld, const long* offsets, const int k_left) {
+ALWAYS_INLINE void SIDE(Fetch)(SIDE(Vector) * vectors,
+                               const __global SIDE(Element) * restrict first, const long ld,
+                               const long* offsets, const int k_left) {
   UNROLL
   for (int load = 0; load < SIDE(LOADS); ++load) {
     const int depth = DEPTH_OF(load / SIDE(RUNS) * SIDE(DEPTH));
@@ -43,6 +49,10 @@ ALWAYS_INLINE void SIDE(Fetch)(SIDE(Vector) * vectors, const __global input_t* r
 
 ALWAYS_INLINE acc_t SIDE(Value)(const SIDE(Vector) * vectors, const int i, const int step) {
   const int load = step / SIDE(DEPTH) * SIDE(RUNS) + i / SIDE(RUN);
-  const input_t value = INPUT_AT(vectors[load], i % SIDE(RUN) + step % SIDE(DEPTH));
-  return ConjugateIf(SIDE(CONJUGATE), InputToAcc(value));
+  const int at = i % SIDE(RUN) + step % SIDE(DEPTH);
+#if SIDE(HOLDS_WEIGHTS)
+  return WeightToFloat(PACKED_AT(vectors[load], at, weight_t));
+#else
+  return ConjugateIf(SIDE(CONJUGATE), InputToAcc(INPUT_AT(vectors[load], at)));
+#endif
 }

@@ -24,15 +24,15 @@
 
 #define ELEMENT_AT(vector, i) (vector).at[i]
 
-// Element i of a vector of inputs. Narrow ones are shifted out of their words, or compilers would
-// keep each in a register of its own from the load on, or the vector in memory.
-#if INPUT_SIZE < 4 && defined(__ENDIAN_LITTLE__)
-#define INPUT_AT(vector, i)  \
-  (sizeof((vector).bits) < 4 \
-       ? (vector).at[i]      \
-       : (input_t)((vector).words[(i)*INPUT_SIZE / 4] >> (i)*INPUT_SIZE % 4 * 8))
+// Element i, of 1 or 2 bytes. It is shifted out of its word, or compilers would keep each in a
+// register of its own from the load on, or the vector in memory.
+#ifdef __ENDIAN_LITTLE__
+#define PACKED_AT(vector, i, type) \
+  (sizeof((vector).bits) < 4       \
+       ? (vector).at[i]            \
+       : (type)((vector).words[(i) * (int)sizeof(type) / 4] >> (i) * (int)sizeof(type) % 4 * 8))
 #else
-#define INPUT_AT(vector, i) (vector).at[i]
+#define PACKED_AT(vector, i, type) (vector).at[i]
 #endif
 
 // Sets element i, of 1 or 2 bytes, in the same way. The elements must be set in order.
@@ -55,8 +55,10 @@
 #endif
 
 #if INPUT_SIZE < 4
+#define INPUT_AT(vector, i) PACKED_AT(vector, i, input_t)
 #define APPEND_INPUT APPEND_NARROW
 #else
+#define INPUT_AT ELEMENT_AT
 #define APPEND_INPUT APPEND_WIDE
 #endif
 #if OUTPUT_SIZE < 4

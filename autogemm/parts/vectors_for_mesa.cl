@@ -43,7 +43,7 @@ ALWAYS_INLINE uint4 Inserted(const uint4 words, const int size, const int i, con
   __builtin_astype(                                                                             \
       NARROWED(Extracted(Widened((vector).bits), sizeof((vector).sample), i), (vector).sample), \
       __typeof__((vector).sample))
-#define INPUT_AT ELEMENT_AT
+#define PACKED_AT(vector, i, type) ELEMENT_AT(vector, i)
 
 #define APPEND_WIDE(vector, i, value)                                                 \
   do {                                                                                \

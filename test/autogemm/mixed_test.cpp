@@ -61,12 +61,20 @@ TEST(MixedInputs, AreDecodedInRegistersForFewColumnsAndIntoScratchForMany) {
   const DeviceTraits h100 = test::NvidiaGpu(90);
   EXPECT_EQ(DefaultWay(h100, "q4_k+bfloat16", 4), "decoding_mma");
   EXPECT_EQ(DefaultWay(h100, "q6_k+half", 32), "decoding_mma");
-  EXPECT_EQ(DefaultWay(h100, "half+float", 1), "decoding");
+  EXPECT_EQ(DefaultWay(h100, "q8_0+float", 1), "decoding");
   EXPECT_EQ(DefaultWay(h100, "q4_0+bfloat16", 2048), "decode, hopper");
   EXPECT_EQ(DefaultWay(test::AmdGpu(), "q8_0+half", 1), "decoding");
   EXPECT_EQ(DefaultWay(test::TraitsOf("mali"), "q4_k+float", 1), "decoding");
   EXPECT_EQ(DefaultWay(test::Cpu(16), "q4_0+float", 1), "streamed");
   EXPECT_EQ(DefaultWay(test::Cpu(16), "q4_0+float", 2048), "decode, packed");
+}
+
+// As GPT-2's do.
+TEST(MixedInputs, AreStreamedForOneColumnEvenIfTheWeightsLieAcrossK) {
+  const Problem problem = test::Dense({DataType::kHalf, DataType::kFloat}, "NN", {14336, 1, 4096});
+  for (const DeviceTraits& device : {test::NvidiaGpu(90), test::AmdGpu(), test::Cpu(8)}) {
+    EXPECT_FALSE(RankedSeeds(device, problem).front().family->NeedsDecoding(device, problem));
+  }
 }
 
 TEST(Float8, GoesToTensorCoresAsItIsWhereTheyTakeIt) {

@@ -125,8 +125,9 @@ bool IsInQuickRun(const Subject& subject) {
     const std::string family = subject.FamilyName();
     if (family == "reference") return subject.index == 0 || subject.index == 6;
     if (family == "packed") return subject.index == 1 || subject.index == 5;
+    if (family == "skinny") return subject.index == 4;
     if (family == "decoding") return subject.index == 0;
-    return family == "streamed" && subject.index < 5;
+    return family == "streamed" && subject.index < 5 && subject.index != 3;
   }
   return subject.family != nullptr || subject.index == 0 || subject.mode == MathMode::kSplit;
 }

@@ -7,6 +7,7 @@
 // l / 4 of each eight. That is how a tensor core wants its rows, and it sums k in any order.
 // Without one, each lane keeps sums of its own.
 
+#define DECODES_RUNS
 #define WEIGHT_SPACE __local
 #include "families/decoding/stages.cl"
 #include "formats/weights.cl"

@@ -1,6 +1,7 @@
 // A work-group computes a small tile of C straight from global memory. Most of its work-items share
 // k, and their sums meet in local memory at the end.
 
+#include "formats/weights.cl"
 #include "parts/schedule/work.cl"
 #include "parts/vectors.cl"
 
@@ -13,7 +14,9 @@
 
 // A work-item's steps of k come in runs as long as the longest vector along k. DEPTH_OF is how far
 // its step lies from its first.
-#define K_RUN GREATER(A_K_MAJOR ? A_BYTES / INPUT_SIZE : 1, B_K_MAJOR ? B_BYTES / INPUT_SIZE : 1)
+#define K_RUN                                               \
+  GREATER(A_K_MAJOR ? A_BYTES / (int)sizeof(a_input_t) : 1, \
+          B_K_MAJOR ? B_BYTES / (int)sizeof(b_input_t) : 1)
 #define DEPTH_OF(step) ((step) / K_RUN * (K_RUN * K_LANES) + (step) % K_RUN)
 
 #define SIDE(name) A_##name

@@ -38,8 +38,8 @@ struct SkinnyConfig {
     int in_flight = 0;
     for (const Side side : kSides) {
       const int bytes = LoadBytes(problem, side);
-      in_flight +=
-          PerThread(side) * thread_k * SizeOf(problem.InputType()) / bytes * std::max(bytes, 4);
+      in_flight += PerThread(side) * thread_k * SizeOf(problem.Input(side).type) / bytes *
+                   std::max(bytes, 4);
     }
     return (sums + in_flight) / 4 + 24;
   }
@@ -51,6 +51,10 @@ class Skinny final : public TileFamily {
 
   std::string_view Name() const override { return "skinny"; }
   Tier GetTier() const override { return Tier::kPortable; }
+
+  bool ReadsAsStored(const DeviceTraits& /*device*/, const Problem& problem) const override {
+    return !IsBlocks(problem.Types().Weights());
+  }
 
  private:
   Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
@@ -73,7 +77,7 @@ class Skinny final : public TileFamily {
     const Side wide = problem.shape.m >= problem.shape.n ? Side::kA : Side::kB;
     // Longer vectors of narrow types fill the local memory of AMD's GCN, and Mesa spills them.
     const int longest = device.ptx_architecture > 0 ? kMaxAlignment : 4;
-    const int vector = std::min(kMaxAlignment / SizeOf(problem.InputType()), longest);
+    const int vector = std::min(kMaxAlignment / SizeOf(problem.Input(wide).type), longest);
     std::vector<Config> seeds;
     const auto add = [&](int tile, int narrow, int per_thread, int thread_k, int threads) {
       const bool a = wide == Side::kA;
@@ -105,8 +109,8 @@ class Skinny final : public TileFamily {
     double slots = c.thread_m * c.thread_n * c.thread_k * (IsComplex(problem.InputType()) ? 4 : 1);
     for (const Side side : kSides) {
       const int elements = c.PerThread(side) * c.thread_k;
-      const int loads = elements * SizeOf(problem.InputType()) / c.LoadBytes(problem, side);
-      slots += 18.0 * loads + elements * (SizeOf(problem.InputType()) < 4 ? 3 : 1);
+      const int loads = elements * SizeOf(problem.Input(side).type) / c.LoadBytes(problem, side);
+      slots += 18.0 * loads + elements * (SizeOf(problem.Input(side).type) < 4 ? 3 : 1);
     }
     const int bytes = SizeOf(AccumulatorOf(problem.InputType()));
     const FixedCycles& fixed = ProfileOf(device).latencies.through_registers;
@@ -129,6 +133,9 @@ class Skinny final : public TileFamily {
                     Plan& /*plan*/) const override {
     const auto c = ConfigAs<SkinnyConfig>(config);
     const Problem& problem = job.problem;
+    const auto goes_through_half = [](DataType type) {
+      return type == DataType::kHalf || IsFloat8(type);
+    };
     return LaunchOverTiles(
         GemmKernel(kSkinnyKernel, problem,
                    {{"TILE_M", c.tile_m},
@@ -141,7 +148,7 @@ class Skinny final : public TileFamily {
                     {"B_BYTES", c.LoadBytes(problem, Side::kB)},
                     {"C_BYTES", SizeOf(problem.c.type)}},
                    // The portable conversion would be slower than the memory.
-                   (problem.InputType() == DataType::kHalf || IsFloat8(problem.InputType())) &&
+                   (goes_through_half(problem.a.type) || goes_through_half(problem.b.type)) &&
                        device.TakesPtx()),
         job);
   }

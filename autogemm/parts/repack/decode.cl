@@ -2,6 +2,7 @@
 // copy, whose columns are padded with zeros. Nothing else is a constant, so one build serves a pair
 // of types.
 
+#define DECODES_RUNS
 #include "formats/weights.cl"
 #include "parts/vectors.cl"
 
