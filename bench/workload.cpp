@@ -64,7 +64,7 @@ ListedShape Cube(std::int64_t edge, std::string section = {}) {
   return {.shape = {edge, edge, edge}, .section = std::move(section)};
 }
 
-// A layer of Llama 3 8B's, with the activations that the device's best peer is fastest with.
+// A layer of a language model, with the activations that the device's peer is fastest with.
 std::vector<ListedShape> QuantisedShapes(const Selection& selection) {
   using enum DataType;
   std::vector<DataType> weights = {kQ4_0, kQ4_K, kQ6_K, kQ8_0};
