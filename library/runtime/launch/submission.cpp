@@ -21,8 +21,7 @@ void Submission::Bind(Request& request) {
   bindings_.accumulator = autogemm::AccumulatorOf(request.problem.c.type);
   bindings_.alpha = request.alpha;
   bindings_.beta = request.beta;
-  for (std::size_t slot = 0; slot < request.uses.size(); ++slot) {
-    if (request.uses[slot].elements == 0) continue;
+  for (std::size_t slot = 0, end = request.UsedSlots(); slot < end; ++slot) {
     bindings_.buffers[slot] = request.uses[slot].buffer;
     bindings_.pointers[slot] = request.uses[slot].svm.pointer;
     bindings_.origins[slot] = request.uses[slot].origin;

@@ -80,6 +80,17 @@ void CheckAccess(const Facts& facts, Access access, const char* name, Status inv
   }
 }
 
+[[noreturn]] void RejectAsTooSmall(const BufferUse& use, DataType type, std::size_t bytes) {
+  const int size = autogemm::SizeOf(type);
+  const std::int64_t needed = use.elements * size;
+  Reject(use.role->too_small, use.role->name,
+         autogemm::IsBlocks(type)
+             ? fmt::format("holds {} bytes, but the call's blocks of {} end at {}", bytes,
+                           autogemm::NameOf(type), needed)
+             : fmt::format("holds {} elements ({} bytes), but the call needs {} ({} bytes)",
+                           bytes / static_cast<std::size_t>(size), bytes, use.elements, needed));
+}
+
 }  // namespace
 
 int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access) {
@@ -89,17 +100,7 @@ int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access 
                           : Inspect(context, use.buffer, role.name, role.invalid);
   const int element_size = autogemm::SizeOf(type);
   const auto needed = static_cast<std::uint64_t>(use.elements * element_size);
-  if (facts.bytes < needed && autogemm::IsBlocks(type)) {
-    Reject(role.too_small, role.name,
-           fmt::format("holds {} bytes, but the call's blocks of {} end at {}", facts.bytes,
-                       autogemm::NameOf(type), needed));
-  }
-  if (facts.bytes < needed) {
-    Reject(role.too_small, role.name,
-           fmt::format("holds {} elements ({} bytes), but the call needs {} ({} bytes)",
-                       facts.bytes / static_cast<std::size_t>(element_size), facts.bytes,
-                       use.elements, needed));
-  }
+  if (facts.bytes < needed) RejectAsTooSmall(use, type, facts.bytes);
   CheckAccess(facts, access, role.name, role.invalid);
   CheckAlignment(facts, autogemm::IsBlocks(type) ? 2 : element_size, role.name, role.invalid);
   return std::min(facts.alignment, autogemm::kMaxAlignment);
@@ -109,7 +110,7 @@ void CheckBuffers(cl_context context, Request& request, bool allow_null) {
   // A row-major call has its A in the slot of B, but errors name it first all the same.
   auto order = autogemm::kOperandSlots;
   if (request.Use(Slot::kA).role == &kRoleB) std::swap(order[0], order[1]);
-  for (const Slot slot : order) {
+  for (const Slot slot : std::span(order).first(request.UsedSlots())) {
     const BufferUse& use = request.Use(slot);
     if (use.elements == 0) continue;
     const bool is_svm = use.svm.pointer != nullptr;

@@ -54,6 +54,12 @@ struct Request {
   std::array<BufferUse, autogemm::kOperandSlots.size()> uses{};  ///< By Slot.
   std::vector<autogemm::ListedItem> items;  ///< The table of a list, or its counts.
 
+  /// How many of `uses` matter. Most calls have only A, B and C, and are spared the rest.
+  std::size_t UsedSlots() const {
+    const bool is_plain = problem.epilogue == autogemm::EpilogueSteps{} && !problem.HasGroups();
+    return is_plain ? static_cast<std::size_t>(autogemm::Slot::kC) + 1 : uses.size();
+  }
+
   BufferUse& Use(autogemm::Slot slot) { return uses[static_cast<std::size_t>(slot)]; }
 };
 
