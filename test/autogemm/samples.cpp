@@ -156,6 +156,7 @@ autogemm::Problem Sampler::Extended(autogemm::Problem problem) {
   if (problem.HasGroups()) {
     problem.listed = problem.grouping == Grouping::kListed;
     problem.total = shape.m * shape.n * shape.batch;
+    problem.c.stride += Below(2) * 16;
   }
   for (const Side side : autogemm::kSides) {
     if (!IsCounted(problem, side)) continue;

@@ -34,7 +34,7 @@ TEST(Record, KeepsAllThatChoosesAKernel) {
     for (int round = 0; round < 20; ++round) {
       autogemm::Problem made = Awkward(sampler, device);
       // Only a call can tell what validation makes of a list of groups, or of a shared input.
-      if (round % 4 == 0)
+      if (round % 2 == 0)
         made = space.ProblemOf(testbed::ProductOf(sampler.Extended(sampler.Problem(device))));
       if (!made.HasGroups()) runtime::JoinItemsThatShareAnInput(made);
       const std::string path = folder.Path(std::to_string(++files));

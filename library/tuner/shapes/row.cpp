@@ -337,6 +337,8 @@ testbed::Product ProductOf(const ListedShape& row) {
     if (call.batch_count > 1) matrix.stride = stride ? size(*stride) : matrix.ld * storage.lines;
     // The offset alone tells how well a list's items are aligned.
     if (details.listed) matrix.stride += (0 - matrix.stride) % autogemm::kMaxAlignment;
+    // Without gaps, validation would count the groups instead of listing them.
+    if (details.grouping == Grouping::kListed) matrix.stride += autogemm::kMaxAlignment;
   }
   testbed::ArrangeBatch(product, details.listed, details.grouping);
   return product;
