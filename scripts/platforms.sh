@@ -12,6 +12,7 @@
 #   mesa                whether Adreno's and Apple's defaults spill under Mesa's compilers
 #   gpus                PoCL passing for each GPU of test/autogemm/gpus.hpp but NVIDIA's, or for
 #                       those in CLGEMM_TEST_GPU
+#   gpus_oclgrind       the same, with Oclgrind in PoCL's place
 #   arm                 the library and the tuner built for Arm Linux, and a cut of the suite in qemu
 #   macos               the library, the drop-ins and the tuner built for macOS, and not run
 #   msvc_names          the CLBlast drop-in's symbols, as MSVC would spell them
@@ -24,7 +25,8 @@ exit_if_help "$@"
 
 tools=$PWD/build-tools
 header_packages=(opencl-clhpp-headers libfmt-dev nlohmann-json3-dev libxxhash-dev libcli11-dev)
-known=(pocl3 pocl7 intel rusticl clover oclgrind offline defaults mesa gpus arm macos msvc_names tsan)
+known=(pocl3 pocl7 intel rusticl clover oclgrind offline defaults mesa gpus gpus_oclgrind arm macos
+  msvc_names tsan)
 
 # In a process of its own, so that a driver's crash costs one test. Oclgrind exits with 0 whatever
 # it finds, so its log decides too.
@@ -142,12 +144,17 @@ check_clover() {
   LP_CL=1 run_suite
 }
 
-# It cannot interpret all that its own compiler makes of inlined code.
-check_oclgrind() {
+# It cannot interpret all that its own compiler makes of inlined code. That does not optimise, and
+# would so be taken for Mesa's.
+use_oclgrind() {
   install_packages oclgrind
   export CLGEMM_TEST_MAX_WORK=${CLGEMM_TEST_MAX_WORK:-20000} CLGEMM_TEST_HEAVY=0 CLGEMM_PROVE=0
-  run_suite oclgrind --data-races --check-api --max-wgsize 128 --local-mem-size 16384 \
-    --build-options -Dalways_inline=noinline
+  export OCLGRIND_DATA_RACES=1 OCLGRIND_BUILD_OPTIONS='-Dalways_inline=noinline -D__OPTIMIZE__'
+}
+
+check_oclgrind() {
+  use_oclgrind
+  run_suite oclgrind --check-api --max-wgsize 128 --local-mem-size 16384
 }
 
 check_offline() {
@@ -191,17 +198,28 @@ check_mesa() {
   ! grep 'steps down\| [1-9][0-9]* scratch' "$log/freedreno" "$log/asahi"
 }
 
-check_gpus() {
-  local gpus=${CLGEMM_TEST_GPU:-gfx906 gfx908 gfx90a gfx942 gfx1030 gfx1100 gfx1201 xe_lp xe_hpg xe2
-    mesa_navi23 mali adreno apple unknown}
-  install_packages pocl-opencl-icd
+run_suite_as_gpus() {
+  local gpu logs_prefix=$platform platform gpus=${CLGEMM_TEST_GPU:-gfx906 gfx908 gfx90a gfx942 gfx1030
+    gfx1100 gfx1201 xe_lp xe_hpg xe2 mesa_navi23 mali adreno apple unknown}
   build_here clgemm_test_layer
+  for gpu in $gpus; do
+    platform=$logs_prefix/$gpu
+    run_suite env OPENCL_LAYERS="$PWD/build/bin/libclgemm_test_layer.so" CLGEMM_TEST_GPU="$gpu"
+  done
+}
+
+check_gpus() {
+  install_packages pocl-opencl-icd
   export OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd
   export CLGEMM_TEST_MAX_WORK=${CLGEMM_TEST_MAX_WORK:-2000000} CLGEMM_TEST_HEAVY=0
-  local platform
-  for platform in $gpus; do
-    run_suite env OPENCL_LAYERS="$PWD/build/bin/libclgemm_test_layer.so" CLGEMM_TEST_GPU="$platform"
-  done
+  run_suite_as_gpus
+}
+
+# As a driver behind the loader, since Oclgrind's own command would bypass the layer.
+check_gpus_oclgrind() {
+  use_oclgrind
+  export OCL_ICD_VENDORS=/usr/lib/oclgrind/liboclgrind-rt-icd.so OCLGRIND_LOCAL_MEM_SIZE=65536
+  run_suite_as_gpus
 }
 
 # PoCL runs a linker for each kernel. Without Arm's own, it finds this machine's.

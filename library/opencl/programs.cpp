@@ -71,16 +71,16 @@ Kernel CreateKernel(cl_program program, std::string_view entry) {
   return kernel;
 }
 
-KernelLimits QueryLimits(cl_kernel kernel, cl_device_id device) {
+KernelLimits QueryLimits(cl_kernel kernel, cl_device_id device, bool is_intels) {
   constexpr cl_kernel_work_group_info kSpillMemorySizeIntel = 0x4109;
   const auto ask = [&](cl_kernel_work_group_info name, auto value) {
     clGetKernelWorkGroupInfo(kernel, device, name, sizeof(value), &value, nullptr);
     return value;
   };
   // Intel counts spills apart, and for all the 8 or more work-items of a thread together.
-  return {
-      ask(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{0}),
-      ask(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{0}) + ask(kSpillMemorySizeIntel, cl_ulong{0}) / 8};
+  const cl_ulong apart = is_intels ? ask(kSpillMemorySizeIntel, cl_ulong{0}) / 8 : 0;
+  return {ask(CL_KERNEL_WORK_GROUP_SIZE, std::size_t{0}),
+          ask(CL_KERNEL_PRIVATE_MEM_SIZE, cl_ulong{0}) + apart};
 }
 
 std::string ReadBinary(cl_program program, cl_device_id device) {

@@ -25,7 +25,7 @@ struct KernelLimits {
   std::size_t max_group_size = 0;
   cl_ulong spilled_bytes = 0;  ///< Of a work-item's variables that are in memory, not in registers.
 };
-KernelLimits QueryLimits(cl_kernel kernel, cl_device_id device);
+KernelLimits QueryLimits(cl_kernel kernel, cl_device_id device, bool is_intels);
 
 /// Empty if the driver keeps none. Throws clgemm::Error if a query fails.
 std::string ReadBinary(cl_program program, cl_device_id device);

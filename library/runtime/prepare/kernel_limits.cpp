@@ -11,11 +11,12 @@ void CheckKernelLimits(Kernels& source, const select::Rung& rung, const KernelLi
   constexpr cl_ulong kMostSpilledBytes = 256;
   const autogemm::DeviceTraits& device = source.GetCompiler().Device();
   if (device.kind != autogemm::DeviceKind::kGpu || device.ptx_architecture > 0) return;
+  const bool is_intels = device.vendor.starts_with("Intel") && device.platform.starts_with("Intel");
   auto kernel = kernels.begin();
   for (const autogemm::Plan& plan : rung.plans) {
     for (const autogemm::Launch& launch : plan.launches) {
       const auto [most, spilled] =
-          opencl::QueryLimits((*kernel++)->Handle(), source.Place().device);
+          opencl::QueryLimits((*kernel++)->Handle(), source.Place().device, is_intels);
       const std::string_view name = launch.kernel.source->entry;
       if (most > 0 && std::cmp_less(most, launch.group_size)) {
         throw Error(CL_INVALID_WORK_GROUP_SIZE,
