@@ -1,8 +1,7 @@
 // Mixed inputs on a GPU, where few columns leave memory as the limit. The weights pass through
 // local memory as they are stored, and are decoded in registers just before they are multiplied.
 //
-// The weights are the "wide" input, and the other is the "narrow" one. Each has "lines": rows of
-// op(A), or columns of op(B). A warp of 32 work-items takes WARP_WIDE lines of weights over a span
+// The weights are the wide input. A warp of 32 work-items takes WARP_WIDE lines of them over a span
 // of 256 steps of k, times all narrow lines. Lane l decodes quarter l % 4 of that span, for line
 // l / 4 of each eight. That is how a tensor core wants its rows, and it sums k in any order.
 // Without one, each lane keeps sums of its own.

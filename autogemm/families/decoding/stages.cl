@@ -5,13 +5,9 @@
 #include "parts/schedule/work.cl"
 #include "parts/vectors.cl"
 
-#if WEIGHTS_IN_B
-#define PICK_WIDE(of_a, of_b) of_b
-#define PICK_NARROW(of_a, of_b) of_a
-#else
-#define PICK_WIDE(of_a, of_b) of_a
-#define PICK_NARROW(of_a, of_b) of_b
-#endif
+#define WIDE_IS_B WEIGHTS_IN_B
+#include "parts/wide_and_narrow.cl"
+
 #define TILE_WIDE PICK_WIDE(TILE_M, TILE_N)
 #define TILE_NARROW PICK_NARROW(TILE_M, TILE_N)
 #define SPAN 256

@@ -1,15 +1,10 @@
-// The "wide" input is the one that is streamed, and the "narrow" one is packed. Each has "lines":
-// rows of op(A), or columns of op(B).
+// The wide input is the one that is streamed, and the narrow one is packed.
 
 #include "parts/cpu/weights.cl"
 
-#if STREAM_B
-#define PICK_WIDE(of_a, of_b) of_b
-#define PICK_NARROW(of_a, of_b) of_a
-#else
-#define PICK_WIDE(of_a, of_b) of_a
-#define PICK_NARROW(of_a, of_b) of_b
-#endif
+#define WIDE_IS_B STREAM_B
+#include "parts/wide_and_narrow.cl"
+
 #define WIDE_K_MAJOR PICK_WIDE(A_K_MAJOR, B_K_MAJOR)
 #define NARROW_K_MAJOR PICK_NARROW(A_K_MAJOR, B_K_MAJOR)
 #define JOIN_SIDES(sums) \
