@@ -56,6 +56,29 @@ TEST(Plans, FitTheDeviceAndWriteCLast) {
   });
 }
 
+TEST(Plans, PassTheExtensionToExtendedKernelsAlone) {
+  const auto check = [](const Plan& plan) {
+    for (const Launch& launch : plan.launches) {
+      EXPECT_EQ(Takes(launch, Slot::kAddend),
+                std::ranges::count(launch.kernel.constants, Constant{"EXTENDED", 1}) > 0);
+    }
+  };
+  ForSamples([&](const DeviceTraits& device, const Problem& problem, const Variant& variant) {
+    check(variant.MakePlan(device, problem));
+  });
+  // The slices of a split k are floats, which must not make a bias seem wider or narrower than C.
+  for (const DeviceTraits& device : test::AllDevices()) {
+    for (const DataType bias_type : {DataType::kHalf, DataType::kFloat}) {
+      Problem problem = test::Dense(DataType::kHalf, "TN", {37, 19, 1 << 20});
+      problem.epilogue.bias = Bias::kPerRow;
+      problem.bias.type = bias_type;
+      const Plan plan = GeneralVariant(device, problem)->MakePlan(device, problem);
+      EXPECT_EQ(plan.launches.size(), 2U);
+      check(plan);
+    }
+  }
+}
+
 TEST(Plans, KeepToTheScratchLimit) {
   int cut_into_blocks = 0;
   ForSamples([&](const DeviceTraits& device, Problem problem, const Variant& variant) {

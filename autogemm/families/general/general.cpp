@@ -118,8 +118,8 @@ Plan GeneralFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
     launch(kWholeProduct, problem, tiles);
   } else {
     Problem partial = RedirectToPartialSums(problem, slices, plan);
-    partial.epilogue =
-        problem.epilogue;  // Unused, but it decides which arguments the kernel takes.
+    // This pass reads no addend, but an extended kernel needs the arguments that come with one.
+    partial.epilogue.addend = IsExtended(problem);
     launch(kLeaveSlices, partial, tiles * slices);
     Problem sum = problem;
     sum.a = partial.c;
