@@ -50,8 +50,13 @@ typedef struct {
         EXTENDED_STEPS_OF_CALL                                                \
   }
 #else
-#define EPILOGUE_OF_CALL \
-  { bias, bias_offset, STEPS_OF_CALL }
+// The pointers that are never used still get a value, since Clover's compiler crashes on a null
+// one.
+#define EPILOGUE_OF_CALL                                                       \
+  {                                                                            \
+    bias, bias_offset, STEPS_OF_CALL, bias, 0, (const __global result_t*)bias, \
+        (const __global result_t*)bias                                         \
+  }
 #endif
 
 // Here and below, an operand is evaluated only if the call has it.
