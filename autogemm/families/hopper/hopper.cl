@@ -72,7 +72,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
   if (warp == 3) InitRing(&ring);
   barrier(CLK_LOCAL_MEM_FENCE);
 
-  Group group = {0};
+  DECLARE_GROUP(group);
   if (warp >= CONSUMER_WARPS) {
 #if PRODUCER_WARPS > 1
     LOWER_REGISTER_LIMIT(PRODUCER_REGISTERS);

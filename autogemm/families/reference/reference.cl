@@ -6,7 +6,7 @@
 
 void ComputeElement(GEMM_PARAMETERS, const long index) {
 #if GROUPING
-  Group group = {0};
+  DECLARE_GROUP(group);
   ENTER_GROUP(group, index, 1, 1, return );
   const long row = group.row + group.tile % group.tile_rows;
   const long column = group.column + group.tile / group.tile_rows;

@@ -71,7 +71,7 @@ Block BlockInGroup(const Group* group, const int k) {
 
 // Groups differ in their numbers of parts, so those arguments hold the largest block's extents.
 #define START_BLOCK(index)                                     \
-  Group group = {0};                                           \
+  DECLARE_GROUP(group);                                        \
   ENTER_GROUP(group, index, row_parts, column_parts, return ); \
   const Block block = BlockInGroup(&group, (int)k);            \
   SELECT_ITEM(block.item)

@@ -19,6 +19,13 @@ typedef struct {
   uint strips_before;
 } Group;
 
+// Field by field, since Clover's compiler crashes on an initialiser of zeros.
+#define DECLARE_GROUP(group)                                                                  \
+  Group group;                                                                                \
+  group.item = group.row = group.end_row = group.column = group.end_column = group.dealt = 0; \
+  group.tile_rows = group.tile_columns = group.strips_before = 0;                             \
+  group.tile = 0
+
 #define TILES_OVER(extent, tile) (((uint)(extent) + (uint)(tile)-1) / (uint)(tile))
 
 #if GROUPING == LISTED_GROUPS

@@ -104,7 +104,7 @@ ALWAYS_INLINE Work FindTileOrSlice(const uint index, const uint whole_tiles, con
 // is how many steps of the main loop come before the last; only a group can have a k of 0.
 #if GROUPING
 #define START_WORK                                              \
-  Group group = {0};                                            \
+  DECLARE_GROUP(group);                                         \
   ENTER_GROUP(group, get_group_id(0), TILE_M, TILE_N, return ); \
   const Work work = WORK_IN_GROUP(group);                       \
   SELECT_ITEM(work.item)
