@@ -199,6 +199,8 @@ Plan BlockFamily::MakePlan(const DeviceTraits& device, const Problem& problem,
                            const Config& config) const {
   Problem deciding = problem;
   deciding.shape = problem.DecidingShape();
+  // A block's cost may depend on B's leading dimension, which a proof does not keep.
+  deciding.b.ld = IsKMajor(problem, Side::kB) ? deciding.shape.k : deciding.shape.n;
   Partition partition = BestSplit(device, deciding, config);
   const std::int64_t deciding_slices = partition.slices;
   if (problem.stands_for) {
