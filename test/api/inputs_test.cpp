@@ -63,6 +63,13 @@ TEST(BlocksOfWeights, MayHaveTinyScalesAndStartAtAnyEvenByte) {
   EXPECT_TRUE(GemmIsRight(SharedDevice().queue.get(), product, operands));
 }
 
+TEST(FewWeights, GetAFastKernelInAListThoughItCannotDecodeIntoScratch) {
+  Call call = WeightsTimesFloats(DataType::kHalf, 40, 300, 128).call;
+  const BatchItem<AnyScalar> item;
+  call.items = &item;
+  EXPECT_NE(Explain(SharedDevice().queue.get(), call, {.variant = "default"}).variant, "reference");
+}
+
 TEST(Float8Weights, KeepEachOfTheirValues) {
   for (const DataType type : {DataType::kFloat8E4M3, DataType::kFloat8E5M2}) {
     // One value in each row, read as part of a vector or by itself.

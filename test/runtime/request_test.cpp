@@ -50,6 +50,36 @@ TEST(SharedInput, LeavesABatchThatIsNotOneMatrix) {
 }
 
 // Each call deals some 4096 rows to 64 groups anew, with a gap after each.
+// Row-major floats times the transposes of Q4_0 weights, each of which is one block.
+Call GroupsOfBlocks(const std::vector<Group>& groups) {
+  return {.layout = Layout::kRowMajor,
+          .transpose_b = Transpose::kYes,
+          .a = {.ld = 32},
+          .b = {.ld = 18},
+          .c = {.ld = 1},
+          .batch_count = groups.size(),
+          .b_type = DataType::kQ4_0,
+          .groups = groups.data()};
+}
+
+TEST(ListedGroups, RunAsCountedOnesOnlyIfEveryBlockStartsAtAnEvenByte) {
+  std::vector<Group> groups = {{3, 1, 32}, {}, {2, 1, 32, 96, 36, 3}};
+  EXPECT_EQ(CanonicalForm(GroupsOfBlocks(groups)).a.stride, 18);
+  groups[2].b_offset = 18;
+  EXPECT_EQ(CanonicalForm(GroupsOfBlocks(groups)).grouping, autogemm::Grouping::kListed);
+}
+
+TEST(BlocksThatAreNotRead, NeedNoKernelOfTheirOwn) {
+  const std::vector<Group> groups = {{.m = 3, .n = 1, .k = 32, .alpha = 0.0}};
+  Call call = GroupsOfBlocks(groups);
+  EXPECT_EQ(CanonicalForm(call).a.type, DataType::kFloat);
+
+  // BLAS asks for a leading dimension of at least 1 where k is 0.
+  call.groups = nullptr;
+  call.m = call.n = call.b.ld = 1;
+  EXPECT_EQ(CanonicalForm(call).a.type, DataType::kFloat);
+}
+
 TEST(ListedGroups, OfVaryingSizesShareAFewProblemsWhoseLaunchesReachEveryTile) {
   constexpr std::int64_t kTile = 64;
   testbed::Random random(2);

@@ -127,7 +127,7 @@ void TakeBlocks(const Call& call, Given& given) {
     Refuse(code, "{} of {} is {} bytes, but blocks of {} start at even ones", name, role.name,
            bytes, type);
   };
-  require_even(role.bad_ld, "the leading dimension", given.matrix.ld);
+  if (!given.IsEmpty()) require_even(role.bad_ld, "the leading dimension", given.matrix.ld);
   require_even(role.invalid, "the offset", given.matrix.offset);
   if (call.batch_count > 1 && call.items == nullptr) {
     require_even(kInvalidBatch, "the stride", given.matrix.stride);
@@ -255,8 +255,6 @@ Request MakeBatchRequest(const Call& call, const Epilogue& epilogue, MathMode mo
     TakeMatrix(call, a, swapped ? problem.b : problem.a, request);
     TakeMatrix(call, b, swapped ? problem.a : problem.b, request);
     if (autogemm::AppliesTo(mode, problem.InputType())) problem.mode = mode;
-  } else if (!problem.Types().AreOrdinary()) {
-    problem.SetInputType(call.output);  // They are not read, so they need no kernel of their own.
   }
   TakeMatrix(call, c, problem.c, request);
   if (call.d) TakeAddend(call, request);
@@ -276,8 +274,12 @@ Request MakeRequest(const Call& call, const Options& options, MathMode default_m
   Request request = has_groups ? MakeGroupedRequest(call, options.epilogue, mode)
                                : MakeBatchRequest(call, options.epilogue, mode);
   Problem& problem = request.problem;
-  // Without a product, scales that are not finite must not reach C.
-  if (problem.shape.k == 0) problem.epilogue.row_scales = problem.epilogue.column_scales = false;
+  if (problem.shape.k == 0) {
+    // Without a product, scales that are not finite must not reach C, and the inputs' types need no
+    // kernel of their own.
+    problem.epilogue.row_scales = problem.epilogue.column_scales = false;
+    if (!problem.Types().AreOrdinary()) problem.SetInputType(call.output);
+  }
   if (problem.shape.batch > 1 && !has_groups) {
     CheckOutputsApart(call, request);
     JoinItemsThatShareAnInput(problem);

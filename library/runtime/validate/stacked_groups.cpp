@@ -62,6 +62,8 @@ bool CountStackedGroups(std::span<const GroupSizes> groups, Request& request) {
   }
   const std::int64_t a_stride =
       count > 1 ? (items.back().a_offset - start.a_offset) / (count - 1) : 0;
+  // An empty group may fall halfway between two As, where no block can start.
+  if (autogemm::IsBlocks(problem.a.type) && a_stride % 2 != 0) return false;
   const std::int64_t columns = a_stride < 0 ? 0 : StackedColumns(groups, items, a_stride);
   if (columns == 0 || columns > autogemm::kMaxExtent) return false;
 
