@@ -123,6 +123,22 @@ void ShrinkOperand(Operand& operand, std::int64_t rows, std::int64_t columns, bo
   if (batched) operand.stride = AlignedLike(operand.stride, operand.ld * columns);
 }
 
+// A proof gives each item its own inputs, so that it sees the strides. It keeps a shared one shared
+// where several copies would not fit in scratch, since it would then prove other kernels.
+Problem ProofWithSameKernels(const DeviceTraits& device, const Problem& problem,
+                             const Variant& variant) {
+  Problem proof = ProofProblem(problem, variant);
+  if (problem.shape.batch == 1 || std::ranges::equal(variant.MakePlan(device, proof).launches,
+                                                     variant.MakePlan(device, problem).launches, {},
+                                                     &Launch::kernel, &Launch::kernel)) {
+    return proof;
+  }
+  for (const Side side : kSides) {
+    if (problem.Input(side).stride == 0) proof.Input(side).stride = 0;
+  }
+  return proof;
+}
+
 }  // namespace
 
 std::vector<Plan> PlanInBlocks(const DeviceTraits& device, const Problem& problem,
@@ -181,7 +197,7 @@ Problem ProofProblem(const Problem& problem, const Variant& variant) {
 std::vector<Problem> ProofProblems(const DeviceTraits& device, const Problem& problem,
                                    const Variant& variant) {
   const GeneralFamily* general = variant.family->AsGeneral();
-  if (general == nullptr) return {ProofProblem(problem, variant)};
+  if (general == nullptr) return {ProofWithSameKernels(device, problem, variant)};
   std::vector<Problem> proofs =
       general->ProofProblems(AsSeenBy(*general, device, problem), variant.config);
   if (general->NeedsDecoding(device, problem)) proofs.push_back(ProofProblem(problem, variant));

@@ -1,6 +1,7 @@
 // FP8's codecs, and the two ways in which mixed inputs reach a kernel.
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -92,6 +93,20 @@ TEST(MixedInputs, AreDecodedOnlyOnceWhenScratchIsShort) {
   EXPECT_EQ(plans.size(), 8U);
   for (const Plan& plan : plans) EXPECT_LE(plan.scratch_bytes, problem.scratch_limit);
   for (const Problem& block : blocks) EXPECT_EQ(block.shape.n, problem.shape.n);
+}
+
+TEST(MixedInputs, ThatABatchSharesAreProvedWithTheKernelsThatRun) {
+  const DeviceTraits device = test::AmdGpu();
+  const Variant variant = ParseVariant("tiled repack=2");
+  Problem problem = DenseProblem({DataType::kQ4_K, DataType::kFloat}, MathMode::kFp32,
+                                 Transpose::kYes, Transpose::kNo, {1024, 64, 4096, 32});
+  problem.a.stride = 0;
+  problem.scratch_limit = 128 << 20;  // It holds the weights a few times, but not for each item.
+  const Plan plan = variant.MakePlan(device, problem);
+  const Plan proof = variant.MakePlan(device, ProofProblems(device, problem, variant).at(0));
+  EXPECT_EQ(plan.launches.size(), 3U);
+  EXPECT_TRUE(
+      std::ranges::equal(plan.launches, proof.launches, {}, &Launch::kernel, &Launch::kernel));
 }
 
 TEST(MixedInputs, NeedTwoBuildsForAllFirstCalls) {

@@ -37,10 +37,10 @@ class Streamed final : public BlockFamily {
   std::string_view Name() const override { return "streamed"; }
 
   // A 16-bit input is not always the weights: beside a larger one of floats, it is decoded first
-  // where it can be.
+  // where that is sure to be possible.
   bool ReadsAsStored(const DeviceTraits& /*device*/, const Problem& problem) const override {
     if (!problem.Types().AreMixed() || IsBlocks(problem.Types().Weights())) return true;
-    if (problem.listed || problem.scratch_limit == 0) return true;
+    if (problem.listed || problem.HasGroups() || problem.scratch_limit == 0) return true;
     const Shape& shape = problem.DecidingShape();
     return shape.Outer(problem.WeightSide()) >=
            std::min<std::int64_t>(shape.Outer(OtherSide(problem.WeightSide())), kMaxNarrowLines);
