@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "clgemm/types.hpp"
@@ -147,15 +148,17 @@ struct Call {
 }  // namespace v2
 
 /// Gemm's arguments as a Call, for Prepare, Explain and WorkspaceSize. Templates end here.
-template <typename In, typename Out, typename InB = In>
+template <typename In = void, typename Out, typename InB = In>
 Call MakeCall(Layout layout, Transpose transpose_a, Transpose transpose_b, std::size_t m,
               std::size_t n, std::size_t k, ScalarOf<Out> alpha, const Matrix<In>& a,
               const Matrix<InB>& b, ScalarOf<Out> beta, const Matrix<Out>& c) {
-  static_assert(IsSupported(Element<In>::kType, Element<InB>::kType, Element<Out>::kType),
+  // An input that is given as a braced list has the other's type.
+  using InA = std::conditional_t<std::is_void_v<In>, InB, In>;
+  static_assert(IsSupported(Element<InA>::kType, Element<InB>::kType, Element<Out>::kType),
                 "A and B of these types cannot give C of that type; see IsSupported");
   Call call;
-  call.input = Element<In>::kType;
-  if (Element<InB>::kType != Element<In>::kType) call.b_type = Element<InB>::kType;
+  call.input = Element<InA>::kType;
+  if (Element<InB>::kType != Element<InA>::kType) call.b_type = Element<InB>::kType;
   call.output = Element<Out>::kType;
   call.layout = layout;
   call.transpose_a = transpose_a;

@@ -20,7 +20,7 @@ namespace clgemm {
 /// As in BLAS, beta 0 never reads C, alpha 0 or k 0 only scales C, and m or n 0 succeeds.
 CLGEMM_API void Gemm(cl_command_queue queue, const Call& call, const Options& options = {});
 
-template <typename In, typename Out, typename InB = In>
+template <typename In = void, typename Out, typename InB = In>
 void Gemm(cl_command_queue queue, Layout layout, Transpose transpose_a, Transpose transpose_b,
           std::size_t m, std::size_t n, std::size_t k, ScalarOf<Out> alpha, const Matrix<In>& a,
           const Matrix<InB>& b, ScalarOf<Out> beta, const Matrix<Out>& c,
@@ -29,7 +29,7 @@ void Gemm(cl_command_queue queue, Layout layout, Transpose transpose_a, Transpos
 }
 
 /// batch_count products whose matrices lie Matrix::stride apart. Outputs must not overlap.
-template <typename In, typename Out, typename InB = In>
+template <typename In = void, typename Out, typename InB = In>
 void GemmStridedBatched(cl_command_queue queue, Layout layout, Transpose transpose_a,
                         Transpose transpose_b, std::size_t m, std::size_t n, std::size_t k,
                         ScalarOf<Out> alpha, const Matrix<In>& a, const Matrix<InB>& b,
@@ -41,7 +41,7 @@ void GemmStridedBatched(cl_command_queue queue, Layout layout, Transpose transpo
 }
 
 /// One product for each item, with that item's scalars and offsets. Outputs must not overlap.
-template <typename In, typename Out, typename InB = In>
+template <typename In = void, typename Out, typename InB = In>
 void GemmBatched(cl_command_queue queue, Layout layout, Transpose transpose_a,
                  Transpose transpose_b, std::size_t m, std::size_t n, std::size_t k,
                  const Matrix<In>& a, const Matrix<InB>& b, const Matrix<Out>& c,

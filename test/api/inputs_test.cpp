@@ -70,6 +70,17 @@ TEST(FewWeights, GetAFastKernelInAListThoughItCannotDecodeIntoScratch) {
   EXPECT_NE(Explain(SharedDevice().queue.get(), call, {.variant = "default"}).variant, "reference");
 }
 
+TEST(AnInputInBraces, HasTheOthersType) {
+  using enum Transpose;
+  const Matrix<Half> typed;
+  for (const Call& call :
+       {MakeCall(Layout::kRowMajor, kNo, kNo, 1, 1, 1, 1.0F, {nullptr, 1}, typed, 0.0F, typed),
+        MakeCall(Layout::kRowMajor, kNo, kNo, 1, 1, 1, 1.0F, typed, {nullptr, 1}, 0.0F, typed)}) {
+    EXPECT_EQ(call.input, DataType::kHalf);
+    EXPECT_FALSE(call.b_type);
+  }
+}
+
 TEST(Float8Weights, KeepEachOfTheirValues) {
   for (const DataType type : {DataType::kFloat8E4M3, DataType::kFloat8E5M2}) {
     // One value in each row, read as part of a vector or by itself.
