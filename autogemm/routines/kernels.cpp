@@ -40,6 +40,15 @@ void AppendViews(const View& a, const View& b, const View& c, std::vector<Argume
                 arguments);
 }
 
+// Beyond this many elements of C, a launch takes some tens of microseconds on a CPU.
+constexpr std::int64_t kElementsForEveryCore = 1 << 16;
+
+Plan PlanOf(const DeviceTraits& device, Launch launch, std::int64_t elements) {
+  Plan plan{{std::move(launch)}};
+  plan.wants_every_core = device.kind == DeviceKind::kCpu && elements > kElementsForEveryCore;
+  return plan;
+}
+
 void ReverseAxis(std::int64_t count, std::int64_t& step, std::int64_t& offset) {
   offset += (count - 1) * step;
   step = -step;
@@ -85,7 +94,7 @@ Plan RoutineKernels::PlanElementwise(Elementwise operation, const View& a, const
   AppendNumbers({static_cast<int>(operation), c.rows, c.columns, depth, tile_rows, tile_columns,
                  tiles_down, tiles_across, items_down},
                 launch.arguments);
-  return {{std::move(launch)}};
+  return PlanOf(*device_, std::move(launch), c.rows * c.columns * c.items);
 }
 
 Plan RoutineKernels::PlanReduction(Reduction reduction, const View& a, const View& b, const View& c,
@@ -144,7 +153,7 @@ Plan RoutineKernels::PlanTriangular(Triangular operation, View a, View c) const 
   launch.arguments = {kAlphaArgument, Argument::Buffer(Slot::kA), Argument::Buffer(Slot::kC)};
   AppendViews(a, {}, c, launch.arguments);
   AppendNumbers({operation == Triangular::kSolve ? 1 : 0, a.rows, c.columns}, launch.arguments);
-  return {{std::move(launch)}};
+  return PlanOf(*device_, std::move(launch), c.rows * c.columns);
 }
 
 Launch RoutineKernels::LaunchOf(const KernelTemplate& source, std::int64_t groups,
