@@ -19,7 +19,6 @@ constexpr auto kInstructions = Dpas(2048);
 
 constexpr SeedList kDpasTiles = {"matrix", 4, R"(
 tile_m=128 tile_n=128 tile_k_bytes=32 warp_m=16 warp_n=32
-tile_m=128 tile_n=64 tile_k_bytes=32 warp_m=16 warp_n=16
 tile_m=64 tile_n=64 warp_m=16 warp_n=16
 tile_m=32 tile_n=32 warp_m=8 warp_n=16)"};
 

@@ -76,7 +76,9 @@ class Skinny final : public TileFamily {
     if (device.kind == DeviceKind::kCpu) return {};
     const Side wide = problem.shape.m >= problem.shape.n ? Side::kA : Side::kB;
     // Longer vectors of narrow types fill the local memory of AMD's GCN, and Mesa spills them.
-    const int longest = device.ptx_architecture > 0 ? kMaxAlignment : 4;
+    // NVIDIA's and Arc's own compilers do better with them.
+    const bool takes_long = device.ptx_architecture > 0 || device.has_intel_matrix_extension;
+    const int longest = takes_long ? kMaxAlignment : 4;
     const int vector = std::min(kMaxAlignment / SizeOf(problem.Input(wide).type), longest);
     std::vector<Config> seeds;
     const auto add = [&](int tile, int narrow, int per_thread, int thread_k, int threads) {
