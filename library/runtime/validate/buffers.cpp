@@ -21,14 +21,18 @@ struct Facts {
   int alignment = kAllocationAlignment;
 };
 
+[[noreturn]] void RejectAsUnusable(cl_int status, const char* name, Status invalid) {
+  throw Error(status == CL_INVALID_MEM_OBJECT ? invalid : status,
+              fmt::format("the buffer of {} cannot be used: clGetMemObjectInfo failed with {}",
+                          name, opencl::DescribeStatus(status)));
+}
+
 template <typename T>
 T Ask(cl_mem buffer, cl_mem_info query, const char* name, Status invalid) {
   T value{};
   const cl_int status = opencl::TryInfo(buffer, query, value);
-  if (status == CL_SUCCESS) return value;
-  throw Error(status == CL_INVALID_MEM_OBJECT ? invalid : status,
-              fmt::format("the buffer of {} cannot be used: clGetMemObjectInfo failed with {}",
-                          name, opencl::DescribeStatus(status)));
+  if (status != CL_SUCCESS) RejectAsUnusable(status, name, invalid);
+  return value;
 }
 
 [[noreturn]] void Reject(Status code, const char* name, std::string_view fault) {
@@ -64,11 +68,13 @@ Facts FactsOfSvm(const BufferUse& use) {
           AlignmentOf(reinterpret_cast<std::uintptr_t>(use.svm.pointer))};
 }
 
+[[noreturn]] void RejectAsMisaligned(int alignment, int needed, const char* name, Status invalid) {
+  Reject(invalid, name,
+         fmt::format("uses host memory aligned to {} bytes, but needs {}", alignment, needed));
+}
+
 void CheckAlignment(const Facts& facts, int needed, const char* name, Status invalid) {
-  if (facts.alignment >= needed) return;
-  Reject(
-      invalid, name,
-      fmt::format("uses host memory aligned to {} bytes, but needs {}", facts.alignment, needed));
+  if (facts.alignment < needed) RejectAsMisaligned(facts.alignment, needed, name, invalid);
 }
 
 void CheckAccess(const Facts& facts, Access access, const char* name, Status invalid) {

@@ -155,6 +155,18 @@ std::uint64_t TakeItemOffsets(const Call& call, const Given& given, Operand& ope
   return largest;
 }
 
+void CheckByteCount(const Call& call, const Given& given, std::uint64_t last_item) {
+  const Matrix<void>& matrix = given.matrix;
+  const std::uint64_t span = Add(Multiply(given.columns - 1, matrix.ld), given.rows);
+  const std::uint64_t elements = Add(Add(matrix.offset, last_item), span);
+  const auto element_size = static_cast<std::uint64_t>(autogemm::SizeOf(given.type));
+  if (Multiply(std::max<std::uint64_t>(elements, matrix.ld), element_size) < kOverflow) return;
+  Refuse(kInvalidDimension,
+         "the byte count of {} overflows: m {}, n {}, k {}, {} {}, offset {}, stride {}, batch {}",
+         given.role.name, call.m, call.n, call.k, given.role.ld_name, matrix.ld, matrix.offset,
+         matrix.stride, call.batch_count);
+}
+
 void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request& request) {
   const Matrix<void>& matrix = given.matrix;
   std::uint64_t last_item = 0;
@@ -164,16 +176,12 @@ void TakeMatrix(const Call& call, const Given& given, Operand& operand, Request&
     last_item = Multiply(call.batch_count - 1, matrix.stride);
     operand.stride = static_cast<std::int64_t>(matrix.stride);
   }
-  const std::uint64_t span = Add(Multiply(given.columns - 1, matrix.ld), given.rows);
-  const std::uint64_t elements = Add(Add(matrix.offset, last_item), span);
-  const auto element_size = static_cast<std::uint64_t>(autogemm::SizeOf(given.type));
-  if (Multiply(std::max<std::uint64_t>(elements, matrix.ld), element_size) >= kOverflow) {
-    Refuse(
-        kInvalidDimension,
-        "the byte count of {} overflows: m {}, n {}, k {}, {} {}, offset {}, stride {}, batch {}",
-        given.role.name, call.m, call.n, call.k, given.role.ld_name, matrix.ld, matrix.offset,
-        matrix.stride, call.batch_count);
+  // Numbers below 2^28 cannot overflow, which spares most calls the check.
+  if ((given.rows | given.columns | matrix.ld | matrix.offset | last_item) >> 28 != 0) {
+    CheckByteCount(call, given, last_item);
   }
+  const std::uint64_t elements =
+      matrix.offset + last_item + std::uint64_t{given.columns - 1} * matrix.ld + given.rows;
   const bool real_conjugate =
       given.transpose == Transpose::kConjugate && !autogemm::IsComplex(given.type);
   operand.transpose = real_conjugate ? Transpose::kYes : given.transpose;
