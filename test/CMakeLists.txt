@@ -3,13 +3,12 @@ find_package(GTest REQUIRED)
 include(support/CommandTest.cmake)
 
 # clgemm_add_test(<target> SOURCES <file>... [DEPENDS <target>...] [LABELS <label>...]
-#                 [TIMEOUT <seconds>] [SHARDS <count>] [ENVIRONMENT <name=value>...])
+#                 [TIMEOUT <seconds>] [ENVIRONMENT <name=value>...])
 #
-# A GoogleTest program with the main and helpers of support/, run by CTest as one test, or as
-# SHARDS tests that can run side by side. Its folder's name is always a label; add "device" if it
-# needs an OpenCL device.
+# A GoogleTest program with the main and helpers of support/, run by CTest as one test. Its
+# folder's name is always a label; add "device" if it needs an OpenCL device.
 function(clgemm_add_test target)
-  cmake_parse_arguments(PARSE_ARGV 1 test "" "TIMEOUT;SHARDS" "SOURCES;DEPENDS;LABELS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "TIMEOUT" "SOURCES;DEPENDS;LABELS;ENVIRONMENT")
   add_executable(${target} ${test_SOURCES})
   clgemm_set_defaults(${target})
   # The work is done in the libraries and the kernels; optimising assertions only slows the build.
@@ -18,9 +17,6 @@ function(clgemm_add_test target)
 
   if(NOT test_TIMEOUT)
     set(test_TIMEOUT 600)
-  endif()
-  if(NOT test_SHARDS)
-    set(test_SHARDS 1)
   endif()
   get_filename_component(folder "${CMAKE_CURRENT_SOURCE_DIR}" NAME)
   list(APPEND test_LABELS ${folder})
@@ -31,18 +27,10 @@ function(clgemm_add_test target)
   list(TRANSFORM unset REPLACE ".+" "CLGEMM_\\0=unset:")
   list(TRANSFORM test_ENVIRONMENT REPLACE "^([^=]+)=(.*)$" "\\1=set:\\2")
 
-  foreach(shard RANGE 1 ${test_SHARDS})
-    set(name ${target})
-    set(environment ${unset} ${test_ENVIRONMENT})
-    if(test_SHARDS GREATER 1)
-      string(APPEND name ".${shard}")
-      math(EXPR index "${shard} - 1")
-      list(APPEND environment GTEST_TOTAL_SHARDS=set:${test_SHARDS} GTEST_SHARD_INDEX=set:${index})
-    endif()
-    add_test(NAME ${name} COMMAND ${target})
-    set_tests_properties(${name} PROPERTIES
-      LABELS "${test_LABELS}" TIMEOUT ${test_TIMEOUT} ENVIRONMENT_MODIFICATION "${environment}")
-  endforeach()
+  set(environment ${unset} ${test_ENVIRONMENT})
+  add_test(NAME ${target} COMMAND ${target})
+  set_tests_properties(${target} PROPERTIES
+    LABELS "${test_LABELS}" TIMEOUT ${test_TIMEOUT} ENVIRONMENT_MODIFICATION "${environment}")
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */CMakeLists.txt)

@@ -1,5 +1,7 @@
 #include "test/correctness/settings.hpp"
 
+#include <gtest/gtest.h>
+
 #include <charconv>
 #include <stdexcept>
 
@@ -8,6 +10,18 @@
 
 namespace clgemm::test {
 namespace {
+
+// PoCL 3.1's vectoriser aborts on, or miscompiles, a few configurations of the GPU families. No
+// program gets those on a CPU, but this suite samples them.
+class WithoutPoclsVectoriser : public testing::Environment {
+  void SetUp() override {
+    const std::string name = "POCL_WORK_GROUP_METHOD";
+    if (!platform::GetEnv(name)) platform::SetEnv(name, "loops");
+  }
+};
+
+[[maybe_unused]] const auto* const kPoclSetting =
+    testing::AddGlobalTestEnvironment(new WithoutPoclsVectoriser);
 
 std::uint64_t NumberFromEnvironment(const std::string& name, std::uint64_t if_unset) {
   const auto text = platform::GetEnv(name);

@@ -25,7 +25,8 @@ namespace clgemm {
 namespace {
 
 using GemmFunction = void (*)(cl_command_queue, const Call&, const Options&);
-constexpr const char* kGemmSymbol = "_ZN6clgemm4GemmEP17_cl_command_queueRKNS_4CallERKNS_7OptionsE";
+constexpr const char* kGemmSymbol =
+    "_ZN6clgemm4GemmEP17_cl_command_queueRKNS_2v24CallERKNS2_7OptionsE";
 
 // Groups every digit, so that even small numbers would show it.
 struct GermanNumbers : std::numpunct<char> {
