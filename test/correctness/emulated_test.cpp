@@ -21,7 +21,7 @@ namespace clgemm::test {
 namespace {
 
 // As parts/gate.cl numbers them.
-enum Guarded : std::uint8_t { kAllEmulated, kMixed, kAllNative };
+enum Guarded : std::uint8_t { kAllEmulated, kPartlyNative, kAllNative };
 
 struct Solution {
   testbed::Array c;
@@ -190,7 +190,7 @@ TEST_P(Emulated, KeepsTinyValuesThatAloneMakeAnElement) {
   ChangeB([](Value x, std::size_t line, std::size_t step) {
     return line == 3 && step % 2 == 1 ? 0 : x;
   });
-  EXPECT_EQ(Solve().guarded, kMixed);
+  EXPECT_EQ(Solve().guarded, kPartlyNative);
 }
 
 TEST_P(Emulated, ComputesOnlyThePartWithASpecialValueNatively) {
@@ -204,7 +204,7 @@ TEST_P(Emulated, ComputesOnlyThePartWithASpecialValueNatively) {
       return line == 9 && step == 300 ? special : x;
     });
     const Solution solution = Solve();
-    EXPECT_EQ(solution.guarded, kMixed);
+    EXPECT_EQ(solution.guarded, kPartlyNative);
     EXPECT_EQ(solution.c.Get(far_from_it), usual.c.Get(far_from_it));
   }
 }
@@ -219,7 +219,7 @@ TEST_P(Emulated, KeepsSubnormalInputsAndResults) {
   ChangeA(
       [&](Value x, std::size_t line, std::size_t) { return line == 2 ? x * Power(-1) / 64.0 : x; });
   ChangeB([&](Value x, std::size_t, std::size_t) { return x * Power(0.5); });
-  EXPECT_EQ(Solve().guarded, kMixed);
+  EXPECT_EQ(Solve().guarded, kPartlyNative);
 
   operands_ = plain;
   ChangeA([&](Value x, std::size_t line, std::size_t) { return line == 2 ? x * Power(-0.6) : x; });
