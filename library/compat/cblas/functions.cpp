@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 
 #include "library/compat/cblas/dispatch.hpp"
 #include "library/compat/drop_in.hpp"
@@ -21,8 +22,10 @@ struct Export {
 
   /// Threads may search at once. A lock here could deadlock with the loader's.
   const HostBlas& Underneath() {
-    if (underneath == nullptr) underneath = new HostBlas(FindHostBlas(spelling, function.name));
-    return *underneath;
+    const HostBlas* known = underneath;
+    if (known != nullptr) return *known;
+    auto found = std::make_unique<HostBlas>(FindHostBlas(spelling, function.name));
+    return underneath.compare_exchange_strong(known, found.get()) ? *found.release() : *known;
   }
 
   template <typename... Arguments>
