@@ -20,7 +20,7 @@ class Baseline : public Strategy {
       : pool_(pool), random_seed_(random_seed) {}
 
   void Propose(Scoreboard& scoreboard, Row& row) override {
-    if (row.by_variant.size() > 2) return;
+    if (std::exchange(row.seeded, true)) return;
     for (const autogemm::Variant& variant : pool_) scoreboard.Add(row, variant);
   }
 
@@ -192,6 +192,21 @@ TEST(Replay, ASimulatedGpu) {
 TEST(Replay, ASimulatedGpuWhoseModelIsWrong) {
   const Speedups speedups = OnASimulatedGpu(4);
   EXPECT_GT(speedups.shipped, 2 * speedups.random);
+}
+
+// With few builds for each shape, what one shape has found has to serve the others.
+TEST(Replay, TheBuiltInShapesOnASimulatedGpu) {
+  const auto speedup = [](const std::unique_ptr<Strategy>& strategy) {
+    test::Simulation simulation(test::NvidiaGpu(90), {.builtin = true}, 10);
+    simulation.model_error = 2;
+    test::FakeRunner runner({}, [&](const Request& asked) { return simulation.Measure(asked); });
+    return simulation.Speedup(
+        Search(simulation.space, simulation.targets, runner, simulation.options, *strategy));
+  };
+  const double plain_greedy = speedup(std::make_unique<PlainGreedy>());
+  const double shipped = speedup(MakeGreedyStrategy());
+  std::printf("plain greedy %.3f, shipped %.3f\n", plain_greedy, shipped);
+  EXPECT_GT(shipped, 1.05 * plain_greedy);
 }
 
 }  // namespace

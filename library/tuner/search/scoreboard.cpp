@@ -112,7 +112,6 @@ void Scoreboard::Record(Candidate& candidate, const Result& result) {
   set.Change(kUnbuilt, kBuilt);
   if (request.task == Task::kBuild) {
     ++counts.builds;
-    built_.push_back(&candidate);
   } else if (request.task == Task::kVerify) {
     ++counts.verifications;
     set.verified.push_back(candidate.variant);

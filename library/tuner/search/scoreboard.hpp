@@ -69,6 +69,7 @@ struct Row {
   Candidate* untuned = nullptr;  ///< This and the next are null if they cannot run.
   Candidate* current = nullptr;
   Candidate* leader = nullptr;  ///< The fastest usable one; null until there is one.
+  bool seeded = false;          ///< The strategy has added the target's seeds.
   std::vector<Candidate*> timed{};
   std::vector<Candidate*> untimed{};
   std::map<std::pair<const autogemm::Family*, autogemm::Config>, Candidate*> by_variant{};
@@ -98,8 +99,6 @@ class Scoreboard {
   /// Takes in a result of this run or an earlier one, unless it is for no target.
   void Record(const Result& result);
   void Record(Candidate& candidate, const Result& result);
-  /// For each build, the candidate that asked for it.
-  const std::vector<const Candidate*>& Built() const { return built_; }
 
   std::deque<Row> rows;
   std::map<std::pair<std::string_view, autogemm::InputTypes>, FamilyRecord> families;
@@ -112,7 +111,6 @@ class Scoreboard {
   std::map<database::EntryKey, Row*> rows_by_key_;
   std::unordered_map<autogemm::KernelSpec, KernelState, autogemm::KernelSpecHash> kernels_;
   std::map<std::vector<KernelState*>, KernelSet> kernel_sets_;
-  std::vector<const Candidate*> built_;
 };
 
 /// One time for several. A GPU's vary both ways, with its clock, so it is their median. A CPU is
