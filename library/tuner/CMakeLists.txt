@@ -11,7 +11,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS commands/*.cpp search/*.cpp workers/*.cpp workload/*.cpp)
 clgemm_add_layer(clgemm_tuner
-  SOURCES ${sources} output/progress.cpp output/report.cpp output/summary.cpp
+  SOURCES ${sources} output/report.cpp output/summary.cpp
   DEPENDS clgemm clgemm_runtime clgemm_shape_list CLI11::CLI11)
 
 add_executable(clblas-tune main.cpp)

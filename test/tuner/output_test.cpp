@@ -2,10 +2,8 @@
 #include <gtest/gtest.h>
 
 #include "library/platform/files.hpp"
-#include "library/tuner/commands/arguments.hpp"
-#include "library/tuner/commands/drivers.hpp"
-#include "library/tuner/output/progress.hpp"
-#include "library/tuner/output/report.hpp"
+#include "library/tuner/commands/commands.hpp"
+#include "library/tuner/output/summary.hpp"
 #include "test/support/scoped.hpp"
 #include "test/support/text.hpp"
 
@@ -73,6 +71,14 @@ TEST(Arguments, DurationsTakeUnits) {
   }
 }
 
+TEST(Arguments, AllKeepsTheTypesThatWereNamedBeforeIt) {
+  Arguments arguments;
+  arguments.types = {"e4m3", "half", "all"};
+  const std::vector<autogemm::InputTypes> types = TypesOf(arguments);
+  EXPECT_EQ(types.size(), 1 + autogemm::kInputTypes.size());
+  EXPECT_EQ(types.front(), DataType::kFloat8E4M3);
+}
+
 class DriverAdviceTest : public testing::Test {
  protected:
   void Install(const std::string& path, const std::string& contents = "") const {
@@ -81,7 +87,7 @@ class DriverAdviceTest : public testing::Test {
   }
 
   std::string Advice(const std::vector<opencl::Device>& devices = {}) const {
-    return ToText(Cell(DriverAdvice(devices, root_.Path())));
+    return ToText(Json(DriverAdvice(devices, root_.Path())));
   }
 
   test::ScopedEnv vendors_{"OCL_ICD_VENDORS", std::nullopt};

@@ -12,7 +12,6 @@
 
 #include "library/tuner/commands/commands.hpp"
 #include "library/tuner/workers/pool.hpp"
-#include "library/tuner/workers/worker.hpp"
 #include "test/autogemm/samples.hpp"
 
 namespace clgemm::tuner {
@@ -91,7 +90,7 @@ void Measure(Pool& pool, std::vector<Point>& points) {
 
 void Record(const std::vector<std::string>& arguments) {
   const opencl::Device device = opencl::ChooseDevice("");
-  const Space space = SpaceOf(device.traits);
+  const Space space(device.traits);
   const autogemm::DeviceTraits foreign =
       arguments[1] == "neon" ? test::Cpu(4) : test::TraitsOf(arguments[1]);
   std::vector<Point> points = LegalPoints(space, arguments[2], std::span(arguments).subspan(3));

@@ -1,5 +1,4 @@
-#include "library/tuner/commands/arguments.hpp"
-
+// The meaning of the arguments that several commands share.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <system_error>
 
 #include "library/runtime/support/settings.hpp"
+#include "library/tuner/commands/commands.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -19,19 +19,20 @@ template <typename Value, typename All, typename Parse>
 std::vector<Value> ParseNames(const std::vector<std::string>& names, std::string_view kind,
                               const All& all, const Parse& parse) {
   std::vector<Value> values;
+  const auto add = [&](Value value) {
+    if (std::ranges::count(values, value) == 0) values.push_back(value);
+  };
   for (const std::string& name : names) {
     if (Lowercase(name) == "all") {
-      values.assign(all.begin(), all.end());
-      continue;
-    }
-    const std::optional<Value> value = parse(name);
-    if (!value) {
+      std::ranges::for_each(all, add);
+    } else if (const std::optional<Value> value = parse(name)) {
+      add(*value);
+    } else {
       std::string allowed;
       for (const auto each : all) allowed += std::string(autogemm::NameOf(each)) + ", ";
       throw std::invalid_argument(
           fmt::format("\"{}\" is not a {}; choose from {}or all", name, kind, allowed));
     }
-    if (std::ranges::count(values, *value) == 0) values.push_back(*value);
   }
   return values;
 }

@@ -11,9 +11,8 @@
 #include "clgemm/clgemm.hpp"
 #include "library/cache/disk_cache.hpp"
 #include "library/opencl/handles.hpp"
-#include "library/tuner/commands/arguments.hpp"
+#include "library/tuner/commands/commands.hpp"
 #include "library/tuner/output/table.hpp"
-#include "library/tuner/workers/worker.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -65,16 +64,16 @@ int ShowCache(const Arguments& arguments) {
   std::int64_t bytes = 0;
   for (const cache::Item& item : cache.List()) {
     bytes += item.bytes;
-    table.rows.push_back({Describe(item), item.bytes, std::int64_t{item.age.count() / 3600},
+    table.rows.push_back({Describe(item), item.bytes, item.age.count() / 3600,
                           item.label.empty() ? item.path : item.label, item.path});
   }
   if (!cache.Notice().empty()) PrintError(cache.Notice());
   if (arguments.json) {
-    Print(ToJson({{"folder", cache.Folder()},
-                  {"enabled", cache.Enabled()},
-                  {"bytes", bytes},
-                  {"limit_bytes", cache.LimitBytes()},
-                  {"items", table}}));
+    Print(Dump({{"folder", cache.Folder()},
+                {"enabled", cache.Enabled()},
+                {"bytes", bytes},
+                {"limit_bytes", cache.LimitBytes()},
+                {"items", table}}));
     return kSuccess;
   }
   if (!table.rows.empty()) Print(ToText(table));
@@ -89,7 +88,7 @@ int FillCache(const Arguments& arguments) {
   const cache::DiskCache cache = cache::DiskCache::FromEnvironment();
   if (!cache.Enabled()) throw std::runtime_error("there is no cache to fill: " + cache.Notice());
   const opencl::Device device = opencl::ChooseDevice(arguments.device);
-  const Workload workload = MakeWorkload(SpaceOf(device.traits), {}, request, kAmpleBudget);
+  const Workload workload = MakeWorkload(Space(device.traits), {}, request, kAmpleBudget);
   for (const std::string& note : workload.notes) PrintError(note);
 
   const std::int64_t before = std::ssize(cache.List());
@@ -98,10 +97,10 @@ int FillCache(const Arguments& arguments) {
   const std::int64_t added = std::ssize(cache.List()) - before;
   for (const std::string& fault : faults) PrintError(fault);
   Print(arguments.json
-            ? ToJson({{"folder", cache.Folder()},
-                      {"shapes", prepared},
-                      {"added", added},
-                      {"failures", faults}})
+            ? Dump({{"folder", cache.Folder()},
+                    {"shapes", prepared},
+                    {"added", added},
+                    {"failures", faults}})
             : fmt::format("Prepared {} for {}, which added {} to {}", Counted(prepared, "shape"),
                           ToText(device.traits.name), Counted(added, "file"), cache.Folder()));
   return faults.empty() && prepared > 0 ? kSuccess : kFailure;
@@ -112,7 +111,7 @@ int ClearCache(const Arguments& arguments) {
   if (!cache.Notice().empty()) PrintError(cache.Notice());
   const std::int64_t removed = cache.Clear();
   Print(arguments.json
-            ? ToJson({{"folder", cache.Folder()}, {"removed", removed}})
+            ? Dump({{"folder", cache.Folder()}, {"removed", removed}})
             : fmt::format("Removed {} from {}", Counted(removed, "file"), cache.Folder()));
   return cache.List().empty() ? kSuccess : kFailure;
 }

@@ -44,6 +44,19 @@ struct Arguments {
   bool verbose = false;
 };
 
+// What the arguments that several commands share mean. Messages say what is wrong and allowed.
+
+/// Seconds, from "90", "90s", "1.5m", "2 min" or "1h".
+double ParseDuration(const std::string& option, const std::string& text);
+/// Without repeats; "all" stands for every ordinary one.
+std::vector<autogemm::InputTypes> TypesOf(const Arguments& arguments);
+/// Reads the shape files. Without any, the built-in shapes are asked for.
+WorkloadRequest WorkloadRequestOf(const Arguments& arguments);
+/// The one call of `explain` and `emit`.
+testbed::Product ProductOf(const Arguments& arguments);
+/// The file that --database names, else the one that Gemm reads.
+std::string DatabasePath(const Arguments& arguments);
+
 /// Runs the command that main's arguments name, and reports any failure. Never throws.
 int RunCommandLine(int argc, const char* const* argv);
 
@@ -67,5 +80,10 @@ int ClearCache(const Arguments& arguments);
 /// each core. Returns a line for each call that no variant could serve.
 std::vector<std::string> PrepareAll(const opencl::Device& device, const CallCounts& counts,
                                     int threads);
+
+/// A paragraph for each thing that looks wrong with the OpenCL drivers; none if all is well. `root`
+/// is put before the system's paths, for tests.
+std::vector<std::string> DriverAdvice(const std::vector<opencl::Device>& devices,
+                                      const std::string& root = "");
 
 }  // namespace clgemm::tuner

@@ -7,7 +7,7 @@
 #include "library/database/writer.hpp"
 #include "library/opencl/devices.hpp"
 #include "library/platform/files.hpp"
-#include "library/tuner/commands/arguments.hpp"
+#include "library/tuner/commands/commands.hpp"
 #include "library/tuner/output/summary.hpp"
 
 namespace clgemm::tuner {
@@ -83,14 +83,14 @@ int ShowDatabase(const Arguments& arguments) {
       text += fmt::format("\n{} ({}, driver {}): {}\n{}", ToText(device.name),
                           ToText(device.platform), ToText(device.driver),
                           Counted(std::ssize(table.rows), "entry", "entries"), ToText(table));
-      for (std::vector<Cell>& row : table.rows) {
+      for (std::vector<Json>& row : table.rows) {
         row.insert(row.end(), {device.name, file.name});
         all.rows.push_back(std::move(row));
       }
     }
     if (!arguments.json) Print(file.name + (text.empty() ? ": no entries" : "\n" + text));
   }
-  if (arguments.json) Print(ToJson({{"entries", all}, {"problems", ProblemsOf(files)}}));
+  if (arguments.json) Print(Dump({{"entries", all}, {"problems", ProblemsOf(files)}}));
   for (const std::string& problem : ProblemsOf(files)) PrintError(problem);
   return AllReadable(files) ? kSuccess : kFailure;
 }
@@ -101,12 +101,12 @@ int ValidateDatabases(const Arguments& arguments) {
   for (const File& file : files) {
     std::int64_t entries = 0;
     for (const auto& device : file.contents.devices) entries += std::ssize(device.entries);
-    table.rows.push_back({file.name, file.contents.problems.empty(),
-                          std::int64_t{std::ssize(file.contents.devices)}, entries});
+    table.rows.push_back(
+        {file.name, file.contents.problems.empty(), std::ssize(file.contents.devices), entries});
   }
   const std::vector<std::string> problems = ProblemsOf(files);
   if (arguments.json) {
-    Print(ToJson({{"files", table}, {"problems", problems}}));
+    Print(Dump({{"files", table}, {"problems", problems}}));
   } else {
     Print(ToText(table));
     for (const std::string& problem : problems) Print(problem);
@@ -123,12 +123,10 @@ int MergeDatabases(const Arguments& arguments) {
     std::ranges::copy(file.contents.devices, std::back_inserter(devices));
   const std::string path = DatabasePath(arguments);
   const auto [added, replaced, kept] = database::MergeEntries(path, devices);
-  Print(arguments.json ? ToJson({{"database", path},
-                                 {"added", std::int64_t{added}},
-                                 {"replaced", std::int64_t{replaced}},
-                                 {"kept", std::int64_t{kept}}})
-                       : fmt::format("{}: {} added, {} replaced by faster ones, {} kept", path,
-                                     added, replaced, kept));
+  Print(arguments.json
+            ? Dump({{"database", path}, {"added", added}, {"replaced", replaced}, {"kept", kept}})
+            : fmt::format("{}: {} added, {} replaced by faster ones, {} kept", path, added,
+                          replaced, kept));
   return kSuccess;
 }
 

@@ -2,34 +2,32 @@
 // step is a process of its own, so that a driver's crash is one more thing to report.
 #include <fmt/core.h>
 
-#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "library/database/writer.hpp"
 #include "library/platform/child_process.hpp"
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
-#include "library/tuner/commands/arguments.hpp"
+#include "library/tuner/commands/commands.hpp"
 #include "library/tuner/output/table.hpp"
 
 namespace clgemm::tuner {
 namespace {
 
-using Section = nlohmann::ordered_json;
 using CommandWords = std::vector<std::string>;
 
 // Empty if the text is no JSON object.
-Section ParseSection(const std::string& text) {
-  Section section = Section::parse(text, nullptr, /*allow_exceptions=*/false);
-  return section.is_object() ? section : Section::object();
+Json ParseSection(const std::string& text) {
+  Json section = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+  return section.is_object() ? section : Json::object();
 }
 
-Section ReadSection(const std::string& path) {
+Json ReadSection(const std::string& path) {
   return ParseSection(platform::ReadFile(path, std::int64_t{1} << 28).value_or(""));
 }
 
 // The JSON that the command prints, and how it ended.
-Section RunStep(const CommandWords& command, const std::string& database) {
+Json RunStep(const CommandWords& command, const std::string& database) {
   using Status = platform::ChildProcess::ReadStatus;
   constexpr std::chrono::minutes kSlice{1};
   platform::ChildProcess child(command, {.environment = {{"CLGEMM_DATABASE", database}}});
@@ -38,7 +36,7 @@ Section RunStep(const CommandWords& command, const std::string& database) {
   for (std::string line; (status = child.ReadLine(line, kSlice)) != Status::kClosed;) {
     if (status == Status::kLine) output += line;
   }
-  Section section = ParseSection(output);
+  Json section = ParseSection(output);
   section["exit_code"] = child.Wait(kSlice).value_or(kFailure);
   return section;
 }
@@ -78,7 +76,7 @@ int ReportDevice(const Arguments& arguments) {
     if (file != "builtin") bench.push_back(file);
   }
 
-  Section steps;
+  Json steps;
   PrintError("Checking " + ToText(device.traits.name));
   steps["doctor"] = RunStep(doctor, database);
   steps["tuning"] = RunStep(tune, database);
@@ -99,7 +97,7 @@ int ReportDevice(const Arguments& arguments) {
   }
 
   // A database may have further members, so the report is one.
-  Section report = {{"version", 1}, {"devices", Section::array()}};
+  Json report = {{"version", 1}, {"devices", Json::array()}};
   report.update(ReadSection(database));
   report["report"] = std::move(steps);
   platform::WriteFileAtomically(path, report.dump(1) + "\n");

@@ -7,12 +7,9 @@
 #include "autogemm/families/registry.hpp"
 #include "clgemm/clgemm.hpp"
 #include "library/cache/disk_cache.hpp"
-#include "library/tuner/commands/arguments.hpp"
-#include "library/tuner/commands/drivers.hpp"
+#include "library/tuner/commands/commands.hpp"
 #include "library/tuner/output/table.hpp"
-#include "library/tuner/workers/messages.hpp"
 #include "library/tuner/workers/pool.hpp"
-#include "library/tuner/workers/worker.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -30,10 +27,8 @@ Table DeviceTable(const std::vector<opencl::Device>& devices) {
   for (const opencl::Device& device : devices) {
     const autogemm::DeviceTraits& traits = device.traits;
     table.rows.push_back(
-        {std::int64_t{device.index}, traits.name,
-         std::string(kKinds.at(static_cast<std::size_t>(traits.kind))),
-         traits.architecture.empty() ? Cell() : Cell(traits.architecture),
-         std::int64_t{traits.compute_units},
+        {device.index, traits.name, kKinds.at(static_cast<std::size_t>(traits.kind)),
+         traits.architecture.empty() ? Json() : Json(traits.architecture), traits.compute_units,
          static_cast<double>(traits.global_memory_bytes) / 0x1p30, traits.has_fp64,
          fmt::format("{}.{}", traits.opencl_c_version / 100, traits.opencl_c_version / 10 % 10),
          traits.platform, traits.driver_version, &device == &opencl::BestDevice(devices)});
@@ -85,7 +80,7 @@ std::vector<Result> RunChecks(const opencl::Device& device, const Arguments& arg
   const double timeout =
       arguments.timeout.empty() ? kDefaultTimeout : ParseDuration("--timeout", arguments.timeout);
   std::vector<Result> results;
-  for (const Request& request : RequestsFor(SpaceOf(device.traits), types)) {
+  for (const Request& request : RequestsFor(Space(device.traits), types)) {
     results.push_back({request, {.status = Status::kAbandoned}});
   }
   try {
@@ -122,13 +117,13 @@ std::string ResultsText(const std::vector<Result>& results) {
   }
   std::string failures;
   for (const auto& [request, outcome] : results) {
-    const Cell family = std::string(request.variant.family->Name());
+    const Json family = request.variant.family->Name();
     if (table.rows.empty() || table.rows.back()[0] != family) {
       table.rows.emplace_back(table.columns.size())[0] = family;
     }
     const auto column = std::ranges::find(table.columns, PrecisionOf(request.key));
     table.rows.back()[static_cast<std::size_t>(column - table.columns.begin())] =
-        std::string(NameOf(outcome.status));
+        NameOf(outcome.status);
     if (outcome.status == Status::kOk) continue;
     failures += fmt::format("\n{}, on {}\n{}: {}\n", ToString(request.variant),
                             ToString(request.key), NameOf(outcome.status), outcome.detail);
@@ -153,7 +148,7 @@ std::vector<std::string> StorageNotes(const cache::DiskCache& cache,
 int ShowDevices(const Arguments& arguments) {
   const std::vector<opencl::Device> devices = opencl::ListDevices();
   if (arguments.json) {
-    Print(ToJson({{"devices", DeviceTable(devices)}}));
+    Print(Dump({{"devices", DeviceTable(devices)}}));
   } else if (!devices.empty()) {
     Print(ToText(DeviceTable(devices)));
   }
@@ -188,10 +183,9 @@ int Doctor(const Arguments& arguments) {
     say(results.empty() ? "It has none of these types." : ResultsText(results));
     for (const auto& [request, outcome] : results) {
       healthy = healthy && outcome.status == Status::kOk;
-      checks.rows.push_back(
-          {std::int64_t{device.index}, std::string(request.variant.family->Name()),
-           NameOf(request.key.type), std::string(autogemm::NameOf(request.key.mode)),
-           ToString(request.variant), std::string(NameOf(outcome.status)), outcome.detail});
+      checks.rows.push_back({device.index, request.variant.family->Name(), NameOf(request.key.type),
+                             autogemm::NameOf(request.key.mode), ToString(request.variant),
+                             NameOf(outcome.status), outcome.detail});
     }
   }
   if (!healthy) {
@@ -201,12 +195,12 @@ int Doctor(const Arguments& arguments) {
   }
   for (const std::string& line : advice) say("\n" + line);
   if (arguments.json) {
-    Print(ToJson({{"version", std::string(Version())},
-                  {"cache", cache.Folder()},
-                  {"database", database},
-                  {"devices", DeviceTable(devices)},
-                  {"checks", checks},
-                  {"advice", advice}}));
+    Print(Dump({{"version", Version()},
+                {"cache", cache.Folder()},
+                {"database", database},
+                {"devices", DeviceTable(devices)},
+                {"checks", checks},
+                {"advice", advice}}));
   }
   if (devices.empty()) return kNoDevice;
   return healthy ? kSuccess : kFailure;

@@ -1,5 +1,4 @@
-#include "library/tuner/commands/drivers.hpp"
-
+// What to do about an OpenCL driver that is missing, or installed but not found.
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,7 +7,7 @@
 
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
-#include "library/tuner/output/table.hpp"
+#include "library/tuner/commands/commands.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -34,55 +33,29 @@ constexpr std::array<std::string_view, 6> kLibraryFolders = {"/usr/lib/x86_64-li
                                                              "/usr/local/nvidia/lib64",
                                                              "/opt/rocm/lib"};
 
-struct Registration {
-  std::string file;
-  std::string library{};
-};
-
-// The loader takes a driver from each .icd file, which names its library.
-std::vector<Registration> Registrations(const std::string& folder) {
-  std::vector<Registration> registrations;
-  for (const platform::FileInfo& file : platform::ListFiles(folder)) {
-    if (!file.name.ends_with(".icd")) continue;
-    Registration& registration =
-        registrations.emplace_back(Registration{platform::JoinPath(folder, file.name)});
-    try {
-      const std::string text = platform::ReadFile(registration.file, kLongestIcdFile).value_or("");
-      registration.library = Trim(text.substr(0, text.find('\n')));
-    } catch (const std::system_error&) {
-      continue;  // Reported as naming no library.
-    }
+// The loader takes a driver from each .icd file. Empty if the file names no library.
+std::string LibraryNamedIn(const std::string& icd_file) {
+  try {
+    const std::string text = platform::ReadFile(icd_file, kLongestIcdFile).value_or("");
+    return std::string(Trim(text.substr(0, text.find('\n'))));
+  } catch (const std::system_error&) {
+    return "";
   }
-  return registrations;
 }
 
-std::optional<std::string> FindLibrary(const std::string& root, std::string_view name) {
-  for (const std::string_view folder : kLibraryFolders) {
-    std::string path = fmt::format("{}/{}", folder, name);
-    if (platform::Exists(root + path)) return path;
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> AdviceOn(const KnownDriver& driver, const std::string& root,
-                                    const std::vector<Registration>& registrations) {
-  const std::optional<std::string> library = FindLibrary(root, driver.library);
-  if (!library) return std::nullopt;
-  const std::string_view stem = driver.library.substr(0, driver.library.find(".so"));
-  const bool registered = std::ranges::any_of(registrations, [&](const Registration& other) {
-    return other.library.find(stem) != std::string::npos;
-  });
-  if (registered) {
-    return fmt::format(
-        "{} is registered but gives no device. Check that the hardware is there, that "
-        "its kernel module is loaded, and that you may use it (the groups video and "
-        "render; in a container, its device files).",
-        *library);
+// For a driver that is installed as `library`, and yet gives no device.
+std::string AdviceOn(const KnownDriver& driver, const std::string& library,
+                     const std::string& registered) {
+  if (registered.find(driver.library.substr(0, driver.library.find(".so"))) != std::string::npos) {
+    return library +
+           " is registered but gives no device. Check that the hardware is there, that "
+           "its kernel module is loaded, and that you may use it (the groups video and "
+           "render; in a container, its device files).";
   }
   return fmt::format(
       "{0} is installed but not registered with the OpenCL loader. As root:\n"
       "  mkdir -p {1} && echo {0} > {1}/{2}.icd",
-      *library, kVendorsFolder, driver.icd_name);
+      library, kVendorsFolder, driver.icd_name);
 }
 
 }  // namespace
@@ -103,8 +76,13 @@ std::vector<std::string> DriverAdvice(const std::vector<opencl::Device>& devices
                     *vendors, kVendorsFolder));
     return advice;
   }
-  const std::vector<Registration> registrations = Registrations(root + std::string(kVendorsFolder));
-  for (const auto& [file, library] : registrations) {
+  const std::string folder = root + std::string(kVendorsFolder);
+  std::string registered;  // A library on each line.
+  for (const platform::FileInfo& info : platform::ListFiles(folder)) {
+    if (!info.name.ends_with(".icd")) continue;
+    const std::string file = platform::JoinPath(folder, info.name);
+    const std::string library = LibraryNamedIn(file);
+    registered += library + "\n";
     if (library.empty() ||
         platform::LoadSymbol(library, "clGetExtensionFunctionAddress") == nullptr) {
       advice.push_back(
@@ -117,8 +95,11 @@ std::vector<std::string> DriverAdvice(const std::vector<opencl::Device>& devices
     const bool works = std::ranges::any_of(devices, [&](const opencl::Device& device) {
       return device.traits.platform.find(driver.platform) != std::string::npos;
     });
-    if (works) continue;
-    if (auto text = AdviceOn(driver, root, registrations)) advice.push_back(*std::move(text));
+    const auto path_in = [&](auto place) { return fmt::format("{}/{}", place, driver.library); };
+    const auto place = std::ranges::find_if(
+        kLibraryFolders, [&](auto each) { return platform::Exists(root + path_in(each)); });
+    if (!works && place != kLibraryFolders.end())
+      advice.push_back(AdviceOn(driver, path_in(*place), registered));
   }
   return advice;
 }

@@ -8,9 +8,8 @@
 #include "library/opencl/devices.hpp"
 #include "library/opencl/handles.hpp"
 #include "library/select/selection.hpp"
-#include "library/tuner/commands/arguments.hpp"
+#include "library/tuner/commands/commands.hpp"
 #include "library/tuner/output/summary.hpp"
-#include "library/tuner/workers/worker.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -28,27 +27,27 @@ Explanation AskLibrary(const opencl::Device& device, const testbed::Product& pro
 int ExplainProblem(const Arguments& arguments) {
   const testbed::Product product = ProductOf(arguments);
   const opencl::Device device = opencl::ChooseDevice(arguments.device);
-  const autogemm::Problem problem = SpaceOf(device.traits).ProblemOf(product);
+  const autogemm::Problem problem = Space(device.traits).ProblemOf(product);
   const Explanation explanation = AskLibrary(device, product);
   const database::Tunings tunings = database::LoadTunings(device.traits);
   const select::Choice choice = select::BestVariant(device.traits, problem, tunings);
   const bool has_entry = choice.entry != nullptr && ToString(choice.variant) == explanation.variant;
-  const Cell entry = has_entry ? Cell(ToString(choice.entry->key)) : Cell();
-  const Cell file = has_entry ? Cell(choice.table->File()) : Cell();
-  const Cell gflops = Measured(has_entry ? Gflops(choice.entry->key, choice.entry->seconds) : 0);
+  const Json entry = has_entry ? Json(ToString(choice.entry->key)) : Json();
+  const Json file = has_entry ? Json(choice.table->File()) : Json();
+  const Json gflops = Measured(has_entry ? Gflops(choice.entry->key, choice.entry->seconds) : 0);
   const std::string name = ToString(database::KeyOf(problem));
   if (arguments.json) {
-    Print(ToJson({{"device", device.traits.name},
-                  {"problem", name},
-                  {"variant", explanation.variant},
-                  {"reason", explanation.reason},
-                  {"entry", entry},
-                  {"file", file},
-                  {"entry_gflops", gflops},
-                  {"launches", static_cast<std::int64_t>(explanation.launches)},
-                  {"workspace_bytes", static_cast<std::int64_t>(explanation.workspace_bytes)},
-                  {"ladder", explanation.ladder},
-                  {"notes", tunings.problems}}));
+    Print(Dump({{"device", device.traits.name},
+                {"problem", name},
+                {"variant", explanation.variant},
+                {"reason", explanation.reason},
+                {"entry", entry},
+                {"file", file},
+                {"entry_gflops", gflops},
+                {"launches", explanation.launches},
+                {"workspace_bytes", explanation.workspace_bytes},
+                {"ladder", explanation.ladder},
+                {"notes", tunings.problems}}));
     return kSuccess;
   }
   for (const std::string& note : tunings.problems) PrintError(note);
@@ -69,7 +68,7 @@ int ExplainProblem(const Arguments& arguments) {
 
 int EmitSources(const Arguments& arguments) {
   const opencl::Device device = opencl::ChooseDevice(arguments.device);
-  const Space space = SpaceOf(device.traits);
+  const Space space(device.traits);
   const testbed::Product product = ProductOf(arguments);
   const autogemm::Problem problem = space.ProblemOf(product);
   const autogemm::Variant variant = autogemm::ParseVariant(
@@ -83,13 +82,13 @@ int EmitSources(const Arguments& arguments) {
   Table kernels{{"entry", "options", "source"}};
   for (const autogemm::KernelSpec& kernel : work->kernels) {
     const std::string source = autogemm::EmitSource(kernel);
-    kernels.rows.push_back({std::string(kernel.source->entry), kernel.options, source});
+    kernels.rows.push_back({kernel.source->entry, kernel.options, source});
     if (arguments.json) continue;
     Print(fmt::format("// Program {} of {} for: {}\n// Kernel: {}\n// Options: {}\n{}",
                       kernels.rows.size(), work->kernels.size(), ToString(variant),
                       kernel.source->entry, kernel.options, source));
   }
-  if (arguments.json) Print(ToJson({{"variant", ToString(variant)}, {"programs", kernels}}));
+  if (arguments.json) Print(Dump({{"variant", ToString(variant)}, {"programs", kernels}}));
   return kSuccess;
 }
 

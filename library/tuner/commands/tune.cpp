@@ -8,12 +8,10 @@
 #include "library/database/writer.hpp"
 #include "library/platform/files.hpp"
 #include "library/platform/system.hpp"
-#include "library/tuner/commands/arguments.hpp"
-#include "library/tuner/output/progress.hpp"
-#include "library/tuner/output/report.hpp"
+#include "library/tuner/commands/commands.hpp"
+#include "library/tuner/output/summary.hpp"
 #include "library/tuner/workers/journal.hpp"
 #include "library/tuner/workers/pool.hpp"
-#include "library/tuner/workers/worker.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -107,7 +105,7 @@ int Tune(const Arguments& arguments) {
   const Stopwatch clock;  // The budget includes finding the device.
   const WorkloadRequest request = WorkloadRequestOf(arguments);
   const opencl::Device device = opencl::ChooseDevice(arguments.device);
-  const Space space = SpaceOf(device.traits);
+  const Space space(device.traits);
   Summary summary{device.traits, DatabasePath(arguments),
                   BudgetOf(arguments, request, device.traits)};
   const PoolOptions pool_options = PoolOptionsOf(arguments, summary.budget);

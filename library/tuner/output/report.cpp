@@ -1,9 +1,10 @@
-#include "library/tuner/output/report.hpp"
-
+// A finished run as an HTML page.
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cmath>
+
+#include "library/tuner/output/summary.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -37,12 +38,10 @@ std::string Escaped(std::string_view text) {
 std::string HtmlOf(const Table& table) {
   std::string html = "<table>\n<tr>";
   for (const std::string& column : table.columns) html += "<th>" + Escaped(column) + "</th>";
-  for (const std::vector<Cell>& row : table.rows) {
+  for (const std::vector<Json>& row : table.rows) {
     html += "</tr>\n<tr>";
-    for (const Cell& cell : row) {
-      html += std::holds_alternative<std::string>(cell) ? "<td>" : "<td class='number'>";
-      html += Escaped(ToText(cell)) + "</td>";
-    }
+    for (const Json& cell : row)
+      html += (cell.is_string() ? "<td>" : "<td class='number'>") + Escaped(ToText(cell)) + "</td>";
   }
   return html + "</tr>\n</table>\n";
 }
@@ -61,19 +60,16 @@ std::string Label(double x, double y, std::string_view anchor, std::string_view 
 std::string SpeedChart(const Table& table) {
   constexpr double kLeft = 270;
   constexpr double kRowHeight = 24;
-  const auto figure = [](const Cell& cell) {
-    return std::holds_alternative<double>(cell) ? std::get<double>(cell) : 0;
-  };
+  constexpr std::string_view kBar = "<rect class='{}' x='{}' y='{}' width='{:.1f}' height='9'/>\n";
+  const auto figure = [](const Json& cell) { return cell.is_null() ? 0 : cell.get<double>(); };
   double most = 1e-9;
   for (const auto& row : table.rows) most = std::max({most, figure(row[1]), figure(row[2])});
   const double scale = (kWidth - kLeft - 130) / most;
   std::string content;
   double y = 0;
-  for (const std::vector<Cell>& row : table.rows) {
+  for (const std::vector<Json>& row : table.rows) {
     const double before = figure(row[1]) * scale;
     const double after = figure(row[2]) * scale;
-    constexpr std::string_view kBar =
-        "<rect class='{}' x='{}' y='{}' width='{:.1f}' height='9'/>\n";
     content += Label(kLeft - 8, y + 14, "end", ToText(row[0])) +
                fmt::format(kBar, "before", kLeft, y, before) +
                fmt::format(kBar, "after", kLeft, y + 10, after) +

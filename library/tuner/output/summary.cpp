@@ -3,20 +3,39 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <cstdio>
 
-#include "library/tuner/workers/messages.hpp"
+#include "library/platform/system.hpp"
 
 namespace clgemm::tuner {
 namespace {
 
+constexpr std::size_t kLineWidth = 79;
 constexpr std::size_t kRowsShown = 24;
 constexpr std::size_t kFailuresShown = 8;
 constexpr std::size_t kLongestDetailShown = 300;
 
-Cell WinnerOf(const Finding& finding, bool whole) {
+void Overwrite(std::string_view line) {
+  std::fputs(fmt::format("\r{:<{}}\r", line, kLineWidth).c_str(), stderr);
+  std::fflush(stderr);
+}
+
+Json WinnerOf(const Finding& finding, bool whole) {
   if (!finding.winner) return {};
   return whole ? ToString(*finding.winner) : std::string(finding.winner->family->Name());
+}
+
+// The geometric mean of the gains over a baseline, by weight. A shape without a winner gains
+// nothing. 0 if no winner can be compared.
+double Speedup(const SearchResult& result, double Finding::*baseline) {
+  std::optional<double> gain;
+  for (const Finding& finding : result.findings) {
+    if (!finding.winner || finding.*baseline == 0) continue;
+    gain = gain.value_or(0) + finding.target.weight * std::log(finding.*baseline / finding.seconds);
+  }
+  return gain ? std::exp(*gain) : 0;
 }
 
 std::string FailuresText(const std::vector<Result>& failures) {
@@ -34,42 +53,53 @@ std::string FailuresText(const std::vector<Result>& failures) {
 
 }  // namespace
 
-int Summary::Winners() const {
-  return static_cast<int>(std::ranges::count_if(
-      result.findings, [](const Finding& finding) { return finding.winner.has_value(); }));
+std::string ProgressBar(const Progress& progress, double budget) {
+  constexpr std::size_t kBarWidth = 20;
+  constexpr std::array kPhases = {"searching", "re-timing", "verifying"};
+  const double done = std::clamp(progress.seconds / budget, 0.0, 1.0);
+  const long left = std::lround(std::ceil(budget * (1 - done)));
+  const std::string filled(static_cast<std::size_t>(done * kBarWidth), '#');
+  return fmt::format("[{:.<{}}] {}:{:02} left  {}  {} built  {} timed  {:.2f}x", filled, kBarWidth,
+                     left / 60, left % 60, kPhases.at(static_cast<std::size_t>(progress.phase)),
+                     progress.counts.builds, progress.counts.timings, progress.speedup)
+      .substr(0, kLineWidth);
 }
 
-double Summary::Speedup(double Finding::*baseline) const {
-  double gain = 0;
-  bool compared = false;
-  for (const Finding& finding : result.findings) {
-    if (!finding.winner || finding.*baseline == 0) continue;
-    gain += finding.target.weight * std::log(finding.*baseline / finding.seconds);
-    compared = true;
-  }
-  return compared ? std::exp(gain) : 0;
+std::function<void(const Progress&)> ProgressDisplay(double budget) {
+  constexpr double kPlainLines = 12;
+  return [budget, next_line_at = 0.0](const Progress& progress) mutable {
+    if (platform::IsTerminal(stderr)) {
+      Overwrite(ProgressBar(progress, budget));
+    } else if (progress.seconds >= next_line_at) {
+      next_line_at = progress.seconds + std::max(budget / kPlainLines, 1.0);
+      PrintError(ProgressBar(progress, budget));
+    }
+  };
+}
+
+void EraseProgress() {
+  if (platform::IsTerminal(stderr)) Overwrite("");
+}
+
+std::int64_t Summary::Winners() const {
+  return std::ranges::count_if(result.findings,
+                               [](const Finding& finding) { return finding.winner.has_value(); });
 }
 
 double Gflops(const database::EntryKey& key, double seconds) {
   return seconds > 0 ? autogemm::FlopCount(database::ProblemOf(key)) / seconds / 1e9 : 0;
 }
 
-std::vector<std::string> KeyColumns(const std::vector<std::string>& more) {
-  std::vector<std::string> columns = {"type", "mode", "transposes", "m", "n", "k", "batch"};
-  columns.insert(columns.end(), more.begin(), more.end());
-  return columns;
+std::vector<std::string> KeyColumns(std::vector<std::string> more) {
+  more.insert(more.begin(), {"type", "mode", "transposes", "m", "n", "k", "batch"});
+  return more;
 }
 
-std::vector<Cell> KeyCells(const database::EntryKey& key, const std::vector<Cell>& more) {
-  std::vector<Cell> cells = {NameOf(key.type),
-                             std::string(autogemm::NameOf(key.mode)),
-                             database::TransposesOf(key),
-                             key.shape.m,
-                             key.shape.n,
-                             key.shape.k,
-                             key.shape.batch};
-  cells.insert(cells.end(), more.begin(), more.end());
-  return cells;
+std::vector<Json> KeyCells(const database::EntryKey& key, std::vector<Json> more) {
+  const auto& [m, n, k, batch] = key.shape;
+  more.insert(more.begin(),
+              {NameOf(key.type), autogemm::NameOf(key.mode), TransposesOf(key), m, n, k, batch});
+  return more;
 }
 
 Table BeforeAndAfter(const Summary& summary, std::size_t limit, bool whole_variants) {
@@ -94,9 +124,8 @@ Table BeforeAndAfter(const Summary& summary, std::size_t limit, bool whole_varia
 Table FailureTable(const std::vector<Result>& failures) {
   Table table{KeyColumns({"variant", "task", "status", "detail"})};
   for (const auto& [request, outcome] : failures) {
-    table.rows.push_back(
-        KeyCells(request.key, {ToString(request.variant), std::string(NameOf(request.task)),
-                               std::string(NameOf(outcome.status)), outcome.detail}));
+    table.rows.push_back(KeyCells(request.key, {ToString(request.variant), NameOf(request.task),
+                                                NameOf(outcome.status), outcome.detail}));
   }
   return table;
 }
@@ -130,7 +159,7 @@ std::vector<std::string> Conclusions(const Summary& summary) {
   lines.push_back(fmt::format("Saved {}, with {}, in {}",
                               Counted(summary.Winners(), "entry", "entries"),
                               Counted(result.kernels, "kernel"), summary.database));
-  if (const double speedup = summary.Speedup(&Finding::current_seconds); speedup > 0) {
+  if (const double speedup = Speedup(summary.result, &Finding::current_seconds); speedup > 0) {
     lines.push_back(fmt::format("Tuning made {} {:.1f}% faster on average.",
                                 Counted(std::ssize(result.findings), "shape"),
                                 100 * (speedup - 1)));
@@ -155,28 +184,29 @@ std::string SummaryJson(const Summary& summary) {
   Table shapes{KeyColumns({"weight", "variant", "seconds", "seconds before", "seconds untuned",
                            "gflops", "candidates"})};
   for (const Finding& finding : summary.result.findings) {
-    shapes.rows.push_back(KeyCells(
-        finding.target.key,
-        {finding.target.weight, WinnerOf(finding, true), Measured(finding.seconds),
-         Measured(finding.current_seconds), Measured(finding.untuned_seconds),
-         Measured(Gflops(finding.target.key, finding.seconds)), std::int64_t{finding.candidates}}));
+    shapes.rows.push_back(
+        KeyCells(finding.target.key,
+                 {finding.target.weight, WinnerOf(finding, true), Measured(finding.seconds),
+                  Measured(finding.current_seconds), Measured(finding.untuned_seconds),
+                  Measured(Gflops(finding.target.key, finding.seconds)), finding.candidates}));
   }
   const Progress& end = summary.result.course.back();
-  return ToJson({{"device", summary.device.name},
-                 {"driver", summary.device.driver_version},
-                 {"database", summary.database},
-                 {"budget", summary.budget},
-                 {"seconds", end.seconds},
-                 {"interrupted", summary.result.interrupted},
-                 {"resumed", summary.resumed},
-                 {"builds", std::int64_t{end.counts.builds}},
-                 {"timings", std::int64_t{end.counts.timings}},
-                 {"entries", std::int64_t{summary.Winners()}},
-                 {"speedup", Measured(summary.Speedup(&Finding::current_seconds))},
-                 {"speedup_over_untuned", Measured(summary.Speedup(&Finding::untuned_seconds))},
-                 {"notes", summary.notes},
-                 {"shapes", std::move(shapes)},
-                 {"failures", FailureTable(summary.result.failures)}});
+  return Dump(
+      {{"device", summary.device.name},
+       {"driver", summary.device.driver_version},
+       {"database", summary.database},
+       {"budget", summary.budget},
+       {"seconds", end.seconds},
+       {"interrupted", summary.result.interrupted},
+       {"resumed", summary.resumed},
+       {"builds", end.counts.builds},
+       {"timings", end.counts.timings},
+       {"entries", summary.Winners()},
+       {"speedup", Measured(Speedup(summary.result, &Finding::current_seconds))},
+       {"speedup_over_untuned", Measured(Speedup(summary.result, &Finding::untuned_seconds))},
+       {"notes", summary.notes},
+       {"shapes", shapes},
+       {"failures", FailureTable(summary.result.failures)}});
 }
 
 }  // namespace clgemm::tuner

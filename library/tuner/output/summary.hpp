@@ -1,13 +1,16 @@
-// A finished run, as closing text and as JSON.
+// What a user sees of a run: its progress, and at its end text, JSON or an HTML page.
 #pragma once
-
-#include <string>
-#include <vector>
 
 #include "library/tuner/output/table.hpp"
 #include "library/tuner/search/search.hpp"
 
 namespace clgemm::tuner {
+
+/// Fits 79 columns.
+std::string ProgressBar(const Progress& progress, double budget);
+/// Writes to standard error: one bar on a terminal, a dozen lines elsewhere.
+std::function<void(const Progress&)> ProgressDisplay(double budget);
+void EraseProgress();
 
 struct Summary {
   autogemm::DeviceTraits device{};
@@ -17,18 +20,15 @@ struct Summary {
   std::vector<std::string> notes{};
   SearchResult result{};
 
-  int Winners() const;
-  /// The geometric mean of the gains over a baseline, by weight. A shape without a winner gains
-  /// nothing. 0 if no winner can be compared.
-  double Speedup(double Finding::*baseline) const;
+  std::int64_t Winners() const;
 };
 
 /// 0 if `seconds` is.
 double Gflops(const database::EntryKey& key, double seconds);
 
 /// The columns type, mode, transposes, m, n, k and batch, followed by `more`.
-std::vector<std::string> KeyColumns(const std::vector<std::string>& more);
-std::vector<Cell> KeyCells(const database::EntryKey& key, const std::vector<Cell>& more);
+std::vector<std::string> KeyColumns(std::vector<std::string> more);
+std::vector<Json> KeyCells(const database::EntryKey& key, std::vector<Json> more);
 
 /// The heaviest targets first, at most `limit` of them.
 Table BeforeAndAfter(const Summary& summary, std::size_t limit, bool whole_variants);
@@ -39,5 +39,7 @@ std::vector<std::string> Conclusions(const Summary& summary);
 
 std::string SummaryText(const Summary& summary);
 std::string SummaryJson(const Summary& summary);
+/// One page with its charts in it: no script, and no other file.
+std::string HtmlReport(const Summary& summary);
 
 }  // namespace clgemm::tuner

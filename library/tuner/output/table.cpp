@@ -6,64 +6,14 @@
 #include <cmath>
 #include <cstdio>
 #include <map>
-#include <nlohmann/json.hpp>
 
 namespace clgemm::tuner {
 namespace {
-
-using OrderedJson = nlohmann::ordered_json;
-
-struct CellText {
-  std::string operator()(std::monostate /*nothing*/) const { return "-"; }
-  std::string operator()(bool value) const { return value ? "yes" : "no"; }
-  std::string operator()(std::int64_t value) const { return std::to_string(value); }
-  std::string operator()(double value) const {
-    if (std::abs(value) < 0.1) return fmt::format("{:.2g}", value);
-    return fmt::format("{:.{}f}", value, value < 10 ? 2 : static_cast<int>(value < 1000));
-  }
-  // A device's name or a file's contents must not break the layout, nor steer the terminal.
-  std::string operator()(std::string text) const {
-    std::ranges::replace_if(
-        text, [](unsigned char letter) { return letter < ' '; }, ' ');
-    return text;
-  }
-  std::string operator()(const std::vector<std::string>& texts) const {
-    std::string joined;
-    for (const std::string& text : texts) joined += (joined.empty() ? "" : ", ") + (*this)(text);
-    return joined;
-  }
-};
 
 // In code points, which is near enough to columns.
 std::size_t WidthOf(std::string_view text) {
   return static_cast<std::size_t>(
       std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; }));
-}
-
-OrderedJson JsonOf(const Cell& cell) {
-  return std::visit(
-      []<typename T>(const T& value) -> OrderedJson {
-        if constexpr (std::is_same_v<T, std::monostate>) {
-          return nullptr;
-        } else {
-          return value;
-        }
-      },
-      cell);
-}
-
-OrderedJson JsonOf(const Table& table) {
-  OrderedJson rows = OrderedJson::array();
-  for (const std::vector<Cell>& row : table.rows) {
-    OrderedJson object;
-    for (std::size_t column = 0; column < row.size(); ++column) {
-      std::string name = Lowercase(table.columns[column]);
-      std::ranges::replace(name, ' ', '_');
-      object[name] = JsonOf(row[column]);
-    }
-    rows.push_back(std::move(object));
-  }
-  return rows;
 }
 
 void Write(std::FILE* stream, std::string_view text) {
@@ -74,9 +24,42 @@ void Write(std::FILE* stream, std::string_view text) {
 
 }  // namespace
 
-Cell Measured(double figure) { return figure > 0 && std::isfinite(figure) ? Cell(figure) : Cell(); }
+Json RowAsJson(const std::vector<std::string>& columns, const std::vector<Json>& row) {
+  Json object;
+  for (std::size_t column = 0; column < columns.size(); ++column) {
+    std::string name = Lowercase(columns[column]);
+    std::ranges::replace(name, ' ', '_');
+    object[name] = row[column];
+  }
+  return object;
+}
 
-std::string ToText(const Cell& cell) { return std::visit(CellText(), cell); }
+void to_json(Json& json, const Table& table) {
+  json = Json::array();
+  for (const std::vector<Json>& row : table.rows) json.push_back(RowAsJson(table.columns, row));
+}
+
+Json Measured(double figure) { return figure > 0 && std::isfinite(figure) ? Json(figure) : Json(); }
+
+std::string ToText(const Json& value) {
+  if (value.is_null()) return "-";
+  if (value.is_boolean()) return value.get<bool>() ? "yes" : "no";
+  if (value.is_number_integer()) return value.dump();
+  if (value.is_number()) {
+    const double real = value.get<double>();
+    if (std::abs(real) < 0.1) return fmt::format("{:.2g}", real);
+    return fmt::format("{:.{}f}", real, real < 10 ? 2 : static_cast<int>(real < 1000));
+  }
+  std::string text;
+  if (value.is_array()) {
+    for (const Json& item : value) text += (text.empty() ? "" : ", ") + ToText(item);
+    return text;
+  }
+  // A device's name or a file's contents must not break the layout, nor steer the terminal.
+  for (const char letter : value.get_ref<const std::string&>())
+    text += static_cast<unsigned char>(letter) < ' ' ? ' ' : letter;
+  return text;
+}
 
 std::string Align(const std::vector<std::vector<std::string>>& rows,
                   const std::set<std::size_t>& left) {
@@ -103,21 +86,15 @@ std::string ToText(const Table& table) {
     left.insert(column);
     rows[0].push_back(ToText(table.columns[column]));
     for (std::size_t row = 0; row < table.rows.size(); ++row) {
-      const Cell& cell = table.rows[row][column];
-      rows[row + 1].push_back(ToText(cell));
-      if (std::holds_alternative<double>(cell) || std::holds_alternative<std::int64_t>(cell))
-        left.erase(column);
+      rows[row + 1].push_back(ToText(table.rows[row][column]));
+      if (table.rows[row][column].is_number()) left.erase(column);
     }
   }
   return Align(rows, left);
 }
 
-std::string ToJson(const Document& document) {
-  OrderedJson object = OrderedJson::object();
-  for (const auto& [name, value] : document) {
-    object[name] = std::visit([](const auto& content) { return JsonOf(content); }, value);
-  }
-  return object.dump(2, ' ', false, OrderedJson::error_handler_t::replace);
+std::string Dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 void Print(std::string_view text) { Write(stdout, text); }
@@ -143,6 +120,6 @@ std::string Lowercase(std::string_view text) {
   return lower;
 }
 
-std::string Excerpt(std::string_view text) { return ToText(std::string(text.substr(0, 100))); }
+std::string Excerpt(std::string_view text) { return ToText(text.substr(0, 100)); }
 
 }  // namespace clgemm::tuner

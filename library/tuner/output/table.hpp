@@ -2,30 +2,31 @@
 #pragma once
 
 #include <cstdint>
+#include <nlohmann/json.hpp>
 #include <set>
 #include <string>
 #include <string_view>
-#include <utility>
-#include <variant>
 #include <vector>
 
 namespace clgemm::tuner {
 
-/// std::monostate is "-" in text and null in JSON.
-using Cell =
-    std::variant<std::monostate, bool, std::int64_t, double, std::string, std::vector<std::string>>;
+using Json = nlohmann::ordered_json;
 
 struct Table {
-  /// In JSON, lower case and with underscores for spaces.
   std::vector<std::string> columns{};
-  std::vector<std::vector<Cell>> rows{};
+  std::vector<std::vector<Json>> rows{};
 };
 
-/// Empty for a figure that is not above 0, which is how an unmeasured one is held.
-Cell Measured(double figure);
+/// An object whose names are the columns' in lower case, and with underscores for spaces.
+Json RowAsJson(const std::vector<std::string>& columns, const std::vector<Json>& row);
+/// An array of those.
+void to_json(Json& json, const Table& table);
 
-/// On one line, with real numbers to three or four digits.
-std::string ToText(const Cell& cell);
+/// Null for a figure that is not above 0, which is how an unmeasured one is held.
+Json Measured(double figure);
+
+/// On one line, with real numbers to three or four digits, and null as "-".
+std::string ToText(const Json& value);
 std::string ToText(const Table& table);
 
 /// Pads texts into columns: those in `left` to the left, and the others to the right. Rows may be
@@ -33,9 +34,8 @@ std::string ToText(const Table& table);
 std::string Align(const std::vector<std::vector<std::string>>& rows,
                   const std::set<std::size_t>& left = {0});
 
-/// An object with these members, in order. A table is an array with an object for each row.
-using Document = std::vector<std::pair<std::string, std::variant<Cell, Table>>>;
-std::string ToJson(const Document& document);
+/// Replaces what is not UTF-8, as drivers' logs and names may be. An indent of -1 gives one line.
+std::string Dump(const Json& json, int indent = 2);
 
 // These write a text and, if it lacks one, a line's end.
 void Print(std::string_view text);

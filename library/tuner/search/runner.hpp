@@ -2,6 +2,7 @@
 // keeps the clock. Tests put recorded timings behind it.
 #pragma once
 
+#include <array>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ enum class Task {
   kRetime,  ///< Time a finalist, with more care.
   kVerify,
 };
+inline constexpr std::array kTaskNames = {"build", "screen", "time", "retime", "verify"};
+inline const char* NameOf(Task task) { return kTaskNames.at(static_cast<std::size_t>(task)); }
 
 struct Request {
   Task task = Task::kTime;
@@ -34,6 +37,11 @@ enum class Status {
   kWrong,
   kAbandoned,  ///< Time or memory ran out, which says nothing of the variant.
 };
+inline constexpr std::array kStatusNames = {"ok",        "refused", "crashed",
+                                            "timed out", "wrong",   "abandoned"};
+inline const char* NameOf(Status status) {
+  return kStatusNames.at(static_cast<std::size_t>(status));
+}
 
 struct Outcome {
   Status status = Status::kOk;

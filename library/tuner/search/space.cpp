@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "autogemm/families/planning.hpp"
+#include "library/runtime/support/settings.hpp"
 #include "library/runtime/validate/request.hpp"
 #include "library/select/selection.hpp"
 #include "library/testbed/random.hpp"
@@ -88,6 +89,9 @@ testbed::Product ProductOf(const database::EntryKey& key, const CallDetails& det
   return ProductOf(
       {key.shape, key.transpose_a, key.transpose_b, key.type, key.mode, {}, {}, details});
 }
+
+Space::Space(const autogemm::DeviceTraits& device)
+    : Space(device, runtime::ScratchCap(device, runtime::CurrentSettings())) {}
 
 Problem Space::ProblemOf(const testbed::Product& product) const {
   try {

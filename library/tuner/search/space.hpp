@@ -50,6 +50,8 @@ class Space {
  public:
   Space(autogemm::DeviceTraits device, std::int64_t scratch_limit)
       : device_(std::move(device)), scratch_limit_(scratch_limit) {}
+  /// With the scratch limit that Gemm takes from the environment.
+  explicit Space(const autogemm::DeviceTraits& device);
 
   const autogemm::DeviceTraits& Device() const { return device_; }
   bool OnCpu() const { return device_.kind == autogemm::DeviceKind::kCpu; }

@@ -1,52 +1,100 @@
 #include "library/tuner/workers/journal.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <sstream>
 #include <stdexcept>
 #include <system_error>
 
 #include "clgemm/clgemm.hpp"
 #include "library/platform/files.hpp"
-#include "library/tuner/workers/messages.hpp"
+#include "library/tuner/output/summary.hpp"
+#include "library/tuner/shapes/shape_list.hpp"
 
 namespace clgemm::tuner {
 namespace {
 
 constexpr std::int64_t kMaxJournalBytes = std::int64_t{1} << 30;
+constexpr std::size_t kLongestLine = 1 << 16;
+constexpr std::size_t kLongestDetail = 4000;
 constexpr std::string_view kStartPrefix = R"({"clgemm":)";
-constexpr std::string_view kClosingLine = R"({"finished":true})";
+constexpr const char* kClosingLine = R"({"finished":true})";
+
+template <typename Enum>
+Enum ParseName(const auto& names, const std::string& name) {
+  const auto found = std::find(names.begin(), names.end(), name);
+  if (found == names.end()) throw std::invalid_argument(name);
+  return static_cast<Enum>(found - names.begin());
+}
 
 bool IsSound(const Result& result) {
   const bool timed = result.request.task == Task::kTime && result.outcome.status == Status::kOk;
   return !timed || result.outcome.seconds > 0;
 }
 
-std::vector<Result> ReadUnfinished(std::string_view text, std::string_view start_line) {
-  std::vector<Result> results;
-  bool ours = false;
-  while (!text.empty()) {
-    const std::string_view line = text.substr(0, text.find('\n'));
-    text.remove_prefix(std::min(line.size() + 1, text.size()));
-    if (line.starts_with(kStartPrefix)) {
-      ours = line == start_line;
-    } else if (ours && line == kClosingLine) {
-      results.clear();
-    } else if (ours) {
-      std::optional<Result> result = Decode(line);
-      if (result && IsSound(*result)) results.push_back(*std::move(result));
-    }
-  }
-  return results;
-}
-
 }  // namespace
 
+std::string Encode(const Result& result, double at, double estimate) {
+  const auto& [request, outcome] = result;
+  Json json = RowAsJson(KeyColumns({"task", "variant", "status"}),
+                        KeyCells(request.key, {NameOf(request.task), ToString(request.variant),
+                                               NameOf(outcome.status)}));
+  const auto add_time = [&](const char* name, double seconds) {
+    if (seconds > 0) json[name] = std::round(seconds * 1e9) / 1e9;
+  };
+  add_time("cutoff", request.cutoff);
+  add_time("seconds", outcome.seconds);
+  add_time("load_seconds", outcome.load_seconds);
+  add_time("spent", outcome.spent);
+  add_time("at", at);
+  add_time("estimate", estimate);
+  if (request.details != CallDetails()) json["call"] = Trim(ToString(request.details));
+  if (!outcome.detail.empty()) json["detail"] = outcome.detail.substr(0, kLongestDetail);
+  return Dump(json, -1);
+}
+
+std::optional<Result> Decode(std::string_view line) {
+  if (line.size() > kLongestLine) return std::nullopt;
+  try {
+    const Json json = Json::parse(line);
+    std::string words = json.value("call", "");
+    for (const std::string& name : KeyColumns({}))
+      words += " " + name + "=" + ToText(json.at(name));
+    const ListedShape row = ParseRow(words);
+    return Result{
+        {ParseName<Task>(kTaskNames, json.at("task")),
+         {row.type.value(), row.mode.value(), row.transpose_a, row.transpose_b, row.shape},
+         autogemm::ParseVariant(json.at("variant").get<std::string>()),
+         json.value("cutoff", 0.0),
+         row.details},
+        {ParseName<Status>(kStatusNames, json.at("status")), json.value("seconds", 0.0),
+         json.value("load_seconds", 0.0), json.value("spent", 0.0), json.value("detail", "")}};
+  } catch (const std::exception&) {
+    return std::nullopt;
+  }
+}
+
 Journal::Journal(std::string path, const Space& space)
-    : path_(std::move(path)), space_(space), start_line_(EncodeStart(space.Device(), Version())) {
+    : path_(std::move(path)),
+      space_(space),
+      start_line_(Dump({{"clgemm", Version()},
+                        {"device", space.Device().name},
+                        {"driver", space.Device().driver_version},
+                        {"platform", space.Device().platform}},
+                       -1)) {
   const std::string text = platform::ReadFile(path_, kMaxJournalBytes).value_or("");
   if (!text.starts_with(kStartPrefix) && !kStartPrefix.starts_with(text)) {
     throw std::invalid_argument(path_ + " is not a journal of clblas-tune; choose another file");
   }
-  unfinished_ = ReadUnfinished(text, start_line_);
+  std::istringstream lines(text);
+  bool ours = false;
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(kStartPrefix)) ours = line == start_line_;
+    if (!ours) continue;
+    if (line == kClosingLine) unfinished_.clear();
+    if (const auto result = Decode(line); result && IsSound(*result))
+      unfinished_.push_back(*result);
+  }
   platform::CreateFolders(platform::ParentFolder(path_));
   // A killed run may have left half a line.
   platform::AppendToFile(path_,
@@ -69,7 +117,7 @@ void Journal::Add(const Result& result, double at) {
   Append(Encode(result, at, estimate));
 }
 
-void Journal::Close() { Append(std::string(kClosingLine)); }
+void Journal::Close() { Append(kClosingLine); }
 
 void Journal::StartAfresh() {
   if (unfinished_.empty()) return;

@@ -1,6 +1,8 @@
-// Saves every result as it comes, so that a run that is cut short can be taken up again.
+// Results as lines of JSON. Workers answer in them, and the journal saves each as it comes, so that
+// a run that is cut short can be taken up again.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -8,8 +10,15 @@
 
 namespace clgemm::tuner {
 
-/// A file of JSON lines, only ever appended to. A run is a line that names the device, then its
-/// results, and if it ended well a closing line.
+/// One line, without its end. A request travels as a result with an empty outcome. The journal adds
+/// the run's clock and the family's estimate.
+std::string Encode(const Result& result, double at = 0, double estimate = 0);
+
+/// Empty for a line that is no result, is cut short, or names what this version does not know.
+std::optional<Result> Decode(std::string_view line);
+
+/// A file that is only ever appended to. A run is a line that names the device, then its results,
+/// and if it ended well a closing line.
 class Journal {
  public:
   /// Throws if the file cannot be written, or holds something other than a journal.
@@ -30,7 +39,7 @@ class Journal {
 
   std::string path_;
   const Space& space_;
-  std::string start_line_;
+  std::string start_line_;  ///< Results hold only for an equal one.
   std::vector<Result> unfinished_;
 };
 

@@ -11,7 +11,6 @@
 #include <thread>
 
 #include "library/opencl/devices.hpp"
-#include "library/tuner/workers/stopwatch.hpp"
 #include "library/tuner/workers/worker_process.hpp"
 
 namespace clgemm::tuner {

@@ -1,8 +1,11 @@
-#include "library/tuner/workers/verification.hpp"
+// Checks the kernels that a variant runs for a problem.
+#include <map>
 
 #include "autogemm/families/planning.hpp"
 #include "clgemm/clgemm.hpp"
 #include "library/testbed/describe.hpp"
+#include "library/testbed/device_operands.hpp"
+#include "library/tuner/workers/worker.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -25,32 +28,33 @@ testbed::Product Hardened(testbed::Product product, double beta) {
   return product;
 }
 
-}  // namespace
-
 // One that runs the winner's own kernels is preferred, since the choice of kernels goes by size.
-testbed::Product Verifier::RaggedProduct(const Request& request) const {
-  const autogemm::Problem problem = space_.ProblemOf(request.key, request.details);
+testbed::Product RaggedProduct(const Space& space, const Request& request) {
+  const autogemm::Problem problem = space.ProblemOf(request.key, request.details);
   autogemm::Problem small = autogemm::ProofProblem(problem, request.variant);
   small.stands_for.reset();
-  if (space_.SharesKernels(problem, small, request.variant)) return testbed::ProductOf(small);
+  if (space.SharesKernels(problem, small, request.variant)) return testbed::ProductOf(small);
 
   database::EntryKey nudged = request.key;
   for (std::int64_t* extent : {&nudged.shape.m, &nudged.shape.n, &nudged.shape.k}) {
     if (*extent > 2 * kMargin && *extent % kMargin == 0) *extent -= kMargin;
   }
   testbed::Product product = ProductOf(WithWholeBlocks(nudged), request.details);
-  if (space_.SharesKernels(problem, space_.ProblemOf(product), request.variant)) return product;
-  return space_.WorkOf(small, request.variant) ? testbed::ProductOf(small)
-                                               : ProductOf(request.key, request.details);
+  if (space.SharesKernels(problem, space.ProblemOf(product), request.variant)) return product;
+  return space.WorkOf(small, request.variant) ? testbed::ProductOf(small)
+                                              : ProductOf(request.key, request.details);
 }
 
-std::optional<std::string> Verifier::Verify(const Request& request,
-                                            const std::function<void()>& on_running) {
+}  // namespace
+
+std::optional<std::string> Verify(cl_command_queue queue, const Space& space,
+                                  const Request& request, const std::function<void()>& on_running) {
+  static std::map<autogemm::InputTypes, testbed::OperandPool> pools;  // They are slow to make.
   // Kernels take another path for beta 0.
-  const std::array products = {Hardened(RaggedProduct(request), -3),
+  const std::array products = {Hardened(RaggedProduct(space, request), -3),
                                Hardened(ProductOf(request.key, request.details), 0)};
   for (const testbed::Product& product : products) {
-    Prepare(queue_, product.ToCall(), WithVariant(product.ToOptions(), request));
+    Prepare(queue, product.ToCall(), WithVariant(product.ToOptions(), request));
   }
   on_running();
   for (const testbed::Product& product : products) {
@@ -59,11 +63,10 @@ std::optional<std::string> Verifier::Verify(const Request& request,
         static_cast<double>(call.m * call.n) * static_cast<double>(call.k * call.batch_count) <=
         kMostTermsCheckedFully;
     const testbed::Operands operands =
-        fully
-            ? testbed::RandomOperands(product, 1)
-            : pools_.try_emplace(request.key.type, request.key.type, 1).first->second.For(product);
-    const testbed::DeviceOperands buffers(queue_, operands);
-    Gemm(queue_, buffers.CallFor(product), WithVariant(buffers.OptionsFor(product), request));
+        fully ? testbed::RandomOperands(product, 1)
+              : pools.try_emplace(request.key.type, request.key.type, 1).first->second.For(product);
+    const testbed::DeviceOperands buffers(queue, operands);
+    Gemm(queue, buffers.CallFor(product), WithVariant(buffers.OptionsFor(product), request));
     const testbed::Verdict verdict =
         fully ? testbed::CheckAll(product, operands, buffers.ReadC())
               : testbed::SampledCheck(product, operands).Check(buffers.Reader());

@@ -10,15 +10,12 @@
 
 #include "clgemm/clgemm.hpp"
 #include "library/opencl/devices.hpp"
+#include "library/opencl/programs.hpp"
 #include "library/opencl/status.hpp"
 #include "library/platform/child_process.hpp"
-#include "library/runtime/support/settings.hpp"
 #include "library/tuner/search/scoreboard.hpp"
 #include "library/tuner/workers/arena.hpp"
-#include "library/tuner/workers/host_delay.hpp"
-#include "library/tuner/workers/messages.hpp"
-#include "library/tuner/workers/stopwatch.hpp"
-#include "library/tuner/workers/verification.hpp"
+#include "library/tuner/workers/journal.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -45,26 +42,75 @@ std::string CauseOf(const Error& error) {
   return attempt.reason + (attempt.build_log.empty() ? "" : "\n" + attempt.build_log);
 }
 
+// How much slower than usual the host launches kernels just now. While the other workers compile,
+// a launch can take half as long again, which would drown the differences between short calls.
+class HostDelay {
+ public:
+  // If the driver refuses an empty kernel, the delay is always 0.
+  explicit HostDelay(const opencl::Place& place) {
+    try {
+      const opencl::Program program = opencl::BuildSource(place, "__kernel void empty() {}", "");
+      kernel_ = opencl::CreateKernel(program.get(), "empty");
+    } catch (const Error&) {
+      kernel_.reset();
+    }
+  }
+
+  // Times one empty launch.
+  void Sample(cl_command_queue queue) {
+    if (kernel_ == nullptr) return;
+    const std::size_t one = 1;
+    const Stopwatch stopwatch;
+    const cl_int status =
+        clEnqueueNDRangeKernel(queue, kernel_.get(), 1, nullptr, &one, &one, 0, nullptr, nullptr);
+    if (status == CL_SUCCESS && clFinish(queue) == CL_SUCCESS)
+      samples_.push_back(stopwatch.Seconds());
+  }
+
+  // By how much the samples since the last call exceed those of a quiet host, in seconds.
+  double Take() {
+    constexpr std::size_t kFewestSamples = 3;
+    constexpr std::size_t kLongestHistory = 20000;
+    constexpr std::size_t kQuietShare = 20;  // The fastest twentieth.
+    std::vector<double> samples = std::exchange(samples_, {});
+    if (samples.size() < kFewestSamples) return 0;
+    const double now = SumUp(std::move(samples), false);
+    if (history_.size() < kLongestHistory)
+      history_.insert(std::ranges::upper_bound(history_, now), now);
+    return std::max(now - history_[history_.size() / kQuietShare], 0.0);
+  }
+
+ private:
+  opencl::Kernel kernel_;
+  std::vector<double> samples_;
+  std::vector<double> history_;  // Ascending.
+};
+
+void Say(std::FILE* output, std::string_view line) {
+  std::fprintf(output, "%.*s\n", static_cast<int>(line.size()), line.data());
+  std::fflush(output);
+}
+
 class Worker {
  public:
   Worker(const opencl::Device& device, std::FILE* output)
       : output_(output),
-        space_(SpaceOf(device.traits)),
+        space_(device.traits),
         device_(device.id),
         context_(opencl::CreateContext(device.id)),
-        queue_(opencl::CreateQueue(context_.get(), device.id)),
-        verifier_(queue_.get(), space_) {}
-
-  void Say(std::string_view line) {
-    std::fprintf(output_, "%.*s\n", static_cast<int>(line.size()), line.data());
-    std::fflush(output_);
-  }
+        queue_(opencl::CreateQueue(context_.get(), device.id)) {}
 
   Outcome Handle(const Request& request) {
     clock_ = {};
     outcome_ = {};
     try {
-      Dispatch(request);
+      if (request.task == Task::kBuild) {
+        Build(request);
+      } else if (request.task != Task::kVerify) {
+        Time(request);
+      } else if (auto fault = Verify(queue_.get(), space_, request, [&] { AnnounceLaunches(); })) {
+        Fail(Status::kWrong, *std::move(fault));
+      }
     } catch (const Error& error) {
       // The runtime's errors are about a variant; any other shortage is of room for the operands.
       const bool no_room = error.attempts().empty() && opencl::IsShortage(error.code()) &&
@@ -82,7 +128,7 @@ class Worker {
     outcome_.status = status;
     outcome_.detail = std::move(detail);
     if (status == Status::kAbandoned) arenas_.clear();
-    if (!ContextWorks()) Say(kSpentLine);
+    if (!ContextWorks()) Say(output_, kSpentLine);
   }
 
   // After a kernel's fault, some drivers fail every later call on its context.
@@ -99,17 +145,7 @@ class Worker {
 
   void AnnounceLaunches() {
     outcome_.load_seconds = clock_.Seconds();
-    Say(kRunningLine);
-  }
-
-  void Dispatch(const Request& request) {
-    if (request.task == Task::kBuild) {
-      Build(request);
-    } else if (request.task != Task::kVerify) {
-      Time(request);
-    } else if (auto fault = verifier_.Verify(request, [&] { AnnounceLaunches(); })) {
-      Fail(Status::kWrong, *std::move(fault));
-    }
+    Say(output_, kRunningLine);
   }
 
   // Drivers compile again when a binary is loaded or first launched, and keep the result in caches
@@ -150,7 +186,7 @@ class Worker {
     const std::size_t scratch = WorkspaceSize(queue_.get(), arena.NextCall(), options);
     const bool allocates = scratch > std::exchange(most_scratch_, std::max(most_scratch_, scratch));
     if (!space_.OnCpu() && !host_delay_)
-      host_delay_.emplace(opencl::Place{context_.get(), device_}, queue_.get());
+      host_delay_.emplace(opencl::Place{context_.get(), device_});
     AnnounceLaunches();
 
     std::vector<double> calls = {TimeCall(arena.NextCall(), options)};
@@ -158,7 +194,7 @@ class Worker {
     while ((allocates && calls.size() < 2) || !IsEnough(request, calls, stopwatch.Seconds())) {
       calls.push_back(TimeCall(arena.NextCall(), options));
       if (host_delay_ && (calls.size() <= kFewCalls || calls.size() % 3 == 0))
-        host_delay_->Sample();
+        host_delay_->Sample(queue_.get());
     }
     const double seconds = Summarise(calls, space_.OnCpu());
     outcome_.seconds = host_delay_ ? std::max(seconds - host_delay_->Take(), seconds / 2) : seconds;
@@ -189,7 +225,6 @@ class Worker {
   cl_device_id device_;
   opencl::Context context_;
   opencl::Queue queue_;
-  Verifier verifier_;
   std::map<std::pair<autogemm::InputTypes, DataType>, Arena> arenas_;
   std::optional<HostDelay> host_delay_;  // Not on a CPU, where nothing compiles meanwhile.
   std::size_t most_scratch_ = 0;
@@ -200,10 +235,6 @@ class Worker {
 
 }  // namespace
 
-Space SpaceOf(const autogemm::DeviceTraits& device) {
-  return {device, runtime::ScratchCap(device, runtime::CurrentSettings())};
-}
-
 int ServeRequests(std::string_view device_selector) {
   std::FILE* const output = platform::TakeOverStandardOutput();
   // A variant runs as asked or fails, and only winners are checked.
@@ -211,16 +242,15 @@ int ServeRequests(std::string_view device_selector) {
   SetProveKernels(false);
   try {
     Worker worker(opencl::ChooseDevice(device_selector), output);
-    worker.Say(kReadyLine);
+    Say(output, kReadyLine);
     for (std::string line; std::getline(std::cin, line);) {
       const std::optional<Result> order = Decode(line);
       if (!order) throw std::invalid_argument("a request cannot be read");
-      worker.Say(Encode({order->request, worker.Handle(order->request)}));
+      Say(output, Encode({order->request, worker.Handle(order->request)}));
     }
     return 0;
   } catch (const std::exception& error) {
-    std::fprintf(output, "%s\n", error.what());
-    std::fflush(output);
+    Say(output, error.what());
     return 1;
   }
 }

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "library/tuner/workers/messages.hpp"
-#include "library/tuner/workers/stopwatch.hpp"
+#include "library/tuner/workers/journal.hpp"
 
 namespace clgemm::tuner {
 namespace {

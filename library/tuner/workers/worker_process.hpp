@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "library/platform/child_process.hpp"
-#include "library/tuner/search/runner.hpp"
+#include "library/tuner/workers/worker.hpp"
 
 namespace clgemm::tuner {
 

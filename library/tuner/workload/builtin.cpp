@@ -1,10 +1,10 @@
-#include "library/tuner/workload/builtin.hpp"
-
+// The shapes that are tuned when the user lists none.
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
-#include <set>
+#include <map>
+
+#include "library/tuner/workload/workload.hpp"
 
 namespace clgemm::tuner {
 namespace {
@@ -23,22 +23,14 @@ constexpr std::size_t kLeastTargets = 2;
 // Programs use round sizes far more often than a random choice would.
 constexpr double kRoundSizeWeight = 3;
 
-struct Orientation {
-  Transpose a;
-  Transpose b;
-};
+using Orientation = std::pair<Transpose, Transpose>;
 constexpr Orientation kNN{Transpose::kNo, Transpose::kNo};
 constexpr Orientation kNT{Transpose::kNo, Transpose::kYes};
 constexpr Orientation kTN{Transpose::kYes, Transpose::kNo};
 constexpr Orientation kTT{Transpose::kYes, Transpose::kYes};
 
-struct Point {
-  Shape shape;
-  Orientation orientation;
-};
-
 // One round shape of each regime, the most common first.
-std::vector<Point> RoundShapes(std::int64_t largest) {
+std::vector<std::pair<Shape, Orientation>> RoundShapes(std::int64_t largest) {
   const std::int64_t big = largest / 2;
   const std::int64_t wide = 4096;
   const auto cube = [](std::int64_t size) { return Shape{size, size, size}; };
@@ -73,64 +65,39 @@ constexpr std::array kRegimes = {Regime::kAny, Regime::kLarge,   Regime::kAny, R
 constexpr std::array kOrientations = {kNN, kTN, kNT, kNN, kTT, kTN, kNN};
 constexpr std::array kIsOdd = {false, true, false, true, false};
 
-class ShapeSequence {
- public:
-  ShapeSequence(std::int64_t largest, std::int64_t granule)
-      : largest_(largest), granule_(granule) {}
-
-  Point Next() {
-    const Regime regime = kRegimes[index_ % kRegimes.size()];
-    odd_ = kIsOdd[index_ % kIsOdd.size()];
-    ordinal_ = ++counts_[static_cast<std::size_t>(regime)];
-    return {ShapeOf(regime), kOrientations[index_++ % kOrientations.size()]};
-  }
-
- private:
+// A regime's shape number `ordinal`. Its extents are all multiples of `granule`, or all odd if that
+// is 0: each mixture would be another set of kernels to compile.
+Shape ShapeOf(Regime regime, int ordinal, std::int64_t largest, std::int64_t granule) {
   // Steps of 1/g, 1/g^2, ... with g^5 = g + 1 fill a cube evenly, however few are taken.
-  std::int64_t LogUniform(int axis, std::int64_t low, std::int64_t high) const {
+  const auto log_uniform = [&](int axis, std::int64_t low, std::int64_t high) -> std::int64_t {
     constexpr double kRoot = 1.1673039782614187;
-    const double place = std::fmod(0.5 + ordinal_ * std::pow(kRoot, -1 - axis), 1.0);
+    const double place = std::fmod(0.5 + ordinal * std::pow(kRoot, -1 - axis), 1.0);
     const double ratio = static_cast<double>(high) / static_cast<double>(low);
     return std::llround(static_cast<double>(low) * std::pow(ratio, place));
+  };
+  const auto extent = [&](int axis, std::int64_t low, std::int64_t high) {
+    const std::int64_t size = log_uniform(axis, low, high);
+    return granule == 0 ? (size - 1) | 1 : std::max(size / granule * granule, granule);
+  };
+  const auto within = [&](std::int64_t low, std::int64_t high) {
+    return Shape{extent(0, low, high), extent(1, low, high), extent(2, low, high)};
+  };
+  if (regime == Regime::kLarge) return within(largest / 8, largest);
+  if (regime == Regime::kDeep)
+    return {extent(0, 16, 256), extent(1, 16, 256), extent(2, 2 * largest, 32 * largest)};
+  if (regime == Regime::kBatched) {
+    Shape shape = within(8, largest / 12);
+    const std::int64_t elements = log_uniform(3, largest * 64, largest * 2048);
+    shape.batch = std::clamp<std::int64_t>(elements / (shape.m * shape.n), 4, 4096);
+    return shape;
   }
-
-  // All odd or all aligned: each mixture would be another set of kernels to compile.
-  std::int64_t Extent(int axis, std::int64_t low, std::int64_t high) const {
-    const std::int64_t extent = LogUniform(axis, low, high);
-    return odd_ ? (extent - 1) | 1 : std::max(extent / granule_, std::int64_t{1}) * granule_;
+  if (regime == Regime::kThin) {
+    Shape shape = within(largest / 16, largest);
+    (ordinal % 3 == 0 ? shape.m : shape.n) = 1 << std::ilogb(log_uniform(3, 1, 31));
+    return shape;
   }
-
-  Shape ShapeOf(Regime regime) const {
-    const auto within = [&](std::int64_t low, std::int64_t high) {
-      return Shape{Extent(0, low, high), Extent(1, low, high), Extent(2, low, high)};
-    };
-    if (regime == Regime::kLarge) return within(largest_ / 8, largest_);
-    if (regime == Regime::kDeep) {
-      return {Extent(0, 16, 256), Extent(1, 16, 256), Extent(2, 2 * largest_, 32 * largest_)};
-    }
-    if (regime == Regime::kBatched) {
-      Shape shape = within(8, largest_ / 12);
-      shape.batch = std::clamp(LogUniform(3, largest_ * 64, largest_ * 2048) / (shape.m * shape.n),
-                               std::int64_t{4}, std::int64_t{4096});
-      return shape;
-    }
-    if (regime == Regime::kThin) {
-      Shape shape = within(largest_ / 16, largest_);
-      (ordinal_ % 3 == 0 ? shape.m : shape.n) = static_cast<std::int64_t>(
-          std::bit_floor(static_cast<std::uint64_t>(LogUniform(3, 1, 31))));
-      return shape;
-    }
-    return within(16, largest_);
-  }
-
-  std::int64_t largest_;
-  std::int64_t granule_;
-  std::size_t index_ = 0;
-  std::array<int, 5> counts_{};  // By Regime.
-  // Of the shape in hand.
-  bool odd_ = false;
-  int ordinal_ = 0;
-};
+  return within(16, largest);
+}
 
 }  // namespace
 
@@ -140,16 +107,21 @@ std::vector<Target> BuiltinTargets(const autogemm::DeviceTraits& device, autogem
   const std::size_t count = std::clamp(static_cast<std::size_t>(budget * scale.targets_per_second),
                                        kLeastTargets, scale.most_targets);
   std::vector<Target> targets;
-  std::set<database::EntryKey> seen;
-  const auto add = [&](const Point& point, double weight) {
-    const database::EntryKey key =
-        WithWholeBlocks({type, mode, point.orientation.a, point.orientation.b, point.shape});
-    if (targets.size() < count && seen.insert(key).second) targets.push_back({key, weight});
+  const auto add = [&](const Shape& shape, Orientation orientation, double weight) {
+    const auto key = WithWholeBlocks({type, mode, orientation.first, orientation.second, shape});
+    if (targets.size() < count && std::ranges::count(targets, key, &Target::key) == 0)
+      targets.push_back({key, weight});
   };
-  for (const Point& point : RoundShapes(scale.largest)) add(point, kRoundSizeWeight);
-  ShapeSequence sequence(scale.largest,
-                         std::max(8, autogemm::kMaxAlignment / autogemm::SizeOf(type.Plain())));
-  while (targets.size() < count) add(sequence.Next(), 1);
+  for (const auto& [shape, orientation] : RoundShapes(scale.largest))
+    add(shape, orientation, kRoundSizeWeight);
+  const int granule = std::max(8, autogemm::kMaxAlignment / autogemm::SizeOf(type.Plain()));
+  std::map<Regime, int> ordinals;
+  for (std::size_t index = 0; targets.size() < count; ++index) {
+    const Regime regime = kRegimes[index % kRegimes.size()];
+    const bool is_odd = kIsOdd[index % kIsOdd.size()];
+    add(ShapeOf(regime, ++ordinals[regime], scale.largest, is_odd ? 0 : granule),
+        kOrientations[index % kOrientations.size()], 1);
+  }
   return targets;
 }
 

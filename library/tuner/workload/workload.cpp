@@ -10,7 +10,6 @@
 
 #include "autogemm/families/registry.hpp"
 #include "library/select/selection.hpp"
-#include "library/tuner/workload/builtin.hpp"
 
 namespace clgemm::tuner {
 namespace {

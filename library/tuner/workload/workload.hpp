@@ -35,6 +35,11 @@ struct Workload {
 /// The pairs of type and mode that the built-in shapes are tuned for.
 std::vector<std::pair<autogemm::InputTypes, MathMode>> Precisions(const WorkloadRequest& request);
 
+/// Shapes with a weight, spread so that any shape has a near one, and as many as suit the budget in
+/// seconds. Those of a smaller budget are among those of a larger one.
+std::vector<Target> BuiltinTargets(const autogemm::DeviceTraits& device, autogemm::InputTypes type,
+                                   MathMode mode, double budget);
+
 /// Listed shapes weigh as much as the time that their calls take, or alike if they have no counts.
 /// The budget, in seconds, decides how many built-in shapes there are.
 Workload MakeWorkload(const Space& space, const database::Tunings& tunings,
