@@ -298,6 +298,20 @@ TEST(Search, AnInterruptedRunVerifiesWhatItHasAndTheNextCarriesOn) {
   }
 }
 
+TEST(Search, ResultsForAnotherFormOfTheCallAreNotTakenUp) {
+  Simulation plain(test::NvidiaGpu(90), {.listed = ParseShapeList("512 512 512")}, 5);
+  FakeRunner first = Sound(plain);
+  plain.Run(first);
+
+  Simulation fused(test::NvidiaGpu(90), {.listed = ParseShapeList("512 512 512 bias=row")}, 5);
+  fused.options.history = first.log;
+  FakeRunner second = Sound(fused);
+  const SearchResult result = fused.Run(second);
+  ExpectAWinnerEverywhere(result);
+  EXPECT_EQ(result.course.back().counts.builds, std::ssize(Select(second.log, Task::kBuild)));
+  EXPECT_FALSE(Select(second.log, Task::kVerify).empty());
+}
+
 TEST(Search, SpendsItsTimeWhereTheProgramDoes) {
   for (const bool first_is_hot : {true, false}) {
     Simulation simulation(test::NvidiaGpu(90),

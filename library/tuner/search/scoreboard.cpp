@@ -87,7 +87,8 @@ Candidate* Scoreboard::Add(Row& row, const autogemm::Variant& variant) {
 
 void Scoreboard::Record(const Result& result) {
   const auto row = rows_by_key_.find(result.request.key);
-  if (row == rows_by_key_.end()) return;
+  // Another form of the call, as an earlier run may have had, has other kernels and times.
+  if (row == rows_by_key_.end() || row->second->target.details != result.request.details) return;
   if (Candidate* candidate = Add(*row->second, result.request.variant)) Record(*candidate, result);
 }
 
