@@ -21,7 +21,8 @@ void Submission::Bind(Request& request) {
   bindings_.accumulator = autogemm::AccumulatorOf(request.problem.c.type);
   bindings_.alpha = request.alpha;
   bindings_.beta = request.beta;
-  for (std::size_t slot = 0, end = request.UsedSlots(); slot < end; ++slot) {
+  const std::size_t slots = request.IsPlain() ? kPlainSlots : request.uses.size();
+  for (std::size_t slot = 0; slot < slots; ++slot) {
     bindings_.buffers[slot] = request.uses[slot].buffer;
     bindings_.pointers[slot] = request.uses[slot].svm.pointer;
     bindings_.origins[slot] = request.uses[slot].origin;

@@ -25,13 +25,13 @@ Ladders::Ladders(const opencl::Place& place, std::shared_ptr<KnownDevice> known_
       ladders_(kLaddersPerSession) {}
 
 // Leaves out what rarely tells two problems of one program apart.
-std::size_t Ladders::KeyHash::operator()(const Key& key) const {
-  const autogemm::Problem& problem = key.problem;
+std::size_t Ladders::KeyHash::operator()(KeyView key) const {
+  const auto& [problem, demands] = key;
   const std::int64_t kind = static_cast<int>(problem.InputType()) * 16 +
                             static_cast<int>(problem.a.transpose) * 4 +
                             static_cast<int>(problem.b.transpose);
   const std::int64_t alignments = problem.a.offset * 256 + problem.b.offset * 16 + problem.c.offset;
-  const std::string_view variant = key.demands.variant;
+  const std::string_view variant = demands.variant;
   std::size_t hash = variant.empty() ? 0 : std::hash<std::string_view>{}(variant);
   for (const std::int64_t value :
        {problem.shape.m, problem.shape.n, problem.shape.k, problem.shape.batch, problem.a.ld,
@@ -43,20 +43,25 @@ std::size_t Ladders::KeyHash::operator()(const Key& key) const {
 
 std::shared_ptr<Ladder> Ladders::For(const autogemm::Problem& problem,
                                      const select::Demands& demands, bool strict) {
-  Key key{problem, demands};
-  std::unique_lock lock(mutex_);
-  if (const auto* known = ladders_.Find(key)) return *known;
-  lock.unlock();
+  {
+    const std::scoped_lock lock(mutex_);
+    if (const auto* known = ladders_.Find(KeyView(problem, demands))) return *known;
+  }
+  return Add(problem, demands, strict);
+}
 
-  select::Rung top = Select(key, strict);
+std::shared_ptr<Ladder> Ladders::Add(const autogemm::Problem& problem, select::Demands demands,
+                                     bool strict) {
+  select::Rung top = Select(problem, demands, strict);
   if (!demands.interim && IsLogged(LogLevel::kDebug)) {
     Log(LogLevel::kDebug,
         fmt::format("{} gets {}: {}", Describe(problem), ToString(top.variant), top.reason));
   }
   auto ladder = std::make_shared<Ladder>(std::move(top), demands.variant);
-  key.demands.variant = ladder->named_variant;
+  demands.variant = ladder->named_variant;
 
-  lock.lock();
+  const Key key(problem, demands);
+  const std::scoped_lock lock(mutex_);
   if (const auto* rival = ladders_.Find(key)) return *rival;
   return ladders_.Insert(key, std::move(ladder));
 }
@@ -75,15 +80,16 @@ std::optional<select::Rung> Ladders::FindReadyRunnerUp(const autogemm::Problem& 
   return std::nullopt;
 }
 
-select::Rung Ladders::Select(const Key& key, bool strict) const {
+select::Rung Ladders::Select(const autogemm::Problem& problem, const select::Demands& demands,
+                             bool strict) const {
   try {
-    return select::TopRung(Traits(), key.problem, key.demands, device->TuningsFor(key.demands));
+    return select::TopRung(Traits(), problem, demands, device->TuningsFor(demands));
   } catch (const std::logic_error& bug) {
     const std::string reason =
-        fmt::format("selection for {} failed: {}", Describe(key.problem), bug.what());
-    if (strict || key.demands.NamesVariant()) throw Error(kInternalError, reason);
+        fmt::format("selection for {} failed: {}", Describe(problem), bug.what());
+    if (strict || demands.NamesVariant()) throw Error(kInternalError, reason);
     Log(LogLevel::kWarning, reason);
-    select::Rung rung = select::TopRung(Traits(), key.problem, {"reference"}, {});
+    select::Rung rung = select::TopRung(Traits(), problem, {"reference"}, {});
     rung.reason = reason;
     return rung;
   }

@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <tuple>
 
 #include "library/runtime/prepare/backlog.hpp"
 #include "library/runtime/prepare/kernels.hpp"
@@ -79,18 +80,18 @@ class Ladders {
   Kernels kernels;
 
  private:
-  struct Key {
-    autogemm::Problem problem;
-    select::Demands demands;
-
-    bool operator==(const Key&) const = default;
-  };
+  using Key = std::tuple<autogemm::Problem, select::Demands>;
+  using KeyView = std::tuple<const autogemm::Problem&, const select::Demands&>;
 
   struct KeyHash {
-    std::size_t operator()(const Key& key) const;
+    using is_transparent = void;
+    std::size_t operator()(KeyView key) const;
   };
 
-  select::Rung Select(const Key& key, bool strict) const;
+  std::shared_ptr<Ladder> Add(const autogemm::Problem& problem, select::Demands demands,
+                              bool strict);
+  select::Rung Select(const autogemm::Problem& problem, const select::Demands& demands,
+                      bool strict) const;
 
   std::mutex mutex_;
   BoundedCache<Key, std::shared_ptr<Ladder>, KeyHash> ladders_;

@@ -16,11 +16,14 @@ class BoundedCache {
  public:
   explicit BoundedCache(std::size_t capacity) : capacity_(capacity) {}
 
-  /// Null if there is none. The pointer lasts until the next call.
-  Value* Find(const Key& key) {
+  /// Null if there is none. The pointer lasts until the next call. With a transparent Hash, `key`
+  /// may be a view of a Key.
+  template <typename KeyOrView = Key>
+  Value* Find(const KeyOrView& key) {
     if (const auto found = young_.find(key); found != young_.end()) return &found->second;
-    auto node = old_.extract(key);
-    if (node.empty()) return nullptr;
+    const auto found = old_.find(key);
+    if (found == old_.end()) return nullptr;
+    auto node = old_.extract(found);
     MakeRoom();
     return &young_.insert(std::move(node)).position->second;
   }
@@ -44,8 +47,8 @@ class BoundedCache {
   }
 
   std::size_t capacity_;
-  std::unordered_map<Key, Value, Hash> young_;
-  std::unordered_map<Key, Value, Hash> old_;
+  std::unordered_map<Key, Value, Hash, std::equal_to<>> young_;
+  std::unordered_map<Key, Value, Hash, std::equal_to<>> old_;
 };
 
 }  // namespace clgemm::runtime

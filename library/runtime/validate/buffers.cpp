@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "library/opencl/info.hpp"
+#include "library/runtime/validate/checks.hpp"
 
 namespace clgemm::runtime {
 namespace {
@@ -14,134 +15,126 @@ using autogemm::Slot;
 // What every driver gives a buffer that it allocates, and so what kernels may expect of scratch.
 constexpr int kAllocationAlignment = 128;
 
-// A handle may be freed and come back as another buffer, so nothing about it can be remembered.
-struct Facts {
-  std::size_t bytes = 0;
-  cl_mem_flags flags = 0;
-  int alignment = kAllocationAlignment;
-};
+constexpr MatrixRole kRoleWorkspace{"the workspace", "", kInvalidWorkspace, kInvalidWorkspace,
+                                    kInvalidWorkspace};
 
-[[noreturn]] void RejectAsUnusable(cl_int status, const char* name, Status invalid) {
-  throw Error(status == CL_INVALID_MEM_OBJECT ? invalid : status,
+[[noreturn]] void RejectAsUnusable(cl_int status, const MatrixRole& role) {
+  throw Error(status == CL_INVALID_MEM_OBJECT ? role.invalid : status,
               fmt::format("the buffer of {} cannot be used: clGetMemObjectInfo failed with {}",
-                          name, opencl::DescribeStatus(status)));
+                          role.name, opencl::DescribeStatus(status)));
 }
 
 template <typename T>
-T Ask(cl_mem buffer, cl_mem_info query, const char* name, Status invalid) {
+T Ask(const BufferUse& use, cl_mem_info query) {
   T value{};
-  const cl_int status = opencl::TryInfo(buffer, query, value);
-  if (status != CL_SUCCESS) RejectAsUnusable(status, name, invalid);
+  const cl_int status = opencl::TryInfo(use.buffer, query, value);
+  if (status != CL_SUCCESS) RejectAsUnusable(status, *use.role);
   return value;
 }
 
-[[noreturn]] void Reject(Status code, const char* name, std::string_view fault) {
-  throw Error(code, fmt::format("the buffer of {} {}", name, fault));
+[[noreturn]] void Reject(const BufferUse& use, std::string_view fault) {
+  Refuse(use.role->invalid, "the buffer of {} {}", use.role->name, fault);
 }
 
 int AlignmentOf(std::uintptr_t address) {
   return std::gcd(static_cast<int>(address % kAllocationAlignment), kAllocationAlignment);
 }
 
-Facts Inspect(cl_context context, cl_mem buffer, const char* name, Status invalid) {
-  if (buffer == nullptr) Reject(invalid, name, "is null");
-  if (Ask<cl_context>(buffer, CL_MEM_CONTEXT, name, invalid) != context) {
-    Reject(invalid, name, "belongs to another context than the queue");
+// A handle may be freed and come back as another buffer, so nothing about it can be remembered.
+Memory Inspect(cl_context context, const BufferUse& use, Access access) {
+  if (use.buffer == nullptr) Reject(use, "is null");
+  if (Ask<cl_context>(use, CL_MEM_CONTEXT) != context) {
+    Reject(use, "belongs to another context than the queue");
   }
-  if (Ask<cl_mem_object_type>(buffer, CL_MEM_TYPE, name, invalid) != CL_MEM_OBJECT_BUFFER) {
-    Reject(invalid, name, "is an image or a pipe");
+  if (Ask<cl_mem_object_type>(use, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
+    Reject(use, "is an image or a pipe");
   }
-  Facts facts{Ask<std::size_t>(buffer, CL_MEM_SIZE, name, invalid),
-              Ask<cl_mem_flags>(buffer, CL_MEM_FLAGS, name, invalid)};
-  if ((facts.flags & CL_MEM_USE_HOST_PTR) != 0) {
-    facts.alignment = AlignmentOf(Ask<std::uintptr_t>(buffer, CL_MEM_HOST_PTR, name, invalid));
+  Memory memory{Ask<std::size_t>(use, CL_MEM_SIZE), kAllocationAlignment};
+  const auto flags = Ask<cl_mem_flags>(use, CL_MEM_FLAGS);
+  if ((flags & CL_MEM_WRITE_ONLY) != 0 && access.reads) {
+    Reject(use, "is CL_MEM_WRITE_ONLY, but the call reads it");
   }
-  return facts;
+  if ((flags & CL_MEM_READ_ONLY) != 0 && access.writes) {
+    Reject(use, "is CL_MEM_READ_ONLY, but the call writes it");
+  }
+  if ((flags & CL_MEM_USE_HOST_PTR) != 0) {
+    memory.alignment = AlignmentOf(Ask<std::uintptr_t>(use, CL_MEM_HOST_PTR));
+  }
+  return memory;
 }
 
 // No driver tells the size or the flags of shared virtual memory.
-Facts FactsOfSvm(const BufferUse& use) {
-  if (use.buffer != nullptr)
-    Reject(use.role->invalid, use.role->name,
-           "is given, and so is a pointer to shared virtual memory");
-  return {use.svm.bytes > 0 ? use.svm.bytes : SIZE_MAX, 0,
+Memory InspectSvm(const BufferUse& use) {
+  if (use.buffer != nullptr) Reject(use, "is given, and so is a pointer to shared virtual memory");
+  return {use.svm.bytes > 0 ? use.svm.bytes : SIZE_MAX,
           AlignmentOf(reinterpret_cast<std::uintptr_t>(use.svm.pointer))};
 }
 
-[[noreturn]] void RejectAsMisaligned(int alignment, int needed, const char* name, Status invalid) {
-  Reject(invalid, name,
-         fmt::format("uses host memory aligned to {} bytes, but needs {}", alignment, needed));
+const char* KindOfMemory(const BufferUse& use) {
+  return use.svm.pointer != nullptr ? "shared virtual memory" : "buffer";
 }
 
-void CheckAlignment(const Facts& facts, int needed, const char* name, Status invalid) {
-  if (facts.alignment < needed) RejectAsMisaligned(facts.alignment, needed, name, invalid);
-}
-
-void CheckAccess(const Facts& facts, Access access, const char* name, Status invalid) {
-  if (access.reads && (facts.flags & CL_MEM_WRITE_ONLY) != 0) {
-    Reject(invalid, name, "is CL_MEM_WRITE_ONLY, but the call reads it");
-  }
-  if (access.writes && (facts.flags & CL_MEM_READ_ONLY) != 0) {
-    Reject(invalid, name, "is CL_MEM_READ_ONLY, but the call writes it");
-  }
+[[noreturn]] void RejectAsMisaligned(const BufferUse& use, int alignment, int needed) {
+  Refuse(use.role->invalid, "the {} of {} {} aligned to {} bytes, but needs {}", KindOfMemory(use),
+         use.role->name, use.svm.pointer != nullptr ? "is" : "uses host memory", alignment, needed);
 }
 
 [[noreturn]] void RejectAsTooSmall(const BufferUse& use, DataType type, std::size_t bytes) {
   const int size = autogemm::SizeOf(type);
   const std::int64_t needed = use.elements * size;
-  Reject(use.role->too_small, use.role->name,
+  Refuse(use.role->too_small, "the {} of {} holds {}", KindOfMemory(use), use.role->name,
          autogemm::IsBlocks(type)
-             ? fmt::format("holds {} bytes, but the call's blocks of {} end at {}", bytes,
+             ? fmt::format("{} bytes, but the call's blocks of {} end at {}", bytes,
                            autogemm::NameOf(type), needed)
-             : fmt::format("holds {} elements ({} bytes), but the call needs {} ({} bytes)",
+             : fmt::format("{} elements ({} bytes), but the call needs {} ({} bytes)",
                            bytes / static_cast<std::size_t>(size), bytes, use.elements, needed));
 }
 
 }  // namespace
 
-int CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access) {
-  const MatrixRole& role = *use.role;
-  const Facts facts = use.svm.pointer != nullptr
-                          ? FactsOfSvm(use)
-                          : Inspect(context, use.buffer, role.name, role.invalid);
+Memory CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access) {
+  const Memory memory =
+      use.svm.pointer != nullptr ? InspectSvm(use) : Inspect(context, use, access);
   const int element_size = autogemm::SizeOf(type);
-  const auto needed = static_cast<std::uint64_t>(use.elements * element_size);
-  if (facts.bytes < needed) RejectAsTooSmall(use, type, facts.bytes);
-  CheckAccess(facts, access, role.name, role.invalid);
-  CheckAlignment(facts, autogemm::IsBlocks(type) ? 2 : element_size, role.name, role.invalid);
-  return std::min(facts.alignment, autogemm::kMaxAlignment);
+  if (memory.bytes < static_cast<std::uint64_t>(use.elements * element_size)) {
+    RejectAsTooSmall(use, type, memory.bytes);
+  }
+  const int needed = autogemm::IsBlocks(type) ? 2 : element_size;
+  if (memory.alignment < needed) RejectAsMisaligned(use, memory.alignment, needed);
+  return memory;
 }
 
 void CheckBuffers(cl_context context, Request& request, bool allow_null) {
-  // A row-major call has its A in the slot of B, but errors name it first all the same.
-  auto order = autogemm::kOperandSlots;
-  if (request.Use(Slot::kA).role == &kRoleB) std::swap(order[0], order[1]);
-  for (const Slot slot : std::span(order).first(request.UsedSlots())) {
+  const auto check = [&](Slot slot, Access access) {
     const BufferUse& use = request.Use(slot);
-    if (use.elements == 0) continue;
     const bool is_svm = use.svm.pointer != nullptr;
-    if (allow_null && use.buffer == nullptr && !is_svm) continue;
+    if (use.elements == 0 || (allow_null && use.buffer == nullptr && !is_svm)) return;
     request.uses_svm |= is_svm;
     autogemm::Operand& operand = request.problem.Of(slot);
-    const Access access = slot == Slot::kC
-                              ? Access{request.reads_c && !request.problem.epilogue.addend, true}
-                              : Access{};
-    const int alignment = CheckBuffer(context, use, operand.type, access);
-    if (autogemm::IsMatrix(slot)) operand.base_alignment = alignment;
-  }
+    const int alignment = CheckBuffer(context, use, operand.type, access).alignment;
+    if (alignment < autogemm::kMaxAlignment && autogemm::IsMatrix(slot)) {
+      operand.base_alignment = alignment;
+    }
+  };
+  // A row-major call has its A in the slot of B, but errors name it first all the same.
+  const bool swapped = request.Use(Slot::kA).role == &kRoleB;
+  check(swapped ? Slot::kB : Slot::kA, {});
+  check(swapped ? Slot::kA : Slot::kB, {});
+  check(Slot::kC, {.reads = request.reads_c && !request.problem.epilogue.addend, .writes = true});
+  if (request.IsPlain()) return;
+  for (const Slot slot : std::span(autogemm::kOperandSlots).subspan(kPlainSlots)) check(slot, {});
 }
 
 std::int64_t CheckWorkspace(cl_context context, cl_mem workspace, const Request& request) {
-  const char* const name = "the workspace";
-  const Facts facts = Inspect(context, workspace, name, kInvalidWorkspace);
-  CheckAccess(facts, {true, true}, name, kInvalidWorkspace);
-  CheckAlignment(facts, kAllocationAlignment, name, kInvalidWorkspace);
-  for (const BufferUse& use : request.uses) {
-    if (use.buffer == workspace) {
-      Reject(kInvalidWorkspace, name, fmt::format("is also that of {}", use.role->name));
-    }
+  const BufferUse own{&kRoleWorkspace, workspace};
+  const Memory memory = CheckBuffer(context, own, DataType::kInt8, {.reads = true, .writes = true});
+  if (memory.alignment < kAllocationAlignment) {
+    RejectAsMisaligned(own, memory.alignment, kAllocationAlignment);
   }
-  return static_cast<std::int64_t>(facts.bytes);
+  for (const BufferUse& use : request.uses) {
+    if (use.buffer == workspace) Reject(own, fmt::format("is also that of {}", use.role->name));
+  }
+  return static_cast<std::int64_t>(memory.bytes);
 }
 
 void CheckWaitList(cl_context context, std::span<const cl_event> wait_list) {

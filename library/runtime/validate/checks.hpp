@@ -25,9 +25,10 @@ inline std::uint64_t Multiply(std::uint64_t x, std::uint64_t y) {
   return small || x == 0 || y < kOverflow / x ? x * y : kOverflow;
 }
 
+/// It takes copies, so that a check that passes need not keep its numbers in memory.
 template <typename... Values>
-[[noreturn]] void Refuse(Status code, fmt::format_string<Values...> text, Values&&... values) {
-  throw Error(code, fmt::format(text, std::forward<Values>(values)...));
+[[noreturn]] void Refuse(Status code, fmt::format_string<Values...> text, Values... values) {
+  throw Error(code, fmt::format(text, std::move(values)...));
 }
 
 template <typename Enum>

@@ -14,11 +14,6 @@ constexpr MatrixRole kRoleBias = EpilogueRole("the bias");
 constexpr MatrixRole kRoleRowScales = EpilogueRole("the row scales");
 constexpr MatrixRole kRoleColumnScales = EpilogueRole("the column scales");
 
-bool HasSteps(const Epilogue& epilogue) {
-  return epilogue.bias != Bias::kNone || epilogue.activation != Activation::kNone ||
-         epilogue.row_scales || epilogue.column_scales;
-}
-
 }  // namespace
 
 void CheckEpilogue(DataType output, const Epilogue& epilogue) {
@@ -27,7 +22,6 @@ void CheckEpilogue(DataType output, const Epilogue& epilogue) {
       (epilogue.bias_buffer != nullptr || epilogue.bias_svm.pointer != nullptr)) {
     Refuse(kInvalidEpilogue, "the epilogue has a bias buffer, but its bias is none");
   }
-  if (!HasSteps(epilogue)) return;
   CheckEnumerator(epilogue.bias, Bias::kPerColumn, "the epilogue's bias");
   CheckEnumerator(epilogue.activation, autogemm::kActivations, "the epilogue's activation");
   if (autogemm::IsComplex(output))
@@ -62,7 +56,6 @@ void TakeVector(const MatrixRole& role, const Scales& vector, std::size_t length
 }
 
 void TakeEpilogue(const Call& call, const Epilogue& epilogue, Request& request) {
-  if (!HasSteps(epilogue)) return;
   autogemm::Problem& problem = request.problem;
   autogemm::EpilogueSteps& steps = problem.epilogue;
   steps.activation = epilogue.activation;

@@ -5,6 +5,13 @@
 
 namespace clgemm::runtime {
 
+/// Whether the caller has asked for anything. The next two functions are only for such an epilogue.
+inline bool IsGiven(const Epilogue& epilogue) {
+  return epilogue.bias != Bias::kNone || epilogue.bias_buffer != nullptr ||
+         epilogue.bias_svm.pointer != nullptr || epilogue.activation != Activation::kNone ||
+         epilogue.row_scales || epilogue.column_scales;
+}
+
 /// Whether its steps exist, and suit the type of C.
 void CheckEpilogue(DataType output, const Epilogue& epilogue);
 

@@ -38,7 +38,7 @@ void CheckKinds(const Call& call, const Options& options) {
   CheckEnumerator(call.transpose_b, Transpose::kConjugate, "transpose_b");
   CheckEnumerator(options.math_mode, autogemm::kMathSchemes, "math_mode");
   if (!IsSupported(call.input, TypeOfB(call), call.output)) RefuseTypes(call);
-  CheckEpilogue(call.output, options.epilogue);
+  if (IsGiven(options.epilogue)) CheckEpilogue(call.output, options.epilogue);
 }
 
 // Returns whether any alpha is not zero.
@@ -266,7 +266,7 @@ Request MakeBatchRequest(const Call& call, const Epilogue& epilogue, MathMode mo
   }
   TakeMatrix(call, c, problem.c, request);
   if (call.d) TakeAddend(call, request);
-  TakeEpilogue(call, epilogue, request);
+  if (IsGiven(epilogue)) TakeEpilogue(call, epilogue, request);
   problem.shape = {.m = static_cast<std::int64_t>(c.rows),
                    .n = static_cast<std::int64_t>(c.columns),
                    .k = multiplies ? static_cast<std::int64_t>(call.k) : 0,

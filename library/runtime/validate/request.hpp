@@ -41,6 +41,8 @@ struct BufferUse {
   Svm svm{};
 };
 
+inline constexpr std::size_t kPlainSlots = 3;  ///< A, B and C.
+
 struct Request {
   /// Complete but for what depends on buffers and settings: alignments and the scratch limit.
   /// Only its types mean anything if the call is `empty`.
@@ -54,10 +56,9 @@ struct Request {
   std::array<BufferUse, autogemm::kOperandSlots.size()> uses{};  ///< By Slot.
   std::vector<autogemm::ListedItem> items;  ///< The table of a list, or its counts.
 
-  /// How many of `uses` matter. Most calls have only A, B and C, and are spared the rest.
-  std::size_t UsedSlots() const {
-    const bool is_plain = problem.epilogue == autogemm::EpilogueSteps{} && !problem.HasGroups();
-    return is_plain ? static_cast<std::size_t>(autogemm::Slot::kC) + 1 : uses.size();
+  /// Whether only the first kPlainSlots of `uses` matter. Most calls are spared the rest.
+  bool IsPlain() const {
+    return problem.epilogue == autogemm::EpilogueSteps{} && !problem.HasGroups();
   }
 
   BufferUse& Use(autogemm::Slot slot) { return uses[static_cast<std::size_t>(slot)]; }
