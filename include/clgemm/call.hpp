@@ -147,11 +147,24 @@ struct Call {
 
 }  // namespace v2
 
+namespace detail {
+
+// The element type of an argument that is a Matrix, or else that of the matrix it converts to.
+template <typename Converted, typename T>
+T ElementOfInput(const Matrix<T>*);
+template <typename Converted>
+Converted ElementOfInput(const void*);
+
+}  // namespace detail
+
 /// Gemm's arguments as a Call, for Prepare, Explain and WorkspaceSize. Templates end here.
-template <typename In = void, typename Out, typename InB = In>
+/// B is a Matrix of any type that IsSupported beside A's, or converts to a Matrix<In>.
+template <typename In = void, typename Out, typename MatrixB = Matrix<In>>
 Call MakeCall(Layout layout, Transpose transpose_a, Transpose transpose_b, std::size_t m,
               std::size_t n, std::size_t k, ScalarOf<Out> alpha, const Matrix<In>& a,
-              const Matrix<InB>& b, ScalarOf<Out> beta, const Matrix<Out>& c) {
+              const MatrixB& given_b, ScalarOf<Out> beta, const Matrix<Out>& c) {
+  using InB = decltype(detail::ElementOfInput<In>(std::add_pointer_t<const MatrixB>{}));
+  const Matrix<InB>& b = given_b;
   // An input that is given as a braced list has the other's type.
   using InA = std::conditional_t<std::is_void_v<In>, InB, In>;
   static_assert(IsSupported(Element<InA>::kType, Element<InB>::kType, Element<Out>::kType),

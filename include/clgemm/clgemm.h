@@ -71,7 +71,7 @@ enum {
   CLGEMM_Q6_K
 };
 
-/** How float products are computed. The default is what CLGEMM_MATH_MODE says, else FP32. */
+/** How products are computed. The default is what CLGEMM_MATH_MODE says, else FP32. */
 typedef int clgemm_math_mode;
 enum {
   CLGEMM_MATH_DEFAULT,
@@ -112,8 +112,7 @@ typedef struct clgemm_batch_item {
   size_t c_offset;
 } clgemm_batch_item;
 
-/** Shared virtual memory, which takes the place of a null buffer. Offsets count from the pointer.
- */
+/** Shared virtual memory, in the place of a null buffer. Offsets count from the pointer. */
 typedef struct clgemm_svm {
   const void* pointer;
   size_t bytes; /**< From the pointer on; checked as a buffer's size is, unless it is 0. */
@@ -178,11 +177,9 @@ typedef struct clgemm_call {
   int has_d;
   int has_row_counts;
   clgemm_matrix d; /**< Receives the result in place of C, which is then only read. */
-  /** If not null, batch_count products that take the place of m, n, k, alpha, beta and the strides.
-   */
+  /** If not null, batch_count products in the place of m, n, k, alpha, beta and the strides. */
   const clgemm_group* groups;
-  /** Deals the m rows of op(A) and C, in order, to batch_count groups whose Bs lie b.stride apart.
-   */
+  /** Deals the m rows of op(A) and C, in order, to batch_count groups with Bs b.stride apart. */
   clgemm_row_counts row_counts;
   clgemm_svm a_svm;
   clgemm_svm b_svm;

@@ -20,19 +20,19 @@ namespace clgemm {
 /// As in BLAS, beta 0 never reads C, alpha 0 or k 0 only scales C, and m or n 0 succeeds.
 CLGEMM_API void Gemm(cl_command_queue queue, const Call& call, const Options& options = {});
 
-template <typename In = void, typename Out, typename InB = In>
+/// B is a Matrix of A's element type, or of another; see IsSupported.
+template <typename In = void, typename Out, typename MatrixB = Matrix<In>>
 void Gemm(cl_command_queue queue, Layout layout, Transpose transpose_a, Transpose transpose_b,
           std::size_t m, std::size_t n, std::size_t k, ScalarOf<Out> alpha, const Matrix<In>& a,
-          const Matrix<InB>& b, ScalarOf<Out> beta, const Matrix<Out>& c,
-          const Options& options = {}) {
+          const MatrixB& b, ScalarOf<Out> beta, const Matrix<Out>& c, const Options& options = {}) {
   Gemm(queue, MakeCall(layout, transpose_a, transpose_b, m, n, k, alpha, a, b, beta, c), options);
 }
 
 /// batch_count products whose matrices lie Matrix::stride apart. Outputs must not overlap.
-template <typename In = void, typename Out, typename InB = In>
+template <typename In = void, typename Out, typename MatrixB = Matrix<In>>
 void GemmStridedBatched(cl_command_queue queue, Layout layout, Transpose transpose_a,
                         Transpose transpose_b, std::size_t m, std::size_t n, std::size_t k,
-                        ScalarOf<Out> alpha, const Matrix<In>& a, const Matrix<InB>& b,
+                        ScalarOf<Out> alpha, const Matrix<In>& a, const MatrixB& b,
                         ScalarOf<Out> beta, const Matrix<Out>& c, std::size_t batch_count,
                         const Options& options = {}) {
   Call call = MakeCall(layout, transpose_a, transpose_b, m, n, k, alpha, a, b, beta, c);
@@ -41,10 +41,10 @@ void GemmStridedBatched(cl_command_queue queue, Layout layout, Transpose transpo
 }
 
 /// One product for each item, with that item's scalars and offsets. Outputs must not overlap.
-template <typename In = void, typename Out, typename InB = In>
+template <typename In = void, typename Out, typename MatrixB = Matrix<In>>
 void GemmBatched(cl_command_queue queue, Layout layout, Transpose transpose_a,
                  Transpose transpose_b, std::size_t m, std::size_t n, std::size_t k,
-                 const Matrix<In>& a, const Matrix<InB>& b, const Matrix<Out>& c,
+                 const Matrix<In>& a, const MatrixB& b, const Matrix<Out>& c,
                  const std::vector<BatchItem<ScalarOf<Out>>>& items, const Options& options = {}) {
   std::vector<BatchItem<AnyScalar>> any_items;
   any_items.reserve(items.size());

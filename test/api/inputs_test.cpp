@@ -81,6 +81,24 @@ TEST(AnInputInBraces, HasTheOthersType) {
   }
 }
 
+TEST(AnInputThatConvertsToAMatrix, HasTheTypeThatIsNamed) {
+  using enum Transpose;
+  struct Tensor {
+    // NOLINTNEXTLINE(google-explicit-constructor): that is what is tested.
+    operator Matrix<Half>() const { return {nullptr, 7}; }
+  };
+  const Tensor x;
+  const Call call = MakeCall<Half, Half>(Layout::kRowMajor, kNo, kNo, 1, 1, 1, 1.0F, x, x, 0.0F, x);
+  EXPECT_EQ(call.input, DataType::kHalf);
+  EXPECT_FALSE(call.b_type);
+  EXPECT_EQ(call.b.ld, 7U);
+
+  cl_command_queue queue = SharedDevice().queue.get();
+  Gemm<Half, Half>(queue, Layout::kRowMajor, kNo, kNo, 0, 1, 1, 1.0F, x, x, 0.0F, x);
+  GemmStridedBatched<Half, Half>(queue, Layout::kRowMajor, kNo, kNo, 1, 1, 1, 1, x, x, 0, x, 0);
+  GemmBatched<Half, Half>(queue, Layout::kRowMajor, kNo, kNo, 1, 1, 1, x, x, x, {});
+}
+
 TEST(Float8Weights, KeepEachOfTheirValues) {
   for (const DataType type : {DataType::kFloat8E4M3, DataType::kFloat8E5M2}) {
     // One value in each row, read as part of a vector or by itself.
