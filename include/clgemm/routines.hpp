@@ -139,9 +139,9 @@ class TypedCall {
     return *this;
   }
   TypedCall& Matrices(const Matrix<T>& a, const Matrix<T>& b = {}, const Matrix<T>& c = {}) {
-    call_.a = {a.buffer, a.ld, a.offset};
-    call_.b = {b.buffer, b.ld, b.offset};
-    call_.c = {c.buffer, c.ld, c.offset};
+    call_.a = {a.buffer, a.ld, a.offset, 0, a.svm};
+    call_.b = {b.buffer, b.ld, b.offset, 0, b.svm};
+    call_.c = {c.buffer, c.ld, c.offset, 0, c.svm};
     return *this;
   }
   TypedCall& Vectors(std::size_t n, const Vector<T>& x, const Vector<T>& y = {}) {

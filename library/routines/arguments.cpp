@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "library/runtime/validate/epilogue.hpp"
+
 namespace clgemm::routines {
 namespace {
 
@@ -51,11 +53,7 @@ Arguments::Arguments(const RoutineCall& given, const Options& options, cl_contex
     Refuse(kInvalidArgument, "the routines take float, double and their complex types, not {}",
            autogemm::NameOf(call.type));
   }
-  const Epilogue& epilogue = options.epilogue;
-  if (epilogue.bias != Bias::kNone || epilogue.bias_buffer != nullptr ||
-      epilogue.activation != Activation::kNone || epilogue.row_scales || epilogue.column_scales) {
-    Refuse(kInvalidEpilogue, "only GEMM takes an epilogue");
-  }
+  if (runtime::IsGiven(options.epilogue)) Refuse(kInvalidEpilogue, "only GEMM takes an epilogue");
   if (options.workspace != nullptr) Refuse(kInvalidWorkspace, "only GEMM takes a workspace");
   runtime::CheckWaitList(context, options.wait_list);
 }
@@ -126,6 +124,9 @@ View Arguments::MatrixView(const MatrixRole& role, const Matrix<void>& matrix, s
   View view{{.rows = Bounded(length), .columns = Bounded(lines)}};
   if (!view.IsEmpty()) runtime::CheckLeadingDimension(role, call.layout, matrix.ld, length);
   if (!view.IsEmpty() && (access.reads || access.writes)) {
+    if (matrix.svm.pointer != nullptr) {
+      Refuse(role.invalid, "{} is in shared virtual memory, which only GEMM takes", role.name);
+    }
     const std::uint64_t span = runtime::Add(runtime::Multiply(lines - 1, matrix.ld), length);
     CheckExtent(role, matrix.buffer, matrix.offset, span, call.type, access);
     view.buffer = matrix.buffer;

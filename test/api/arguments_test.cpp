@@ -107,6 +107,10 @@ TEST_F(Arguments, ScalesBiasesAndD) {
   ExpectRefusal(kBufferTooSmallC, {"buffer of C", "needs 3015"});
   call_.a.svm.pointer = &call_;
   ExpectRefusal(kInvalidMatrixA, {"buffer of A is given, and so is a pointer"});
+  call_.b = {.ld = 51, .svm = {&call_, 8}};
+  ExpectRefusal(kBufferTooSmallB, {"shared virtual memory of B holds 2 elements"});
+  call_.b = {.ld = 51, .svm = {reinterpret_cast<const char*>(&call_) + 2}};
+  ExpectRefusal(kInvalidMatrixB, {"shared virtual memory of B is aligned to 2 bytes, but needs 4"});
 }
 
 TEST_F(Arguments, GroupsAreNamed) {

@@ -53,10 +53,27 @@ TEST(RoutineArguments, EnumeratorsAndOptions) {
                 SPOIL(call.options.math_mode = MathMode{9}));
   ExpectRefused(kGemv, kInvalidEpilogue, "epilogue",
                 SPOIL(call.options.epilogue.activation = Activation::kRelu));
+  ExpectRefused(kGemv, kInvalidEpilogue, "epilogue",
+                SPOIL(call.options.epilogue.bias_svm.pointer = &call));
   ExpectRefused(kSymm, kInvalidWorkspace, "workspace",
                 SPOIL(call.options.workspace = call.a.buffer));
   ExpectRefused(kScal, CL_INVALID_EVENT_WAIT_LIST, "is null",
                 SPOIL(call.options.wait_list = {nullptr}));
+}
+
+TEST(RoutineArguments, SharedVirtualMemory) {
+  ExpectRefused(kSymm, kInvalidMatrixC, "C is in shared virtual memory",
+                SPOIL(call.c.svm.pointer = &call));
+  std::vector<float> values(2);
+  const Matrix<float> a{.ld = 1, .svm = {values.data()}};
+  const Matrix<float> b{.ld = 1, .svm = {&values[1]}};
+  try {
+    Trmm<float>(SharedDevice().queue.get(), Layout::kRowMajor, Side::kLeft, Triangle::kLower,
+                Transpose::kNo, Diagonal::kNonUnit, 1, 1, 1.0F, a, b);
+    ADD_FAILURE() << "it was accepted";
+  } catch (const Error& error) {
+    EXPECT_TRUE(Mentions(error.what(), "is in shared virtual memory, which only GEMM takes"));
+  }
 }
 
 TEST(RoutineArguments, WhatComplexUpdatesForbid) {
