@@ -54,6 +54,17 @@ TEST(Semantics, AlphaZeroNeverReadsTheInputs) {
   EXPECT_TRUE(staged.RunsRight());
 }
 
+TEST(Semantics, AlphaZeroNeverReadsTheScales) {
+  testbed::Product product = UsualProduct();
+  product.call.alpha = 0;
+  for (const Activation activation : {Activation::kNone, Activation::kRelu}) {
+    product.epilogue.activation = activation;
+    Staged staged(SharedQueue(), product);
+    staged.options.epilogue.row_scales = staged.options.epilogue.column_scales = Scales{};
+    EXPECT_TRUE(staged.RunsRight());
+  }
+}
+
 TEST(Semantics, KZeroScalesCWhateverAlphaIs) {
   const opencl::Buffer c = Upload<float>({1, 2, 9, 3, 4});
   Gemm(SharedQueue(), Layout::kColumnMajor, Transpose::kNo, Transpose::kYes, 2, 2, 0,

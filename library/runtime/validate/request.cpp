@@ -283,9 +283,9 @@ Request MakeRequest(const Call& call, const Options& options, MathMode default_m
                                : MakeBatchRequest(call, options.epilogue, mode);
   Problem& problem = request.problem;
   if (problem.shape.k == 0) {
-    // Without a product, scales that are not finite must not reach C, and the inputs' types need no
-    // kernel of their own.
+    // Without a product the scales are not read, and the inputs' types need no kernel of their own.
     problem.epilogue.row_scales = problem.epilogue.column_scales = false;
+    request.Use(Slot::kRowScales) = request.Use(Slot::kColumnScales) = {};
     if (!problem.Types().AreOrdinary()) problem.SetInputType(call.output);
   }
   if (problem.shape.batch > 1 && !has_groups) {
