@@ -124,6 +124,16 @@ def test_refuses_arrays_that_do_not_fit(queue: cl.CommandQueue) -> None:
         (TypeError, "a is int64", (ones(queue, 2, dtype=np.int64),) * 2, {}),
         (TypeError, "a is >f4", (ones(queue, 2, dtype=">f4"),) * 2, {}),
         (TypeError, "float32, not float16", (a, b), {"dtype": np.float16}),
+        (TypeError, "alpha is a str, not a number", (a, b), {"alpha": "2"}),
+        (TypeError, "alpha is a NoneType", (a, b), {"alpha": None}),
+        (TypeError, "beta is a ndarray", (a, b), {"beta": np.ones(3)}),
+        (TypeError, "variant is a int", (a, b), {"variant": 3}),
+        (
+            TypeError,
+            "c is a Quantised",
+            (a, b, clgemm.Quantised(np.ones((4, 34), "u1"), "q8_0")),
+            {},
+        ),
         (TypeError, "alpha is 1j", (a, b), {"alpha": 1j}),
         (TypeError, "bias is float64", (a, b), {"bias": ones(queue, 8, dtype=float)}),
         (TypeError, "wait_for", (a, b), {"wait_for": [a.data]}),
@@ -144,6 +154,8 @@ def test_refuses_arrays_that_do_not_fit(queue: cl.CommandQueue) -> None:
     for kind, words, arguments, options in cases:
         with pytest.raises(kind, match=words):
             clgemm.gemm(*arguments, **options)
+    with pytest.raises(TypeError, match="context is a CommandQueue"):
+        clgemm.release_context(queue)
 
 
 def test_errors_keep_their_status_through_pickle(queue: cl.CommandQueue) -> None:

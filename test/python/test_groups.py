@@ -49,12 +49,27 @@ def test_refuses_groups_that_do_not_fit(queue: cl.CommandQueue) -> None:
         (ValueError, "alpha has shape", ([a], [b]), {"alpha": [1, 2]}),
         (ValueError, "no c to scale", ([a], [b]), {"beta": [1]}),
         (ValueError, "addends do not lie", ([a, a], [b, b]), {"addend": [c, c]}),
+        (TypeError, "a is a NoneType, not a list", (None, [b]), {}),
+        (TypeError, "alpha is a NoneType", ([a], [b]), {"alpha": None}),
+        (TypeError, r"beta\[0\] is a NoneType", ([a], [b], [c]), {"beta": [None]}),
         (TypeError, "only NumPy's", ([a, host], [b, b]), {}),
         (TypeError, r"a\[1\] is float16", ([host, host.astype("f2")], [b, b]), {}),
     ]
     for kind, words, arguments, options in cases:
         with pytest.raises(kind, match=words):
             clgemm.grouped_gemm(*arguments, **options)
+
+
+def test_thousands_of_outputs_are_not_compared_in_pairs(
+    queue: cl.CommandQueue, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    a, b, c = values((3000, 2, 3)), values((3, 2)), values((3000, 2, 2))
+    monkeypatch.delattr(np, "shares_memory")
+    clgemm.grouped_gemm(list(a), [b] * len(a), list(c), queue=queue)
+    np.testing.assert_array_equal(c, a @ b)
+    monkeypatch.undo()
+    with pytest.raises(ValueError, match=r"c\[1234\] overlaps c\[2999\]"):
+        clgemm.grouped_gemm(list(a), [b] * len(a), [*c[:-1], c[1234]], queue=queue)
 
 
 def test_row_counts_deal_the_rows_to_experts(queue: cl.CommandQueue) -> None:

@@ -7,7 +7,7 @@ import pyopencl as cl
 import pyopencl.array as cla
 import pyopencl.tools
 import pytest
-from arrays import values
+from arrays import values, view
 
 import clgemm
 
@@ -35,6 +35,22 @@ def test_a_numpy_output_is_written_in_place(queue: cl.CommandQueue, beta: int) -
     c = whole.T[::2, ::2]
     assert clgemm.gemm(cla.to_device(queue, a), b, c, beta=beta) is c
     np.testing.assert_array_equal(whole, expected)
+
+
+@pytest.mark.parametrize("batch", [(), (2,)])
+def test_a_numpy_addend_or_output_lies_like_the_other(
+    queue: cl.CommandQueue, batch: tuple[int, ...]
+) -> None:
+    a, b, scales = values((*batch, 6, 7)), values((7, 5)), values((*batch, 6))
+    addend, by_columns = view(queue, values((*batch, 5, 6)), lambda x: x.swapaxes(-1, -2))
+    expected = scales[..., None] * (a @ b) + addend
+    c = np.empty_like(expected)
+    clgemm.explain(a, b, c, addend=by_columns)
+    clgemm.gemm(a, b, c, addend=by_columns, row_scales=scales)
+    np.testing.assert_array_equal(c, expected)
+    clgemm.gemm(a, b, by_columns, addend=addend, row_scales=scales)
+    identity = np.eye(5, dtype=np.float32)
+    np.testing.assert_array_equal(clgemm.gemm(by_columns, identity), expected)
 
 
 def test_shared_virtual_memory(queue: cl.CommandQueue, svm: Any) -> None:

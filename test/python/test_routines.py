@@ -82,6 +82,16 @@ def test_hermitian_routines_on_numpy_arrays() -> None:
     np.testing.assert_array_equal(clgemm.hemm(stored(hermitian, "lower"), b), hermitian @ b)
 
 
+def test_numpy_matrices_lie_like_those_on_the_device(queue: cl.CommandQueue) -> None:
+    a, b, c = values((5, 7)), values((5, 7)), values((5, 5))
+    np.testing.assert_array_equal(
+        clgemm.syr2k(on_device(queue, a, "F"), b), np.tril(a @ b.T + b @ a.T)
+    )
+    expected = (c + c.T) @ a + b
+    clgemm.symm(c + c.T, on_device(queue, a, "F"), b, beta=1)
+    np.testing.assert_array_equal(b, expected)
+
+
 def test_refuses_arrays_that_do_not_fit(queue: cl.CommandQueue) -> None:
     a, b = values((5, 5)), values((5, 7))
     z = on_device(queue, values((5, 5), "complex64"), "F")
@@ -89,11 +99,12 @@ def test_refuses_arrays_that_do_not_fit(queue: cl.CommandQueue) -> None:
         (TypeError, "b is float64", lambda: clgemm.symm(a, b.astype(float))),
         (TypeError, "a is float16", lambda: clgemm.syrk(a.astype("f2"))),
         (TypeError, "no beta", lambda: clgemm.trsm(a, b, beta=1)),
+        (TypeError, "syrk takes no side", lambda: clgemm.syrk(a, side="left")),
         (ValueError, "x has shape", lambda: clgemm.gemv(b, a[0])),
         (ValueError, "that of a matrix", lambda: clgemm.syrk(a[0])),
         (ValueError, r"not \(7, 7\)", lambda: clgemm.trsm(a, b, side="right")),
         (ValueError, "triangle is 'L'", lambda: clgemm.syrk(a, triangle="L")),
-        (ValueError, "a is not row-major, as c is", lambda: clgemm.herk(z, z.get())),
+        (ValueError, "a is not row-major, as c is", lambda: clgemm.herk(z, z.copy().T)),
         (clgemm.Error, "needs it real", lambda: clgemm.herk(z, alpha=1j)),
     ]
     for kind, words, action in cases:

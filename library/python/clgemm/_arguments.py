@@ -10,7 +10,7 @@ import pyopencl as cl
 import pyopencl.array as cla
 
 from clgemm import _host
-from clgemm._operand import Geometry, dense_strides
+from clgemm._operand import Geometry, OrderError, dense_strides
 from clgemm._overlap import has_own_buffer, refuse_overlaps
 from clgemm._quantised import Quantised
 from clgemm._recipe import Recipe, Result
@@ -18,13 +18,27 @@ from clgemm._recipe import Recipe, Result
 Array = Union[cla.Array, np.ndarray]
 Input = Union[Array, Quantised]
 
+_MATRICES = ("a", "b", "c", "addend")
+
+
+def scalar(name: str, value: Any) -> complex:
+    if isinstance(value, (int, float)):
+        return value
+    try:
+        if not isinstance(value, str):
+            return complex(value)
+    except TypeError:
+        pass
+    raise TypeError(f"{name} is a {type(value).__name__}, not a number")
+
 
 def survey(
-    given: Mapping[str, Any], any_order: tuple[str, ...] = ()
+    given: Mapping[str, Any], any_order: tuple[str, ...] = (), by_columns: bool = False
 ) -> tuple[dict[str, Any], tuple[Geometry, ...], dict[str, bool]]:
     """The arrays that were given, their geometries on the device, and those that are NumPy's.
 
-    The last tells whether each goes by columns, as only those named in `any_order` may.
+    The last tells whether each goes by columns. A matrix named in `any_order` keeps its own order,
+    and for the other matrices `by_columns` decides.
     """
     arrays: dict[str, Any] = {}
     geometries, on_host = [], {}
@@ -35,19 +49,39 @@ def survey(
             continue
         if value is None:
             continue
-        array = value.blocks if isinstance(value, Quantised) else value
+        array = value.blocks if isinstance(value, Quantised) and name in ("a", "b") else value
         if isinstance(array, cla.Array):
             strides = array.strides
         elif isinstance(array, np.ndarray):
-            on_host[name] = by_columns = (
-                name in any_order and array is value and array.ndim == 2 and array.flags.fnc
+            may_turn = name in _MATRICES and array is value and array.ndim >= 2
+            on_host[name] = may_turn and (
+                array.ndim == 2 and array.flags.fnc if name in any_order else by_columns
             )
-            strides = dense_strides(array.shape, array.itemsize, "F" if by_columns else "C")
+            strides = dense_strides(array.shape, array.itemsize, on_host[name])
         else:
             raise TypeError(f"{name} is a {type(value).__name__}, not a PyOpenCL or NumPy array")
         arrays[name] = array
         geometries.append((name, array.shape, strides, value.dtype))
     return arrays, tuple(geometries), on_host
+
+
+def fit(
+    cook: Callable[..., Recipe],
+    given: Mapping[str, Any],
+    settings: tuple[object, ...],
+    any_order: tuple[str, ...],
+) -> tuple[Recipe, dict[str, Any], dict[str, bool]]:
+    """The recipe that `cook` makes of the geometries and the settings, and the rest of a survey.
+
+    NumPy's matrices go to the device by rows, unless they must lie like one that goes by columns.
+    """
+    arrays, geometries, on_host = survey(given, any_order)
+    try:
+        return cook(geometries, *settings), arrays, on_host
+    except OrderError:
+        pass
+    arrays, geometries, on_host = survey(given, any_order, by_columns=True)
+    return cook(geometries, *settings), arrays, on_host
 
 
 def choose_queue(queue: cl.CommandQueue | None, arrays: Iterable[Any]) -> cl.CommandQueue:
@@ -83,9 +117,9 @@ def run(
     wait_for: Iterable[cl.Event] | None,
     any_order: tuple[str, ...] = (),
 ) -> Any:
-    """`cook` makes a recipe of the geometries and the settings. `given` starts with the output."""
-    arrays, geometries, on_host = survey(given, any_order)
-    recipe = cook(geometries, *settings)
+    """`given` starts with the output."""
+    recipe, arrays, on_host = fit(cook, given, settings, any_order)
+    alpha, beta = scalar("alpha", alpha), scalar("beta", beta)
     result = recipe.result
     queue = choose_queue(queue, arrays.values())
     output = arrays.get(result.name)
@@ -97,6 +131,7 @@ def run(
     _host.require_writable(result.name, output)
     deciding = ("a", "b", "x") if output is None else (result.name,)
     returns_to_host = any(name in on_host for name in deciding)
+    result_by_columns = on_host.get(result.name, result.by_columns)
     if result.name in on_host and result.is_overwritten and (beta == 0 or "addend" in arrays):
         del arrays[result.name], on_host[result.name]
     for name, by_columns in on_host.items():
@@ -107,7 +142,7 @@ def run(
     recipe.enqueue(queue, arrays, alpha, beta, wait_for)
     if not returns_to_host:
         return arrays[result.name]
-    values = _host.download(queue, arrays[result.name], result.order)
+    values = _host.download(queue, arrays[result.name], result_by_columns)
     if output is None:
         return values
     output[...] = values
@@ -115,8 +150,9 @@ def run(
 
 
 def _allocate(queue: cl.CommandQueue, result: Result, allocator: Any) -> cla.Array:
-    order: Any = result.order
-    array = cla.Array(queue, result.shape, result.dtype, order, allocator)
+    array = cla.Array(
+        queue, result.shape, result.dtype, "F" if result.by_columns else "C", allocator
+    )
     if not result.is_overwritten and array.size:
         data: Any = array.base_data
         zero = np.zeros(1, np.uint8)

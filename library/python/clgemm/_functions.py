@@ -12,7 +12,7 @@ import pyopencl as cl
 from numpy.typing import DTypeLike
 
 from clgemm import _native
-from clgemm._arguments import Array, Input, check_output, choose_queue, run, survey
+from clgemm._arguments import Array, Input, check_output, choose_queue, fit, run, scalar
 from clgemm._errors import check
 from clgemm._native import library, text
 from clgemm._product import product_recipe
@@ -112,16 +112,22 @@ def prepare(a: Input, b: Input, c: Array | None = None, **options: Any) -> None:
 
 def release_context(context: cl.Context) -> None:
     """Release the programs and scratch that clgemm holds for a context, which keep it alive."""
+    if not isinstance(context, cl.Context):
+        raise TypeError(f"context is a {type(context).__name__}, not a pyopencl.Context")
     check(library.clgemm_release_context(context.int_ptr))
 
 
 def _ask(function: Any, arguments: inspect.BoundArguments, *results: object) -> None:
     arguments.apply_defaults()
     given = arguments.arguments
-    arrays, geometries, on_host = survey({name: given[name] for name in _ARRAYS}, ("a", "b"))
-    recipe = product_recipe(geometries, *(given[name] for name in _SETTINGS))
+    recipe, arrays, on_host = fit(
+        product_recipe,
+        {name: given[name] for name in _ARRAYS},
+        tuple(given[name] for name in _SETTINGS),
+        ("a", "b"),
+    )
     queue = choose_queue(given["queue"], arrays.values())
-    beta = int("addend" in arrays) if given["beta"] is None else given["beta"]
+    beta = int("addend" in arrays) if given["beta"] is None else scalar("beta", given["beta"])
     check_output("c", arrays, beta)
     on_device = {name: array for name, array in arrays.items() if name not in on_host}
-    recipe.ask(function, queue, on_device, given["alpha"], beta, *results)
+    recipe.ask(function, queue, on_device, scalar("alpha", given["alpha"]), beta, *results)

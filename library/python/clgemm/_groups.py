@@ -14,7 +14,7 @@ import pyopencl.array as cla
 from numpy.typing import DTypeLike
 
 from clgemm import _host, _native
-from clgemm._arguments import Array, Input, choose_queue, survey
+from clgemm._arguments import Array, Input, choose_queue, scalar, survey
 from clgemm._functions import Activation, MathMode
 from clgemm._operand import Operand, Shape, type_name
 from clgemm._overlap import refuse_overlaps
@@ -46,15 +46,17 @@ def grouped_gemm(
     scalars may be lists. The bias and the scales are those of a batch of the largest m and n.
     """
     named = {"c": c, "a": a, "b": b, "addend": addend}
-    given = {name: list(members) for name, members in named.items() if members is not None}
+    given = {
+        name: _as_list(name, x) for name, x in named.items() if x is not None or name in ("a", "b")
+    }
     if len({len(members) for members in given.values()}) != 1:
         lengths = ", ".join(f"{name} has {len(members)}" for name, members in given.items())
         raise ValueError(f"the lists differ in length: {lengths}")
     if not given["a"]:
         return []
-    if beta is None:
-        beta = int(addend is not None)
-    if c is None and addend is None and np.any(np.asarray(beta) != 0):
+    alphas = _scalars("alpha", alpha, len(given["a"]))
+    betas = _scalars("beta", int(addend is not None) if beta is None else beta, len(given["a"]))
+    if c is None and addend is None and any(betas):
         raise ValueError(f"beta is {beta}, but there is no c to scale")
 
     is_scaled = row_scales is not None or column_scales is not None
@@ -70,7 +72,7 @@ def grouped_gemm(
         _host.require_writable(f"c[{i}]", output)
 
     frame = new_frame(math_mode, variant)
-    groups = _describe(frame, products, alpha, beta)
+    groups = _describe(frame, products, alphas, betas)
     # The bias and the scales are checked against a batch that is large enough for every group.
     whole = copy.copy(products[0])
     whole.m, whole.n, whole.batch = int(groups["m"].max()), int(groups["n"].max()), (len(groups),)
@@ -108,6 +110,22 @@ def grouped_gemm(
     return _download(queue, lists["c"], outputs) if returns_to_host else lists["c"]
 
 
+def _as_list(name: str, members: Any) -> list[Any]:
+    try:
+        return list(members)
+    except TypeError:
+        raise TypeError(f"{name} is a {type(members).__name__}, not a list of matrices") from None
+
+
+def _scalars(name: str, given: Any, count: int) -> list[complex]:
+    """One for each group."""
+    if np.shape(given) == ():
+        return [scalar(name, given)] * count
+    if np.shape(given) != (count,):
+        raise ValueError(f"{name} has shape {np.shape(given)}, not () or {(count,)}")
+    return [scalar(f"{name}[{i}]", value) for i, value in enumerate(given)]
+
+
 def _survey_groups(
     given: dict[str, list[Any]], dtype: Any, is_scaled: bool
 ) -> tuple[dict[str, list[Any]], list[Product], set[str]]:
@@ -129,13 +147,12 @@ def _survey_groups(
     return lists, products, {name for name in lists if isinstance(lists[name][0], np.ndarray)}
 
 
-def _describe(frame: Frame, products: list[Product], alpha: Any, beta: Any) -> np.ndarray:
+def _describe(
+    frame: Frame, products: list[Product], alphas: list[complex], betas: list[complex]
+) -> np.ndarray:
     """Fills in the call, and returns its groups without their offsets."""
     groups = np.zeros(len(products), _native.GROUP)
-    for name, scalars in (("alpha", alpha), ("beta", beta)):
-        if np.shape(scalars) not in ((), groups.shape):
-            raise ValueError(f"{name} has shape {np.shape(scalars)}, not () or {groups.shape}")
-        groups[name] = scalars
+    groups["alpha"], groups["beta"] = alphas, betas
     for i, product in enumerate(products):
         for name, x in product.matrices.items():
             if type_name(x.dtype) != type_name(first := products[0].matrices[name].dtype):

@@ -9,6 +9,8 @@ import numpy as np
 import pyopencl as cl
 import pyopencl.array as cla
 
+from clgemm._operand import dense_strides, turned
+
 
 @functools.cache
 def default_queue() -> cl.CommandQueue:
@@ -23,18 +25,21 @@ def default_queue() -> cl.CommandQueue:
 
 def upload(queue: cl.CommandQueue, array: np.ndarray, by_columns: bool = False) -> cla.Array:
     # As bytes, because Python's buffers have no bfloat16 or FP8.
-    data = np.asarray(array).ravel("F" if by_columns else "C").view(np.uint8)
+    data = np.asarray(array.swapaxes(-1, -2) if by_columns else array).ravel().view(np.uint8)
     flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
     buffer = cl.Buffer(queue.context, flags, hostbuf=data) if array.size else None
-    return cla.Array(queue, array.shape, array.dtype, "F" if by_columns else "C", data=buffer)
+    strides = dense_strides(array.shape, array.itemsize, by_columns)
+    return cla.Array(queue, array.shape, array.dtype, data=buffer, strides=strides)
 
 
-def download(queue: cl.CommandQueue, array: cla.Array, order: str = "C") -> np.ndarray:
-    """`array` fills a buffer, in that order."""
+def download(queue: cl.CommandQueue, array: cla.Array, by_columns: bool = False) -> np.ndarray:
+    """`array` fills a buffer, with each of its matrices in that order."""
     flat = np.empty(array.size, array.dtype)
     if array.size and isinstance(array.base_data, cl.Buffer):
         cl.enqueue_copy(queue, flat.view(np.uint8), array.base_data, wait_for=array.events)
-    return flat.reshape(array.shape, order="F" if order == "F" else "C")
+    if by_columns:
+        return flat.reshape(turned(array.shape)).swapaxes(-1, -2)
+    return flat.reshape(array.shape)
 
 
 def require_writable(name: str, array: object) -> None:

@@ -13,15 +13,24 @@ Shape = tuple[int, ...]
 Geometry = tuple[str, Shape, Shape, Any]
 
 
+class OrderError(ValueError):
+    """Two matrices that must lie in one order do not."""
+
+
 @functools.lru_cache(maxsize=64)
 def type_name(dtype: Any) -> str:
     """NumPy is slow to give it. A foreign byte order stays in it, as in ">f4"."""
     return str(dtype)
 
 
-def dense_strides(shape: Shape, itemsize: int = 1, order: str = "C") -> Shape:
-    if order == "F":
-        return dense_strides(shape[::-1], itemsize)[::-1]
+def turned(axes: Shape) -> Shape:
+    """A shape or strides, with the last two exchanged."""
+    return (*axes[:-2], axes[-1], axes[-2])
+
+
+def dense_strides(shape: Shape, itemsize: int = 1, by_columns: bool = False) -> Shape:
+    if by_columns:
+        return turned(dense_strides(turned(shape), itemsize))
     return tuple(math.prod(shape[axis + 1 :]) * itemsize for axis in range(len(shape)))
 
 
@@ -47,8 +56,7 @@ class Operand(NamedTuple):
         return rows.transposed() if dtype.transposed else rows
 
     def transposed(self) -> Operand:
-        shape, strides = ((*axes[:-2], axes[-1], axes[-2]) for axes in (self.shape, self.strides))
-        return self._replace(shape=shape, strides=strides)
+        return self._replace(shape=turned(self.shape), strides=turned(self.strides))
 
     def with_axis(self, from_end: int) -> Operand:
         """Insert an axis of length 1 before the last `from_end` axes."""
@@ -89,7 +97,7 @@ class Operand(NamedTuple):
         own, ld = self.storage(row_major)
         if own != row_major:
             order = "row-major" if row_major else "column-major"
-            raise ValueError(f"{self.name} is not {order}, as {other} is")
+            raise OrderError(f"{self.name} is not {order}, as {other} is")
         return ld
 
     def _batch_strides(self, batch: Shape) -> Shape:

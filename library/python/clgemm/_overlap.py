@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable, Mapping
 from types import SimpleNamespace
 from typing import Any
@@ -17,18 +18,26 @@ _HOST = 0
 def refuse_overlaps(outputs: Iterable[str], arrays: Mapping[str, Any]) -> None:
     """Raise ValueError if one of the arrays named in `outputs` shares an element with another.
 
-    Interleaved blocks of one matrix share none.
+    Interleaved blocks of one matrix share none. The message names the two in the order of `arrays`.
     """
-    places = {name: _place(array) for name, array in arrays.items() if array.size}
-    for name in outputs:
-        if name not in places:
-            continue
-        space, start = places[name]
-        for other, (other_space, other_start) in places.items():
-            if other_space != space or other == name:
-                continue
-            if _share(arrays[name], start, arrays[other], other_start):
-                raise ValueError(f"{name} overlaps {other}")
+    written = set(outputs)
+    extents = [
+        _Extent(name, array, rank)
+        for rank, (name, array) in enumerate(arrays.items())
+        if array.size
+    ]
+    # In the order of their addresses, each is compared only with the earlier ones that reach it.
+    earlier_outputs: list[_Extent] = []
+    earlier_inputs: list[_Extent] = []
+    for new in sorted(extents, key=lambda x: x.low):
+        is_output = new.name in written
+        for earlier in (earlier_outputs, earlier_inputs) if is_output else (earlier_outputs,):
+            earlier[:] = [old for old in earlier if old.high > new.low]
+            for old in earlier:
+                if np.shares_memory(old.addresses, new.addresses):
+                    first, second = sorted((old, new), key=lambda x: x.rank)
+                    raise ValueError(f"{first.name} overlaps {second.name}")
+        (earlier_outputs if is_output else earlier_inputs).append(new)
 
 
 def has_own_buffer(output: Any, arrays: Iterable[Any]) -> bool:
@@ -62,32 +71,29 @@ def _place(array: Any) -> tuple[int, int]:
     return data.int_ptr, start
 
 
-def _share(one: Any, start: int, other: Any, other_start: int) -> bool:
-    # Most arrays in one buffer lie far apart, which is quicker to see than NumPy's exact answer.
-    (low, high), (other_low, other_high) = _bounds(one, start), _bounds(other, other_start)
-    if high <= other_low or other_high <= low:
-        return False
-    return bool(np.shares_memory(_addresses(one, start), _addresses(other, other_start)))
+class _Extent:
+    """Where an array lies. `low` and `high` are an address space, and its bounds there."""
 
+    def __init__(self, name: str, array: Any, rank: int) -> None:
+        self.name, self.rank, self._array = name, rank, array
+        space, self._start = _place(array)
+        low, high = self._start, self._start + array.dtype.itemsize
+        for size, stride in zip(array.shape, array.strides):
+            if stride < 0:
+                low += (size - 1) * stride
+            else:
+                high += (size - 1) * stride
+        self.low, self.high = (space, low), (space, high)
 
-def _bounds(array: Any, start: int) -> tuple[int, int]:
-    low, high = start, start + array.dtype.itemsize
-    for size, stride in zip(array.shape, array.strides):
-        if stride < 0:
-            low += (size - 1) * stride
-        else:
-            high += (size - 1) * stride
-    return low, high
-
-
-def _addresses(array: Any, start: int) -> np.ndarray:
-    """A host array with the same geometry and no memory behind it, never to be read."""
-    not_null = 4096
-    interface = {
-        "version": 3,
-        "data": (not_null + int(start), True),
-        "typestr": f"|V{array.dtype.itemsize}",
-        "shape": tuple(array.shape),
-        "strides": tuple(array.strides),
-    }
-    return np.asarray(SimpleNamespace(__array_interface__=interface))
+    @functools.cached_property
+    def addresses(self) -> np.ndarray:
+        """A host array with the same geometry and no memory behind it, never to be read."""
+        not_null = 4096
+        interface = {
+            "version": 3,
+            "data": (not_null + int(self._start), True),
+            "typestr": f"|V{self._array.dtype.itemsize}",
+            "shape": tuple(self._array.shape),
+            "strides": tuple(self._array.strides),
+        }
+        return np.asarray(SimpleNamespace(__array_interface__=interface))

@@ -78,7 +78,7 @@ class Result(NamedTuple):
     name: str
     shape: Shape
     dtype: np.dtype
-    order: str = "C"
+    by_columns: bool = False
     is_overwritten: bool = True  # With beta 0, none of its old values is read or kept.
 
 
@@ -90,6 +90,8 @@ def new_frame(math_mode: str | None, variant: str | None) -> Frame:
     options = frame.options
     options.struct_size = ctypes.sizeof(_native.Options)
     options.math_mode = _native.enumerator("math_mode", math_mode, _native.MATH_MODES)
+    if not isinstance(variant, (str, type(None))):
+        raise TypeError(f"variant is a {type(variant).__name__}, not a str")
     options.variant = None if variant is None else variant.encode()
     return frame
 

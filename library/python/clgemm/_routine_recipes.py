@@ -108,12 +108,12 @@ class _Routine:
     def _take_c(self, shape: Shape, like: Operand, is_overwritten: bool) -> Result:
         """A new c lies in the order of `like`."""
         row_major = like.storage()[0]
-        order = "C" if row_major or "c" in self.operands else "F"
+        by_columns = not row_major and "c" not in self.operands
         self.operands.setdefault(
-            "c", Operand("c", shape, dense_strides(shape, 1, order), self._dtype)
+            "c", Operand("c", shape, dense_strides(shape, 1, by_columns), self._dtype)
         )
         self._lie_like(self._take("c", shape), row_major)
-        return Result("c", shape, self._dtype, order, is_overwritten)
+        return Result("c", shape, self._dtype, by_columns, is_overwritten)
 
     def _lie_like(self, matrix: Operand, prefer_row_major: bool = True) -> None:
         self._row_major, getattr(self._call, matrix.name).ld = matrix.storage(prefer_row_major)

@@ -1,14 +1,14 @@
 """GEMV and Level 3, for float32, float64 and both complex types.
 
 Arrays, queues, events and errors are as for gemm, without batches. `triangle` names the part of a
-matrix that is read or written; the other part may hold anything. With `adjoint`, the conjugate
-transposes of the inputs take their places.
+matrix that is read or written, "lower" or "upper"; the other part may hold anything. `side="right"`
+puts a after b. With `adjoint=True`, the conjugate transposes of the inputs take their places.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import Any, Literal
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
 import pyopencl as cl
 
@@ -16,140 +16,108 @@ from clgemm._arguments import Array, run
 from clgemm._functions import MathMode
 from clgemm._routine_recipes import Modes, routine_recipe
 
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
 Triangle = Literal["lower", "upper"]
 Side = Literal["left", "right"]
 
 
-def _run(
-    modes: Modes,
-    arrays: dict[str, Array | None],
-    *,
-    alpha: complex = 1,
-    beta: complex = 0,
-    math_mode: MathMode | None = None,
-    queue: cl.CommandQueue | None = None,
-    wait_for: Iterable[cl.Event] | None = None,
-) -> Any:
-    """Its keywords are the `options` of the functions below."""
-    if beta != 0 and modes.routine in ("trmm", "trsm"):
-        raise TypeError(f"{modes.routine} takes no beta")
-    return run(routine_recipe, arrays, (modes, math_mode), alpha, beta, queue, wait_for)
+class _Keywords(TypedDict, total=False):
+    """Those of every routine. Each class below adds those of some."""
+
+    alpha: complex
+    math_mode: MathMode | None
+    queue: cl.CommandQueue | None
+    wait_for: Iterable[cl.Event] | None
 
 
-def gemv(
-    a: Array, x: Array, y: Array | None = None, *, adjoint: bool = False, **options: Any
-) -> Any:
-    """y = alpha * a @ x + beta * y"""
-    modes = Modes("gemv", adjoint=adjoint)
-    return _run(modes, {"y": y, "a": a, "x": x}, **options)
+class _Gemv(_Keywords, total=False):
+    beta: complex
+    adjoint: bool
 
 
-def symm(
-    a: Array,
-    b: Array,
-    c: Array | None = None,
-    *,
-    triangle: Triangle = "lower",
-    side: Side = "left",
-    **options: Any,
-) -> Any:
-    """c = alpha * a @ b + beta * c, or with b @ a on the right side, where a is symmetric."""
-    modes = Modes("symm", triangle=triangle, side=side)
-    return _run(modes, {"c": c, "a": a, "b": b}, **options)
+class _Update(_Keywords, total=False):
+    beta: complex
+    triangle: Triangle
 
 
-def hemm(
-    a: Array,
-    b: Array,
-    c: Array | None = None,
-    *,
-    triangle: Triangle = "lower",
-    side: Side = "left",
-    **options: Any,
-) -> Any:
+class _HermitianUpdate(_Update, total=False):
+    adjoint: bool
+
+
+class _Square(_Update, total=False):
+    side: Side
+
+
+class _Triangular(_Keywords, total=False):
+    triangle: Triangle
+    side: Side
+    adjoint: bool
+    unit_diagonal: bool
+
+
+def _run(routine: str, allowed: type, options: Mapping[str, Any], **arrays: Array | None) -> Any:
+    """`arrays` starts with the output."""
+    for keyword in options:
+        if keyword not in allowed.__annotations__:
+            raise TypeError(
+                f"{routine} takes no {keyword}, only {', '.join(allowed.__annotations__)}"
+            )
+    get = options.get
+    modes = Modes(routine, **{name: options[name] for name in Modes._fields if name in options})
+    settings, alpha, beta = (modes, get("math_mode")), get("alpha", 1), get("beta", 0)
+    return run(routine_recipe, arrays, settings, alpha, beta, get("queue"), get("wait_for"))
+
+
+def gemv(a: Array, x: Array, y: Array | None = None, **options: Unpack[_Gemv]) -> Any:
+    """y = alpha * a @ x + beta * y. It takes `adjoint`."""
+    return _run("gemv", _Gemv, options, y=y, a=a, x=x)
+
+
+def symm(a: Array, b: Array, c: Array | None = None, **options: Unpack[_Square]) -> Any:
+    """c = alpha * a @ b + beta * c, where a is symmetric. It takes `triangle` and `side`."""
+    return _run("symm", _Square, options, c=c, a=a, b=b)
+
+
+def hemm(a: Array, b: Array, c: Array | None = None, **options: Unpack[_Square]) -> Any:
     """As symm, where a is Hermitian."""
-    modes = Modes("hemm", triangle=triangle, side=side)
-    return _run(modes, {"c": c, "a": a, "b": b}, **options)
+    return _run("hemm", _Square, options, c=c, a=a, b=b)
 
 
-def gemmt(
-    a: Array, b: Array, c: Array | None = None, *, triangle: Triangle = "lower", **options: Any
-) -> Any:
-    """One triangle of c = alpha * a @ b + beta * c. A new c has zeros in the other."""
-    modes = Modes("gemmt", triangle=triangle)
-    return _run(modes, {"c": c, "a": a, "b": b}, **options)
+def gemmt(a: Array, b: Array, c: Array | None = None, **options: Unpack[_Update]) -> Any:
+    """One `triangle` of c = alpha * a @ b + beta * c. A new c has zeros in the other."""
+    return _run("gemmt", _Update, options, c=c, a=a, b=b)
 
 
-def syrk(a: Array, c: Array | None = None, *, triangle: Triangle = "lower", **options: Any) -> Any:
+def syrk(a: Array, c: Array | None = None, **options: Unpack[_Update]) -> Any:
     """As gemmt, with a @ a.T."""
-    modes = Modes("syrk", triangle=triangle)
-    return _run(modes, {"c": c, "a": a}, **options)
+    return _run("syrk", _Update, options, c=c, a=a)
 
 
-def herk(
-    a: Array,
-    c: Array | None = None,
-    *,
-    triangle: Triangle = "lower",
-    adjoint: bool = False,
-    **options: Any,
-) -> Any:
-    """As gemmt, with a @ a.conj().T and real scalars."""
-    modes = Modes("herk", triangle=triangle, adjoint=adjoint)
-    return _run(modes, {"c": c, "a": a}, **options)
+def herk(a: Array, c: Array | None = None, **options: Unpack[_HermitianUpdate]) -> Any:
+    """As gemmt, with a @ a.conj().T and real scalars. It takes `adjoint`."""
+    return _run("herk", _HermitianUpdate, options, c=c, a=a)
 
 
-def syr2k(
-    a: Array, b: Array, c: Array | None = None, *, triangle: Triangle = "lower", **options: Any
-) -> Any:
+def syr2k(a: Array, b: Array, c: Array | None = None, **options: Unpack[_Update]) -> Any:
     """As gemmt, with a @ b.T + b @ a.T."""
-    modes = Modes("syr2k", triangle=triangle)
-    return _run(modes, {"c": c, "a": a, "b": b}, **options)
+    return _run("syr2k", _Update, options, c=c, a=a, b=b)
 
 
-def her2k(
-    a: Array,
-    b: Array,
-    c: Array | None = None,
-    *,
-    triangle: Triangle = "lower",
-    adjoint: bool = False,
-    **options: Any,
-) -> Any:
-    """As gemmt, with alpha * a @ b.conj().T plus its conjugate transpose, and a real beta."""
-    modes = Modes("her2k", triangle=triangle, adjoint=adjoint)
-    return _run(modes, {"c": c, "a": a, "b": b}, **options)
+def her2k(a: Array, b: Array, c: Array | None = None, **options: Unpack[_HermitianUpdate]) -> Any:
+    """As herk, with alpha * a @ b.conj().T plus its conjugate transpose. Alpha may be complex."""
+    return _run("her2k", _HermitianUpdate, options, c=c, a=a, b=b)
 
 
-def trmm(
-    a: Array,
-    b: Array,
-    *,
-    triangle: Triangle = "lower",
-    side: Side = "left",
-    adjoint: bool = False,
-    unit_diagonal: bool = False,
-    **options: Any,
-) -> Any:
-    """b = alpha * a @ b, or with b @ a on the right side, in place, where a is triangular."""
-    modes = Modes(
-        "trmm", triangle=triangle, side=side, adjoint=adjoint, unit_diagonal=unit_diagonal
-    )
-    return _run(modes, {"b": b, "a": a}, **options)
+def trmm(a: Array, b: Array, **options: Unpack[_Triangular]) -> Any:
+    """b = alpha * a @ b in place, where a is triangular.
+
+    It takes `triangle`, `side`, `adjoint` and `unit_diagonal`.
+    """
+    return _run("trmm", _Triangular, options, b=b, a=a)
 
 
-def trsm(
-    a: Array,
-    b: Array,
-    *,
-    triangle: Triangle = "lower",
-    side: Side = "left",
-    adjoint: bool = False,
-    unit_diagonal: bool = False,
-    **options: Any,
-) -> Any:
+def trsm(a: Array, b: Array, **options: Unpack[_Triangular]) -> Any:
     """As trmm, with the inverse of a."""
-    modes = Modes(
-        "trsm", triangle=triangle, side=side, adjoint=adjoint, unit_diagonal=unit_diagonal
-    )
-    return _run(modes, {"b": b, "a": a}, **options)
+    return _run("trsm", _Triangular, options, b=b, a=a)

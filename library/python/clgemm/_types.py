@@ -41,5 +41,6 @@ def result_type(a: Any, b: Any, wanted: Any, is_scaled: bool) -> np.dtype:
     result = np.dtype(allowed[0] if wanted is None else wanted)
     if type_name(result) not in allowed:
         inputs = a if type_name(a) == type_name(b) else f"{a} and {b}"
-        raise TypeError(f"a product of {inputs} is {' or '.join(allowed)}, not {result}")
+        kind = "a scaled product" if is_scaled else "a product"
+        raise TypeError(f"{kind} of {inputs} is {' or '.join(allowed)}, not {result}")
     return result
