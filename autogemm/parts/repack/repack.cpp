@@ -46,8 +46,10 @@ std::int64_t RepackedBytes(const Problem& problem, const Shape& shape, const Rep
 }
 
 Problem Repack(const Problem& problem, const Repacking& repacking, Plan& plan) {
-  const int edge = BlockEdge(problem.InputType());
-  Launch launch{.kernel = {&kRepackKernel, TypeConstants(problem.InputType(), problem.InputType())},
+  // No kernel has FP8 as its output type, and a copy only moves its bytes.
+  const DataType moved = IsFloat8(problem.InputType()) ? DataType::kInt8 : problem.InputType();
+  const int edge = BlockEdge(moved);
+  Launch launch{.kernel = {&kRepackKernel, TypeConstants(moved, moved)},
                 .group_size = kRepackThreads,
                 .arguments = {Argument::Buffer(Slot::kScratch)}};
   launch.kernel.constants.insert(
