@@ -227,11 +227,12 @@ TEST_P(Emulated, KeepsSubnormalInputsAndResults) {
   EXPECT_EQ(Solve().guarded, kAllEmulated);
 }
 
-// The blocks of a column share B's planes, also if the first block had no use for them.
+// The blocks of a column share B's planes, also if the first block had no use for them. The columns
+// are too few to be cut, so on any device the last row's block lacks the NaN.
 TEST_P(Emulated, GivesTheSameResultInBlocks) {
   if (GetSettings().quick && type_ != DataType::kComplexFloat) GTEST_SKIP() << kNotInQuickRun;
   problem_ =
-      Dense(type_, autogemm::IsComplex(type_) ? "CC" : "NN", {259, 101, 301}, MathMode::kEmulated);
+      Dense(type_, autogemm::IsComplex(type_) ? "CC" : "NN", {259, 61, 301}, MathMode::kEmulated);
   product_ = testbed::ProductOf(problem_);
   Draw(testbed::Distribution::kNormal);
   const Solution whole = Solve();

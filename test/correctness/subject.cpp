@@ -182,6 +182,7 @@ void SubjectTest::SetUp() {
     return std::ranges::any_of(std::array{1, 8, 256}, [&](int n) {
       Problem problem = subject.DenseProblem(Transpose::kYes, Transpose::kNo, {256, n, 256});
       problem.mode = mode;
+      problem.listed = subject.grouping == autogemm::Grouping::kListed;
       return !subject.Seeds(problem).empty();
     });
   };
