@@ -9,6 +9,7 @@
 #   oclgrind            a simulator that checks bounds, races and API calls, with small limits
 #   offline             a strict OpenCL C 1.1 front end, and the AMD and NVIDIA back ends
 #   defaults            the registers, spills and occupancy of AMD's, Intel's and NVIDIA's defaults
+#   nvidia              NVIDIA's kernels through its driver's own compiler, from Debian's non-free
 #   mesa                whether Adreno's and Apple's defaults spill under Mesa's compilers
 #   gpus                PoCL passing for each GPU of test/autogemm/gpus.hpp but NVIDIA's, or for
 #                       those in CLGEMM_TEST_GPU
@@ -25,8 +26,8 @@ exit_if_help "$@"
 
 tools=$PWD/build-tools
 header_packages=(opencl-clhpp-headers libfmt-dev nlohmann-json3-dev libxxhash-dev libcli11-dev)
-known=(pocl3 pocl7 intel rusticl clover oclgrind offline defaults mesa gpus gpus_oclgrind arm macos
-  msvc_names tsan)
+known=(pocl3 pocl7 intel rusticl clover oclgrind offline defaults nvidia mesa gpus gpus_oclgrind arm
+  macos msvc_names tsan)
 
 # In a process of its own, so that a driver's crash costs one test. Oclgrind exits with 0 whatever
 # it finds, so its log decides too.
@@ -73,7 +74,7 @@ unpack_debian() {
   local folder=$tools/$1 package
   [[ ! -f $folder/unpacked ]] || return 0
   mkdir -p "$folder"/{lists/partial,archives/partial,sources}
-  echo "deb http://deb.debian.org/debian $2 main" >"$folder/sources/debian.list"
+  echo "deb http://deb.debian.org/debian $2 main contrib non-free" >"$folder/sources/debian.list"
   local apt=(apt-get -qq -o Acquire::Retries=3 -o "APT::Sandbox::User=$(id -un)"
     -o Dir::Etc::SourceList=/dev/null -o "Dir::Etc::SourceParts=$folder/sources"
     -o "Dir::State::Lists=$folder/lists" -o Dir::State::Status=/dev/null -o "Dir::Cache=$folder"
@@ -172,6 +173,14 @@ check_defaults() {
   build_here offline_test
   CLGEMM_TEST_OCLOC=$tools/ocloc CLGEMM_TEST_OLD_PTXAS=$(find "$tools/python-ptxas" -name ptxas) \
     CLGEMM_TEST_CASES=1 GTEST_FILTER=${GTEST_FILTER:-'Defaults.*'} build/bin/offline_test
+}
+
+check_nvidia() {
+  install_packages clang-19 libclc-15
+  unpack_debian nvidia trixie amd64 libnvidia-nvvm4
+  build_here offline_test
+  CLGEMM_TEST_NVIDIA_COMPILER=$(find "$tools/nvidia/root" -type f -name 'libnvidia-nvvm.so.*') \
+    GTEST_FILTER=${GTEST_FILTER:-'*Assemble*:Defaults.*sm_*'} build/bin/offline_test
 }
 
 # Mesa's drivers compile with no GPU behind a stand-in for the kernel's. The library steps down

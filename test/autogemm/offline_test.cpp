@@ -38,6 +38,34 @@ std::string PtxasFor(int architecture) {
   return architecture < 75 ? platform::GetEnv("CLGEMM_TEST_OLD_PTXAS").value_or("") : PTXAS;
 }
 
+// The library of NVIDIA's driver that turns OpenCL C into PTX, which needs no GPU. Clang stands in
+// for it unless it is named.
+std::optional<std::string> NvidiasCompiler() {
+  return platform::GetEnv("CLGEMM_TEST_NVIDIA_COMPILER");
+}
+
+testing::AssertionResult NvidiaMakesPtx(const KernelSpec& kernel, int architecture,
+                                        std::string& ptx) {
+  using Compile = int(const char** sources, int count, const std::size_t* lengths,
+                      const char* options, char** log, char** ptx);
+  auto* compile =
+      reinterpret_cast<Compile*>(platform::LoadSymbol(*NvidiasCompiler(), "NvCliCompileProgram"));
+  if (compile == nullptr)
+    return testing::AssertionFailure() << "cannot load " << *NvidiasCompiler();
+  const std::string source = EmitSource(kernel);
+  const std::string options =
+      fmt::format("-cl-nv-arch sm_{} -cl-nv-cstd=CL1.2 -nv-m64", architecture);
+  const char* text = source.c_str();
+  const std::size_t length = source.size();
+  char* log = nullptr;
+  char* binary = nullptr;
+  if (compile(&text, 1, &length, options.c_str(), &log, &binary) != 0)
+    return testing::AssertionFailure() << log;
+  ptx = binary;
+  ptx.resize(std::min(ptx.size(), ptx.find(".metadata_section")));  // For the driver alone.
+  return testing::AssertionSuccess();
+}
+
 // 0 if the text lacks the label.
 int NumberAfter(std::string_view text, std::string_view label) {
   const std::size_t at = text.find(label);
@@ -57,17 +85,27 @@ class Offline : public testing::Test {
     return Succeeds(flags);
   }
 
+  testing::AssertionResult ClangMakesPtx(const KernelSpec& kernel, int architecture,
+                                         std::string& ptx) const {
+    const std::string path = folder_.Path("kernel.ptx");
+    const testing::AssertionResult compiled =
+        Compiles(kernel, {"-cl-std=CL1.2", "-target", "nvptx64-unknown-nvidiacl",
+                          "-march=sm_" + std::to_string(architecture), "-O2", "-Xclang",
+                          "-target-feature", "-Xclang", "+ptx84", "-Xclang",
+                          "-mlink-builtin-bitcode", "-Xclang", LIBCLC, "-S", "-o", path});
+    if (compiled) ptx = *platform::ReadFile(path, 1 << 26);
+    return compiled;
+  }
+
   testing::AssertionResult Assembles(const Launch& launch, int architecture) const {
     const KernelSpec& kernel = launch.kernel;
     std::string target = "sm_" + std::to_string(architecture);
-    const std::string ptx = folder_.Path("kernel.ptx");
-    testing::AssertionResult compiled =
-        Compiles(kernel, {"-cl-std=CL1.2", "-target", "nvptx64-unknown-nvidiacl",
-                          "-march=sm_" + std::to_string(std::min(architecture, 90)), "-O2",
-                          "-Xclang", "-target-feature", "-Xclang", "+ptx84", "-Xclang",
-                          "-mlink-builtin-bitcode", "-Xclang", LIBCLC, "-S", "-o", ptx});
+    const int newest_known = std::min(architecture, 90);
+    std::string text;
+    testing::AssertionResult compiled = NvidiasCompiler()
+                                            ? NvidiaMakesPtx(kernel, newest_known, text)
+                                            : ClangMakesPtx(kernel, newest_known, text);
     if (!compiled) return compiled;
-    std::string text = *platform::ReadFile(ptx, 1 << 26);
     if (kernel.source->edit_binary != nullptr) {
       text = kernel.source->edit_binary(text);
       target += 'a';
@@ -76,11 +114,14 @@ class Offline : public testing::Test {
       if (std::stoi(text.substr(array + 7)) > 49152)
         text.replace(array, text.find(']', array) - array, "memory[49152");
     }
-    // As NVIDIA's compiler does. Without it, ptxas knows no limit on registers.
+    // As NVIDIA's driver does. Without it, ptxas knows no limit on registers.
     const std::string cap = kernel.options.substr(kernel.options.rfind('=') + 1);
-    text.insert(text.find('{', text.find(".entry")),
-                cap.empty() ? fmt::format(".reqntid {}\n", launch.group_size)
-                            : fmt::format(".maxnreg {}\n", cap));
+    if (!NvidiasCompiler() || !cap.empty()) {
+      text.insert(text.find('{', text.find(".entry")),
+                  cap.empty() ? fmt::format(".reqntid {}\n", launch.group_size)
+                              : fmt::format(".maxnreg {}\n", cap));
+    }
+    const std::string ptx = folder_.Path("kernel.ptx");
     platform::WriteFileAtomically(ptx, text);
     return Succeeds(
         {PtxasFor(architecture), "-v", "-arch=" + target, ptx, "-o", folder_.Path("kernel.cubin")});
@@ -121,6 +162,20 @@ TEST_F(Offline, PortableKernelsPassAStrictOpenCl11FrontEnd) {
       return Compiles(launch.kernel,
                       {"-cl-std=CL1.1", "-target", "spir64", "-fsyntax-only", "-Werror"});
     });
+  }
+}
+
+// A plan may decode or copy an input first, and each kernel of it must know the types.
+TEST_F(Offline, PlansOfEveryPairOfTypesPassTheFrontEnd) {
+  const DeviceTraits device = test::AmdGpu();
+  std::unordered_set<KernelSpec, KernelSpecHash> seen;
+  for (const InputTypes types : AllInputTypes()) {
+    const Problem problem = test::Dense(types, "TN", {200, 200, 256});
+    for (const Launch& launch : ParseVariant("tiled repack=2").MakePlan(device, problem).launches) {
+      if (!seen.insert(launch.kernel).second) continue;
+      EXPECT_TRUE(Compiles(launch.kernel, {"-cl-std=CL1.1", "-target", "spir64", "-fsyntax-only"}))
+          << NameOf(types);
+    }
   }
 }
 
@@ -168,8 +223,10 @@ TEST_F(Offline, TensorCoreKernelsAssemble) {
   if (std::string_view(PTXAS).empty() || std::string_view(LIBCLC).empty()) {
     GTEST_SKIP() << "ptxas or libclc is not installed";
   }
+  // NVIDIA's own compiler also gets the portable kernels.
+  const Tier lowest = NvidiasCompiler() ? Tier::kReference : Tier::kVendorInstructions;
   for (const int architecture : {75, 80, 89, 90}) {
-    ForKernels(test::NvidiaGpu(architecture), Tier::kVendorInstructions, architecture == 90 ? 4 : 2,
+    ForKernels(test::NvidiaGpu(architecture), lowest, architecture == 90 ? 4 : 2,
                [&](const Launch& launch) { return Assembles(launch, architecture); });
   }
 }
