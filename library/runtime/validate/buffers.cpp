@@ -41,7 +41,7 @@ int AlignmentOf(std::uintptr_t address) {
 }
 
 // A handle may be freed and come back as another buffer, so nothing about it can be remembered.
-Memory Inspect(cl_context context, const BufferUse& use, Access access) {
+MemoryFacts Inspect(cl_context context, const BufferUse& use, Access access) {
   if (use.buffer == nullptr) Reject(use, "is null");
   if (Ask<cl_context>(use, CL_MEM_CONTEXT) != context) {
     Reject(use, "belongs to another context than the queue");
@@ -49,7 +49,7 @@ Memory Inspect(cl_context context, const BufferUse& use, Access access) {
   if (Ask<cl_mem_object_type>(use, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER) {
     Reject(use, "is an image or a pipe");
   }
-  Memory memory{Ask<std::size_t>(use, CL_MEM_SIZE), kAllocationAlignment};
+  MemoryFacts memory{Ask<std::size_t>(use, CL_MEM_SIZE), kAllocationAlignment};
   const auto flags = Ask<cl_mem_flags>(use, CL_MEM_FLAGS);
   if ((flags & CL_MEM_WRITE_ONLY) != 0 && access.reads) {
     Reject(use, "is CL_MEM_WRITE_ONLY, but the call reads it");
@@ -64,7 +64,7 @@ Memory Inspect(cl_context context, const BufferUse& use, Access access) {
 }
 
 // No driver tells the size or the flags of shared virtual memory.
-Memory InspectSvm(const BufferUse& use) {
+MemoryFacts InspectSvm(const BufferUse& use) {
   if (use.buffer != nullptr) Reject(use, "is given, and so is a pointer to shared virtual memory");
   return {use.svm.bytes > 0 ? use.svm.bytes : SIZE_MAX,
           AlignmentOf(reinterpret_cast<std::uintptr_t>(use.svm.pointer))};
@@ -92,8 +92,8 @@ const char* KindOfMemory(const BufferUse& use) {
 
 }  // namespace
 
-Memory CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access) {
-  const Memory memory =
+MemoryFacts CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access) {
+  const MemoryFacts memory =
       use.svm.pointer != nullptr ? InspectSvm(use) : Inspect(context, use, access);
   const int element_size = autogemm::SizeOf(type);
   if (memory.bytes < static_cast<std::uint64_t>(use.elements * element_size)) {
@@ -127,7 +127,8 @@ void CheckBuffers(cl_context context, Request& request, bool allow_null) {
 
 std::int64_t CheckWorkspace(cl_context context, cl_mem workspace, const Request& request) {
   const BufferUse own{&kRoleWorkspace, workspace};
-  const Memory memory = CheckBuffer(context, own, DataType::kInt8, {.reads = true, .writes = true});
+  const MemoryFacts memory =
+      CheckBuffer(context, own, DataType::kInt8, {.reads = true, .writes = true});
   if (memory.alignment < kAllocationAlignment) {
     RejectAsMisaligned(own, memory.alignment, kAllocationAlignment);
   }

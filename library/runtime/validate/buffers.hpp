@@ -13,14 +13,14 @@ struct Access {
   bool writes = false;
 };
 
-struct Memory {
+struct MemoryFacts {
   std::size_t bytes = 0;
   int alignment = 1;
 };
 
 // Each throws clgemm::Error, naming the caller's argument and the numbers.
 
-Memory CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access);
+MemoryFacts CheckBuffer(cl_context context, const BufferUse& use, DataType type, Access access);
 
 /// Checks the operands' buffers, and notes their alignment in the request's problem. With
 /// `allow_null`, for calls that enqueue nothing, a null buffer passes as an ordinary one.
