@@ -135,8 +135,7 @@ class Offline : public testing::Test {
     for (const Family* family : Families()) {
       if (family->GetTier() < lowest) continue;
       for (int found = 0, attempt = 0; found < count && attempt < 20 * count; ++attempt) {
-        // The later attempts are for families that take only mixed inputs.
-        Problem problem = attempt < 10 * count ? sampler_.Problem(device) : sampler_.MixedProblem();
+        Problem problem = attempt % 3 == 2 ? sampler_.MixedProblem() : sampler_.Problem(device);
         if (found % 2 == 1) problem = sampler_.Extended(problem);
         const std::optional<Variant> variant = sampler_.Variant(*family, device, problem);
         if (!variant) continue;
