@@ -48,6 +48,8 @@
 #endif
 
 #define UNROLL _Pragma("unroll")
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLL_BY(count) PRAGMA(unroll count)
 // Mesa aborts on a loop that has this hint.
 #if IS_MESA
 #define NO_UNROLL

@@ -10,6 +10,7 @@
 // and if the runs of a block have their own scales:
 //
 //   PART_SCALES(words)          16 signed bytes, from the uint4 at PART_SCALES_AT
+//   PART_SCALES_ARE_BYTES       if they lie there as they are, so that one can be read alone
 //   PART_SCALE_OF(run)          the one of those that also multiplies a run
 //   PART_MIN_OF(run)            the one that is subtracted, times the half after SCALE_AT
 //
@@ -82,7 +83,9 @@ ALWAYS_INLINE void DecodeRun(float* weights, const WEIGHT_SPACE uchar* line,
   const WEIGHT_SPACE uchar* block = line + (size_t)(run_of_line / BLOCK_RUNS) * BLOCK_BYTES;
   const uint run = run_of_line % BLOCK_RUNS;
   float scale = HALF_OF_BLOCK(SCALE_AT);
-#ifdef PART_SCALES
+#ifdef PART_SCALES_ARE_BYTES
+  scale *= (float)(char)block[PART_SCALES_AT + PART_SCALE_OF(run)];
+#elif defined(PART_SCALES)
   const uint4 packed = BYTES_OF_BLOCK(PART_SCALES_AT);
   const uint4 parts = PART_SCALES(packed);
   scale *= SIGNED_BYTE_OF(parts, PART_SCALE_OF(run));

@@ -117,7 +117,8 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_decoding
       (const __global uchar*)(PICK_WIDE(a, b) + WEIGHTS_TO_ELEMENTS(work.k_begin)) +
       wide_ld * first_wide;
   Sources sources;
-  sources.wide = wide + wide_ld * WIDE_LINE;
+  sources.wide = wide + wide_ld * FIRST_LINE;
+  sources.wide_ld = wide_ld;
   sources.wide_lines = (int)PICK_WIDE(m, n) - first_wide;
   sources.narrow_ld = PICK_NARROW(A_ROW_STEP, B_COLUMN_STEP);
   sources.narrow_k_step = PICK_NARROW(A_K_STEP, B_K_STEP);
@@ -136,21 +137,19 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_decoding
   UNROLL
   for (int i = 0; i < SUMS; ++i) sums[i] = ZERO;
 
-  // The first rounds only start copies.
-  uint filling = 0;
+  // The first rounds only start copies. Loaders have a loop of their own, which saves registers.
+  const int decodes = LOADERS == 0 || warp < DECODERS / 32;
+  uint oldest = 0;
   NO_UNROLL
-  for (int depth = (1 - STAGES) * TILE_K; depth < work.k_length; depth += TILE_K) {
-    WAIT_FOR_COPIES(GREATER(STAGES - 2, 0));
-    barrier(CLK_LOCAL_MEM_FENCE);
-    FillStage(memory + filling * STAGE_VECTORS, &sources);
-    filling = filling == STAGES - 1 ? 0 : filling + 1;
-    if (STAGES == 1) {
-      WAIT_FOR_COPIES(0);
-      barrier(CLK_LOCAL_MEM_FENCE);
-    }
+  for (int depth = (1 - STAGES) * TILE_K; !decodes && depth < work.k_length; depth += TILE_K) {
+    oldest = TurnStages(memory, oldest, &sources, 1);
+  }
+  NO_UNROLL
+  for (int depth = (1 - STAGES) * TILE_K; decodes && depth < work.k_length; depth += TILE_K) {
+    oldest = TurnStages(memory, oldest, &sources, LOADERS == 0);
     if (depth < 0) continue;
 
-    const __local uint4* const stage = memory + filling * STAGE_VECTORS;
+    const __local uint4* const stage = memory + oldest * STAGE_VECTORS;
     const __local uchar* const span =
         (const __local uchar*)(stage + line * WIDE_PITCH) + k_warp * SPAN_BYTES;
     UNROLL
@@ -170,7 +169,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_decoding
 
   WAIT_FOR_COPIES(0);
   barrier(CLK_LOCAL_MEM_FENCE);
-  StageSums((__local acc_t*)memory, sums, k_warp, line);
+  if (decodes) StageSums((__local acc_t*)memory, sums, k_warp, line);
   const Output out = OUTPUT_OF_CALL;
   const Merge merge = MERGE_OF_CALL;
   StoreStagedTile(&out, (__local acc_t*)memory, work, merge);

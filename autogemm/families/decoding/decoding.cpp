@@ -21,7 +21,7 @@ constexpr int kDecodedSpan = 256;
 
 ParameterSpace DecodingParameters() {
   return {
-      {"tile_wide", {8, 16, 32, 64, 128}, 32, "lines of weights for a work-group"},
+      {"tile_wide", {8, 16, 32, 48, 64, 96, 112, 128}, 32, "lines of weights for a work-group"},
       {"tile_narrow", {1, 2, 4, 8, 16, 32, 64}, 8, "lines of the other input for a work-group"},
       {"warp_wide", {8, 16, 32}, 16, "lines of weights for 32 work-items"},
       {"k_warps", {1, 2, 4, 8}, 1, "sets of warps that share k, 256 steps at a time each"},
@@ -43,10 +43,15 @@ bool WeightsAreAligned(const Problem& problem) {
          SpanBytes(problem) % kMaxAlignment == 0;
 }
 
+bool NarrowIsInVectors(const Problem& problem) {
+  const Side narrow = OtherSide(problem.WeightSide());
+  return IsKMajor(problem, narrow) && InputVectorBytes(problem, narrow) == kMaxAlignment;
+}
+
 struct DecodingConfig {
   int tile_wide, tile_narrow, warp_wide, k_warps, stages;
 
-  int Threads() const { return tile_wide / warp_wide * k_warps * 32; }
+  int Decoders() const { return tile_wide / warp_wide * k_warps * 32; }
   int TileK() const { return k_warps * kDecodedSpan; }
 
   // The rest are those of stages.cl.
@@ -104,26 +109,43 @@ class Decoding final : public TileFamily {
     return !RefusesInputs(device, problem);
   }
 
+  int NarrowSize() const { return on_tensor_cores_ ? 2 : 4; }  // In local memory.
+
+  // Work-items that only copy. So few would be slow with a narrow input that passes through their
+  // registers.
+  int Loaders(const DeviceTraits& device, const Problem& problem, const DecodingConfig& c) const {
+    const bool all_asynchronous = DecodesWithPtx(device) && NarrowIsInVectors(problem) &&
+                                  SizeOf(problem.InputType()) == NarrowSize();
+    if (!all_asynchronous || c.stages == 1) return 0;
+    return c.tile_narrow * NarrowSize() > 16 ? 128 : 64;
+  }
+
+  int Threads(const DeviceTraits& device, const Problem& problem, const DecodingConfig& c) const {
+    return c.Decoders() + Loaders(device, problem, c);
+  }
+
   int Registers(const DeviceTraits& device, const Problem& problem, const DecodingConfig& c) const {
     const int octets = c.warp_wide / 8;
     const int copies =
-        static_cast<int>(CeilDiv(std::int64_t{c.tile_wide} * c.LineVectors(problem), c.Threads()));
+        static_cast<int>(CeilDiv(std::int64_t{c.tile_wide} * c.LineVectors(problem), c.Decoders()));
+    const int for_each_copy = Loaders(device, problem, c) > 0 ? 0 : DecodesWithPtx(device) ? 2 : 4;
     return 48 + 18 * octets + octets * c.tile_narrow / (on_tensor_cores_ ? 4 : 1) +
-           copies * (DecodesWithPtx(device) ? 2 : 4);
+           copies * for_each_copy;
   }
 
   Refusal KernelRefuses(const DeviceTraits& device, const Problem& problem,
                         const Config& config) const override {
     const auto c = ConfigAs<DecodingConfig>(config);
     if (Refusal refusal = RefusesInputs(device, problem)) return refusal;
-    if (c.warp_wide > c.tile_wide) return "warp_wide must divide tile_wide";
+    if (c.tile_wide % c.warp_wide != 0) return "warp_wide must divide tile_wide";
     if (on_tensor_cores_ && c.warp_wide < 16) return "tensor cores take 16 lines of weights";
     // Its loops are unrolled, so they would take long to build and gain nothing.
     if (!on_tensor_cores_ && c.tile_narrow > 8)
       return "without tensor cores tile_narrow is at most 8";
     // Spilling a few still costs much less than decoding into scratch.
     constexpr int kSpilled = 24;
-    if (Registers(device, problem, c) > ProfileOf(device).RegisterLimit(c.Threads()) + kSpilled)
+    if (Registers(device, problem, c) >
+        ProfileOf(device).RegisterLimit(Threads(device, problem, c)) + kSpilled)
       return "it would spill registers";
     return std::nullopt;
   }
@@ -146,6 +168,7 @@ class Decoding final : public TileFamily {
       // On an H100, long runs of each line matter more than a third buffer.
       add(64, 16, 2, 2);
       add(32, 16, 4, 2);
+      add(112, 16, 2, 3);  // With its loaders, four warps for each scheduler.
       if (narrow >= 16) add(128, 16, 1, 4);
       if (narrow >= 16) add(128, 32, 2, 2);
       add(64, 16, 1, 1);  // Within the 48 KiB that the driver reports, whatever the types.
@@ -169,26 +192,28 @@ class Decoding final : public TileFamily {
 
     // Instructions for each weight, as counted in the machine code. Those that read the narrow
     // input serve every line of a work-item.
-    constexpr double kDecoding = 5.3;
+    const int loaders = Loaders(device, problem, c);
+    const double decoding = loaders > 0 ? 4.4 : 5.3;
     const double octets = c.warp_wide / 8.0;
     const double per_line = on_tensor_cores_ ? 0.05 + 0.1 / octets : 1 + 0.5 / octets;
-    const double slots = (kDecoding + per_line * c.tile_narrow) * c.tile_wide * c.TileK();
+    const double slots = (decoding + per_line * c.tile_narrow) * c.tile_wide * c.TileK();
     const FixedCycles& fixed = ProfileOf(device).latencies.through_local_memory;
-    const double own_cycles = 1.5 * slots / c.Threads();
+    const double own_cycles = 1.5 * slots / c.Decoders();
     const double memory_cycles = 1.7 * fixed.step_latency;
     return {.m = m,
             .n = n,
             .k = c.TileK(),
             .stages = c.stages,
-            .threads = c.Threads(),
-            .local_bytes = std::max(c.stages * c.StageBytes(problem, on_tensor_cores_ ? 2 : 4),
-                                    staged + kMaxAlignment),
+            .threads = c.Decoders() + loaders,
+            .helper_warps = loaders / 32,
+            .local_bytes =
+                std::max(c.stages * c.StageBytes(problem, NarrowSize()), staged + kMaxAlignment),
             .registers = Registers(device, problem, c),
             .step_cycles = slots / MultiplyAddsPerCycle(device, DataType::kFloat),
             .step_latency = DecodesWithPtx(device) && c.stages > 1
                                 ? std::max(own_cycles, memory_cycles / (c.stages - 1))
                                 : own_cycles + memory_cycles,
-            .tile_cycles = fixed.tile * c.Threads() / 128,
+            .tile_cycles = fixed.tile * c.Decoders() / 128,
             .tile_latency = memory_cycles + fixed.tile_latency,
             .setup_cycles = fixed.setup};
   }
@@ -199,7 +224,6 @@ class Decoding final : public TileFamily {
                     Plan& /*plan*/) const override {
     const auto c = ConfigAs<DecodingConfig>(config);
     const Problem& problem = job.problem;
-    const Side narrow = OtherSide(problem.WeightSide());
     return LaunchOverTiles(
         GemmKernel(on_tensor_cores_ ? kDecodingMmaKernel : kDecodingKernel, problem,
                    {{"ARCHITECTURE", DecodesWithPtx(device) ? device.ptx_architecture : 0},
@@ -213,8 +237,8 @@ class Decoding final : public TileFamily {
                     {"STAGES", c.stages},
                     {"SPAN_BYTES", SpanBytes(problem)},
                     {"WIDE_IS_ALIGNED", WeightsAreAligned(problem)},
-                    {"NARROW_IN_VECTORS", IsKMajor(problem, narrow) &&
-                                              InputVectorBytes(problem, narrow) == kMaxAlignment},
+                    {"NARROW_IN_VECTORS", NarrowIsInVectors(problem)},
+                    {"LOADERS", Loaders(device, problem, c)},
                     {"C_BYTES", SizeOf(problem.c.type)}},
                    DecodesWithPtx(device)),
         job);

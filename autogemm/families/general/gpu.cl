@@ -21,9 +21,6 @@
 #include "parts/epilogue/store_vectors.cl"
 #include "parts/schedule/work.cl"
 
-#define PRAGMA(text) _Pragma(#text)
-#define UNROLL_BY(count) PRAGMA(unroll count)
-
 // Tensor cores take narrow inputs several to a word. Otherwise a word is one accumulator.
 #if USE_PTX && INPUT_SIZE < 4
 typedef uint word_t;

@@ -35,9 +35,6 @@
 #define GROUP_SIZE __attribute__((reqd_work_group_size(THREADS, 1, 1)))
 #endif
 
-#define PRAGMA(text) _Pragma(#text)
-#define UNROLL_BY(count) PRAGMA(unroll count)
-
 // The work-item's position along m and n. Where they fit, 32 neighbours form an 8 x 4 block in
 // which pairs read the same address, which halves the cycles that local memory needs for them.
 ALWAYS_INLINE int2 FindPosition(const uint id) {

@@ -12,6 +12,7 @@
 
 #define PART_SCALES_AT 192
 #define PART_SCALES(words) (words)
+#define PART_SCALES_ARE_BYTES
 #define PART_SCALE_OF(run) (run)
 
 #define RUN_OF_QUARTER(quarter, i) ((quarter) / 2 * 8 | 2 * (i) | (quarter) % 2)

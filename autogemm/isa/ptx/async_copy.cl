@@ -17,6 +17,9 @@
       "l"((ulong)(source)), "r"(bytes)                                                        \
       : "memory")
 
+// A barrier for the work-group that warps may reach in different places, which OpenCL's forbids.
+#define MEET_FROM_ANY_BRANCH() asm volatile("barrier.sync 0;" ::: "memory")
+
 #define HAS_ASYNC_COPIES (ARCHITECTURE >= 80)
 #if HAS_ASYNC_COPIES
 #define COMMIT_COPIES() asm volatile("cp.async.commit_group;" ::: "memory")
