@@ -62,6 +62,8 @@ typedef uint word_t;
 #define STORE_BATCH (A_OCTETS * 2)
 #endif
 #include "parts/epilogue/staged_tile.cl"
+// After it, which sets STORE_BATCH.
+#include "parts/epilogue/prefetch.cl"
 
 ALWAYS_INLINE word_t WordOfA(const word_t* words, const int octet, const int h) {
 #if IS_COMPLEX
@@ -144,6 +146,12 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE
     BEGIN_COPIES(stage * STAGE_BYTES);
   }
 
+  const Output out = OUTPUT_OF_CALL;
+  // Smaller tiles share a compute unit with enough others, and lose by it.
+  if (TILE_M * TILE_N >= 128 * 64 && !IsZero(beta)) {
+    PrefetchOutput(&out, work.row, work.column, TILE_N, (uint)get_local_id(0), THREADS);
+  }
+
   const uint warp = (uint)get_local_id(0) % THREADS / WARP_SIZE;
   const int warp_row = (int)(warp % WARPS_M) * WARP_M;
   const int warp_column = (int)(warp / WARPS_M % WARPS_N) * WARP_N;
@@ -188,7 +196,6 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE
     BEGIN_COPIES(filling);
   }
 
-  const Output out = OUTPUT_OF_CALL;
 #if STAGED
   __local acc_t* const staged = (__local acc_t*)memory;
   barrier(CLK_LOCAL_MEM_FENCE);
