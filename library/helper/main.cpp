@@ -87,7 +87,8 @@ class Helper {
       HelperJob job = DecodeJob(text);
       PlanRung(kernels.GetCompiler().Device(), job.problem, job.rung);
       const KernelList built = kernels.For(job.rung.plans, PastFailures::kBelieve);
-      if (job.prove) Prove(kernels, job.rung, built, PastFailures::kBelieve);
+      if (job.prove)
+        Prove(kernels, job.rung, built, PastFailures::kBelieve, {kernels.Place().device, false});
       return true;
     } catch (const std::exception&) {
       return false;  // The cache has the refusal or the verdict, and the library finds it there.

@@ -227,11 +227,14 @@ std::shared_ptr<const Executable> Descent::Build() {
       IsLastChance()
           ? nullptr
           : GuardAgainstCrashes(device.compiler, device.backlog, order, longest_wait, settings_);
+  // Only for general kernels, of which there are few: each context takes much of a GPU's memory.
+  ProofContext context(ladders_.kernels.Place().device,
+                       /*early=*/demands_.interim && settings_.prove && !order->settled);
   const KernelList kernels = ladders_.kernels.For(rung.plans, past);
   // A kernel that spills is only slow, so it costs one rung and never the whole ladder.
   const bool minds_spills = step_ == ladder_->steps.begin() && !demands_.interim && !IsLastChance();
   CheckKernelLimits(ladders_.kernels, rung, kernels, minds_spills);
-  if (settings_.prove) Prove(ladders_.kernels, rung, kernels, past);
+  if (settings_.prove) Prove(ladders_.kernels, rung, kernels, past, std::move(context));
   order->loaded = true;
   if (!order->settled.exchange(true)) ++device.backlog.arrivals;
   return std::make_shared<const Executable>(

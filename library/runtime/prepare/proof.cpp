@@ -30,9 +30,10 @@ KernelList Distinct(const KernelList& kernels) {
 class ProvingGround {
  public:
   // `kernels` has one for each of `specs`.
-  ProvingGround(Kernels& source, std::vector<autogemm::KernelSpec> specs, KernelList kernels)
+  ProvingGround(Kernels& source, std::vector<autogemm::KernelSpec> specs, KernelList kernels,
+                ProofContext& context)
       : specs_(std::move(specs)), kernels_(std::move(kernels)) {
-    if (!source.HasPrivateContext() && MoveToPrivateContext(source)) return;
+    if (!source.HasPrivateContext() && MoveToPrivateContext(source, context)) return;
     context_ = opencl::Retain(source.Place().context);
     queue_ = opencl::CreateQueue(context_.get(), source.Place().device);
   }
@@ -100,9 +101,9 @@ class ProvingGround {
   }
 
   // The binaries that were just built are loaded again; nothing is compiled twice.
-  bool MoveToPrivateContext(Kernels& source) {
+  bool MoveToPrivateContext(Kernels& source, ProofContext& context) {
     try {
-      context_ = opencl::CreateContext(source.Place().device);
+      context_ = context.Take();
       const opencl::Place place{context_.get(), source.Place().device};
       KernelList copies;
       for (std::size_t index = 0; index < specs_.size(); ++index) {
@@ -125,9 +126,11 @@ class ProvingGround {
   KernelList kernels_;
 };
 
-std::optional<std::string> FindFault(Kernels& source, const select::Rung& rung, PastFailures past) {
+std::optional<std::string> FindFault(Kernels& source, const select::Rung& rung, PastFailures past,
+                                     ProofContext& context) {
   const select::Rung proof = ProofOf(source.GetCompiler().Device(), rung);
-  const ProvingGround ground(source, proof.Kernels(), Distinct(source.For(proof.plans, past)));
+  const ProvingGround ground(source, proof.Kernels(), Distinct(source.For(proof.plans, past)),
+                             context);
   for (std::size_t index = 0; index < proof.plans.size(); ++index) {
     const Problem& problem = proof.blocks[index];
     const auto pose = [&](bool reads_c, bool graded) {
@@ -173,9 +176,10 @@ void ProveOnce(Kernels& kernels, std::span<const autogemm::KernelSpec> specs,
 
 }  // namespace
 
-void Prove(Kernels& kernels, const select::Rung& rung, const KernelList& built, PastFailures past) {
+void Prove(Kernels& kernels, const select::Rung& rung, const KernelList& built, PastFailures past,
+           ProofContext context) {
   ProveOnce(
-      kernels, rung.Kernels(), built, past, [&] { return FindFault(kernels, rung, past); },
+      kernels, rung.Kernels(), built, past, [&] { return FindFault(kernels, rung, past, context); },
       [&] {
         return fmt::format("{} for {}", ToString(rung.variant), Describe(rung.blocks.front()));
       });
@@ -185,7 +189,8 @@ void ProveByExamples(Kernels& kernels, const autogemm::KernelSpec& spec,
                      const std::shared_ptr<CompiledKernel>& built, PastFailures past, DataType type,
                      const std::function<std::vector<Example>()>& examples) {
   const auto find_fault = [&]() -> std::optional<std::string> {
-    const ProvingGround ground(kernels, {spec}, {built});
+    ProofContext context(kernels.Place().device, false);
+    const ProvingGround ground(kernels, {spec}, {built}, context);
     for (const Example& example : examples()) {
       if (auto fault = ground.FindFault(example, type)) return fault;
     }
