@@ -1,6 +1,8 @@
 // The strategy that clblas-tune runs. test/tuner/replay_test.cpp compares it with others.
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <set>
 
 #include "library/tuner/search/strategy.hpp"
 
@@ -44,6 +46,21 @@ void AddNeighbours(Scoreboard& scoreboard, Candidate& parent) {
   }
 }
 
+// The fastest candidate whose neighbours are still to come. Those that differ from an earlier one
+// only in what the model ignores come last: their neighbours would cost builds and lose again.
+Candidate* RunnerUp(const Row& row) {
+  std::set<double> estimates;
+  for (const Candidate* candidate : row.timed) {
+    if (candidate->expanded) estimates.insert(candidate->estimate);
+  }
+  std::vector<Candidate*> ranking = row.Ranking();
+  std::erase_if(ranking, std::mem_fn(&Candidate::expanded));
+  const auto next = std::ranges::min_element(ranking, {}, [&](const Candidate* candidate) {
+    return estimates.contains(candidate->estimate);
+  });
+  return next == ranking.end() ? nullptr : *next;
+}
+
 class Greedy final : public Strategy {
  public:
   void Propose(Scoreboard& scoreboard, Row& row) override {
@@ -55,12 +72,16 @@ class Greedy final : public Strategy {
       AddNeighbours(scoreboard, *row.leader);
       OfferLeaderToNearRows(scoreboard, row);
     }
-    // With nothing left to try round the leader, the runners-up follow.
-    while (std::ranges::none_of(row.untimed, &Candidate::Usable)) {
-      const std::vector<Candidate*> ranking = row.Ranking();
-      const auto next = std::ranges::find(ranking, false, &Candidate::expanded);
-      if (next == ranking.end()) return;
-      AddNeighbours(scoreboard, **next);
+    // A runner-up follows once nothing that waits to be tried is expected to beat it.
+    const auto may_be_beaten = [&](const Candidate& timed) {
+      return std::ranges::any_of(row.untimed, [&](const Candidate* candidate) {
+        return candidate->Usable() && Rank(*candidate) < timed.seconds;
+      });
+    };
+    while (row.leader != nullptr && !may_be_beaten(*row.leader)) {
+      Candidate* next = RunnerUp(row);
+      if (next == nullptr || may_be_beaten(*next)) return;
+      AddNeighbours(scoreboard, *next);
     }
   }
 
