@@ -245,8 +245,10 @@ TEST_F(Commands, ReportWritesOneFileThatIsAlsoADatabase) {
                          "--type",   "float",
                          "--budget", "2s",
                          "--shapes", Write("shapes.txt", "24 16 32 NN\n"),
-                         "--device", SharedDevice().traits.name};
+                         "--device", SharedDevice().traits.name,
+                         "--json"};
   const ToolRun run = Run(command);
+  ASSERT_TRUE(Mentions(run.output, "\"file\": " + nlohmann::json(path).dump()));
   const std::string text = Contents(path);
   const nlohmann::json report = nlohmann::json::parse(text)["report"];
   EXPECT_EQ(report["doctor"]["checks"].back()["status"], "ok") << run.output;

@@ -13,11 +13,11 @@ namespace {
 
 class JournalTest : public testing::Test {
  protected:
-  std::size_t Unfinished() const { return Journal(path_, space_).Unfinished().size(); }
+  std::size_t Unfinished() const { return Journal(path_, device_).Unfinished().size(); }
 
   test::ScopedFolder folder_;
   std::string path_ = folder_.Path("new/journal");
-  Space space_{test::NvidiaGpu(90), 1 << 30};
+  autogemm::DeviceTraits device_ = test::NvidiaGpu(90);
   Result timing_{
       {Task::kTime,
        {DataType::kFloat, MathMode::kSplit, Transpose::kYes, Transpose::kNo, {5, 6, 7, 8}},
@@ -28,12 +28,12 @@ class JournalTest : public testing::Test {
 };
 
 TEST_F(JournalTest, KeepsTimingsAndFailuresAcrossSeveralKills) {
-  Journal(path_, space_).Add(timing_, 1);
+  Journal(path_, device_).Add(timing_, 1);
   platform::AppendToFile(path_, R"({"task":"time","type":"flo)");
-  Journal(path_, space_)
+  Journal(path_, device_)
       .Add({timing_.request, {.status = Status::kCrashed, .detail = "a\n\"b\" \xFF"}}, 2);
 
-  const Journal journal(path_, space_);
+  const Journal journal(path_, device_);
   ASSERT_EQ(journal.Unfinished().size(), 2U);
   EXPECT_EQ(journal.Unfinished()[0].request.key, timing_.request.key);
   EXPECT_EQ(journal.Unfinished()[0].request.variant, timing_.request.variant);
@@ -44,27 +44,25 @@ TEST_F(JournalTest, KeepsTimingsAndFailuresAcrossSeveralKills) {
 }
 
 TEST_F(JournalTest, AFinishedRunIsNotTakenUp) {
-  Journal journal(path_, space_);
+  Journal journal(path_, device_);
   journal.Add(timing_, 1);
   journal.Close();
   EXPECT_EQ(Unfinished(), 0U);
 }
 
 TEST_F(JournalTest, StartingAfreshKeepsOnlyWhatFollows) {
-  Journal(path_, space_).Add(timing_, 1);
-  Journal journal(path_, space_);
-  journal.StartAfresh();
+  Journal(path_, device_).Add(timing_, 1);
+  Journal journal(path_, device_, /*afresh=*/true);
   EXPECT_TRUE(journal.Unfinished().empty());
   journal.Add(timing_, 1);
   EXPECT_EQ(Unfinished(), 1U);
 }
 
 TEST_F(JournalTest, AnotherDriversResultsDoNotCount) {
-  Journal(path_, space_).Add(timing_, 1);
-  autogemm::DeviceTraits updated = space_.Device();
+  Journal(path_, device_).Add(timing_, 1);
+  autogemm::DeviceTraits updated = device_;
   updated.driver_version = "next";
-  const Space other(updated, 1 << 30);
-  EXPECT_TRUE(Journal(path_, other).Unfinished().empty());
+  EXPECT_TRUE(Journal(path_, updated).Unfinished().empty());
   EXPECT_EQ(Unfinished(), 1U);
 }
 

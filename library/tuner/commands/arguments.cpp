@@ -1,5 +1,5 @@
 // The meaning of the arguments that several commands share.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -95,9 +95,7 @@ WorkloadRequest WorkloadRequestOf(const Arguments& arguments) {
 }
 
 testbed::Product ProductOf(const Arguments& arguments) {
-  std::string line;
-  for (const std::string& word : arguments.problem) line += word + " ";
-  ListedShape row = ParseRow(line);
+  ListedShape row = ParseRow(fmt::to_string(fmt::join(arguments.problem, " ")));
   const std::vector<autogemm::InputTypes> types = TypesOf(arguments);
   const std::vector<MathMode> modes = ModesOf(arguments);
   if (types.size() + row.type.has_value() > 1 || modes.size() + row.mode.has_value() > 1) {

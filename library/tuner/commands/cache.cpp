@@ -59,27 +59,26 @@ std::vector<std::string> PrepareAll(const opencl::Device& device, const CallCoun
 
 int ShowCache(const Arguments& arguments) {
   const cache::DiskCache cache = cache::DiskCache::FromEnvironment();
-  Table table{{"kind", "bytes", "hours unused", "label"}};
-  if (arguments.json) table.columns.emplace_back("path");
+  Json table = Json::array();
   std::int64_t bytes = 0;
   for (const cache::Item& item : cache.List()) {
     bytes += item.bytes;
-    table.rows.push_back({Describe(item), item.bytes, item.age.count() / 3600,
-                          item.label.empty() ? item.path : item.label, item.path});
+    table.push_back({{"kind", Describe(item)},
+                     {"bytes", item.bytes},
+                     {"hours_unused", item.age.count() / 3600},
+                     {"label", item.label.empty() ? item.path : item.label}});
+    if (arguments.json) table.back()["path"] = item.path;
   }
   if (!cache.Notice().empty()) PrintError(cache.Notice());
-  if (arguments.json) {
-    Print(Dump({{"folder", cache.Folder()},
-                {"enabled", cache.Enabled()},
-                {"bytes", bytes},
-                {"limit_bytes", cache.LimitBytes()},
-                {"items", table}}));
-    return kSuccess;
-  }
-  if (!table.rows.empty()) Print(ToText(table));
-  Print(fmt::format("{}: {}, {:.1f} of {:.0f} MiB", cache.Folder(),
-                    Counted(std::ssize(table.rows), "file"), static_cast<double>(bytes) / 0x1p20,
-                    static_cast<double>(cache.LimitBytes()) / 0x1p20));
+  Print(arguments.json
+            ? Dump({{"folder", cache.Folder()},
+                    {"enabled", cache.Enabled()},
+                    {"bytes", bytes},
+                    {"limit_bytes", cache.LimitBytes()},
+                    {"items", table}})
+            : fmt::format("{}{}: {}, {:.1f} of {} MiB", TableText(table), cache.Folder(),
+                          Counted(std::ssize(table), "file"), static_cast<double>(bytes) / 0x1p20,
+                          cache.LimitBytes() >> 20));
   return kSuccess;
 }
 

@@ -11,7 +11,6 @@ namespace clgemm::tuner {
 namespace {
 
 constexpr int kMostJobs = 256;
-constexpr const char* kJsonHelp = "Print the result as JSON";
 constexpr const char* kFooter = R"(Examples:
   clblas-tune                                  tune float on the best device
   clblas-tune --type half,double --budget 5m
@@ -22,184 +21,125 @@ Exit codes: 0 success, 1 failure, 2 bad usage or input, 3 no device, 130 interru
 
 using Command = int (*)(const Arguments&);
 
-class CommandLine {
- public:
-  CommandLine() {
-    app_.set_version_flag("--version", std::string("clblas-tune ") + Version());
-    app_.require_subcommand(0, 1);  // Commands inherit the limit.
-    DefineTuning(app_);
-    DefineTuning(Add(app_, "tune", "Tune; the same as giving no command", Tune));
-    Add(app_, "devices", "List the OpenCL devices", ShowDevices);
-    DefineInspection();
-    DefineReport(Add(app_, "report", "Check, tune and benchmark a device, into one file to send us",
-                     ReportDevice));
-    DefineDatabase(Add(app_, "database", "Show, validate or merge databases", ShowDatabase));
-    CLI::App& cache =
-        Add(app_, "cache", "Show, fill or clear the cache of built kernels", ShowCache);
-    Add(cache, "show", "List its files", ShowCache);
-    AddWorkload(Add(cache, "fill", "Build and prove what Gemm runs for a workload", FillCache));
-    Add(cache, "clear", "Remove its files", ClearCache);
-    const auto serve = [](const Arguments& arguments) { return ServeRequests(arguments.device); };
-    AddDevice(*Add(app_, "worker", "", serve).group(""));
-    app_.add_flag("--json", arguments_.json, kJsonHelp);
-    app_.footer(kFooter);
+// An option that may be repeated. What was given before a command's name still counts.
+CLI::Option* AddList(CLI::App& app, const char* name, std::vector<std::string>& list,
+                     const char* description) {
+  const auto append = [&list](const std::vector<std::string>& values) {
+    list.insert(list.end(), values.begin(), values.end());
+  };
+  return app.add_option_function<std::vector<std::string>>(name, append, description)
+      ->allow_extra_args(false);
+}
+
+void AddDuration(CLI::App& app, const std::string& name, double& seconds, const char* description) {
+  const auto parse = [&seconds, long_name = name.substr(name.find("--"))](const std::string& text) {
+    seconds = ParseDuration(long_name, text);
+  };
+  app.add_option_function<std::string>(name, parse, description)->type_name("TIME");
+}
+
+// Gives a command --json and those of the options here whose long names are in `wanted`.
+void AddOptions(CLI::App& app, Arguments& arguments, std::string_view wanted) {
+  app.add_option("-d,--device", arguments.device,
+                 "An index, or part of a name (default: the best)");
+  AddList(app, "-t,--type,--types", arguments.types,
+          "float, double, complex-float, complex-double, half, bfloat16, int8, all of those, "
+          "e4m3, e5m2, or a pair such as q4_k+float")
+      ->delimiter(',');
+  AddList(app, "-m,--mode,--modes", arguments.modes, "fp32, split, tf32, emulated or all")
+      ->delimiter(',');
+  AddList(app, "-s,--shapes", arguments.shape_files,
+          "A list of shapes, a record of CLGEMM_RECORD, or builtin; may be repeated")
+      ->type_name("FILE");
+  AddDuration(app, "-b,--budget", arguments.budget,
+              "Such as 90s or 5m (default, for each type: 60s, on a CPU 120s)");
+  app.add_option("--database", arguments.database, "A file in place of the user's database");
+  app.add_flag("--shipped", arguments.shipped, "The databases built into the library");
+  app.add_option("--variant", arguments.variant, "Such as \"tiled tile_m=128\" (default: Gemm's)");
+  app.add_option("--report", arguments.report, "An HTML file to write, with charts");
+  app.add_option("--journal", arguments.journal, "A file that keeps every timing, as JSON lines");
+  app.add_option("--seed", arguments.seed, "Of the order in which shapes take turns");
+  app.add_option("-j,--jobs", arguments.jobs, "Builds at once (default: one for each core)")
+      ->check(CLI::Range(1, kMostJobs));
+  AddDuration(app, "--timeout", arguments.timeout, "After which a candidate has hung");
+  app.add_flag("-v,--verbose", arguments.verbose, "Show what drivers print");
+  app.add_flag("-q,--quiet", arguments.quiet, "Show no progress and no closing table");
+  for (CLI::Option* option : app.get_options()) {
+    const bool is_wanted = wanted.find(option->get_lnames()[0]) != std::string_view::npos;
+    if (!is_wanted && option != app.get_help_ptr()) app.remove_option(option);
   }
+  app.add_flag("--json", arguments.json, "Print the result as JSON");
+}
 
-  int Run(const std::vector<std::string>& words) {
-    try {
-      // CLI11 wants them in reverse, and without the program's name.
-      app_.parse(std::vector(words.rbegin(), words.rend() - 1));
-    } catch (const CLI::ParseError& error) {
-      return app_.exit(error) == 0 ? kSuccess : kBadUsage;
-    }
-    // Selection, in this process and in its workers, then reads the file that was named.
-    if (!arguments_.database.empty()) platform::SetEnv("CLGEMM_DATABASE", arguments_.database);
-    return command_(arguments_);
+void AddClblasFlags(CLI::App& app, Arguments& arguments) {
+  app.option_defaults()->group("Flags of clBLAS's tuner");
+  app.add_flag("--gemm")->description("Accepted; GEMM is all there is");
+  for (const auto& [flag, type] : {std::pair{"--float", "float"},
+                                   {"--double", "double"},
+                                   {"--complex", "complex-float"},
+                                   {"--double-complex", "complex-double"}}) {
+    const auto choose = [&arguments, name = type] { arguments.types.emplace_back(name); };
+    app.add_flag_callback(flag, choose, std::string("The same as --type ") + type);
   }
+  app.add_flag("--fast", arguments.fast, "A quarter of the default budget");
+  app.add_flag("--rebuild", arguments.rebuild, "Do not resume a run that was cut short");
+  app.add_flag("--store-kernels", arguments.store_kernels, "Then fill the cache for the winners");
+  app.option_defaults()->group("Options");
+}
 
- private:
-  CLI::App& Add(CLI::App& parent, const char* name, const char* description, Command command) {
-    CLI::App* app = parent.add_subcommand(name, description);
-    app->preparse_callback([this, command](std::size_t /*words_left*/) { command_ = command; });
-    app->add_flag("--json", arguments_.json, kJsonHelp);
-    return *app;
-  }
+// Parsing then fills in `arguments`, and sets `chosen` if a command is named.
+void AddCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
+  const auto add = [&](CLI::App* parent, const char* name, const char* description, Command command,
+                       const std::string& options = "") {
+    CLI::App* added = parent->add_subcommand(name, description);
+    added->preparse_callback([&chosen, command](std::size_t /*words_left*/) { chosen = command; });
+    AddOptions(*added, arguments, options);
+    return added;
+  };
+  const std::string problem = "device type mode database";
+  const std::string workload = problem + " shapes jobs";
+  const std::string tuning = workload + " budget report journal seed timeout verbose quiet";
+  AddOptions(app, arguments, tuning);
+  AddClblasFlags(app, arguments);
+  AddClblasFlags(*add(&app, "tune", "Tune; the same as giving no command", Tune, tuning),
+                 arguments);
+  add(&app, "devices", "List the OpenCL devices", ShowDevices);
 
-  // An option that may be repeated. What was given before a command's name still counts.
-  static CLI::Option* AddList(CLI::App& app, const char* name, std::vector<std::string>& list,
-                              const char* type, const char* description) {
-    const auto append = [&list](const std::vector<std::string>& values) {
-      list.insert(list.end(), values.begin(), values.end());
-    };
-    return app.add_option_function<std::vector<std::string>>(name, append, description)
-        ->allow_extra_args(false)
-        ->type_name(type);
-  }
+  constexpr const char* kRow = "A row of a shape list, such as: 512 64 256 NT half";
+  add(&app, "explain", "Show the entry, its file and the ladder for a problem", ExplainProblem,
+      problem)
+      ->add_option("problem", arguments.problem, kRow)
+      ->required();
+  add(&app, "emit", "Print the source that a problem runs", EmitSources, problem + " variant")
+      ->add_option("problem", arguments.problem, kRow)
+      ->required();
+  CLI::App* doctor = add(&app, "doctor", "Build and check each family and type on each device",
+                         Doctor, "device type jobs timeout verbose");
+  doctor->get_option("--device")->description("An index, or part of a name (default: all)");
+  add(&app, "report", "Check, tune and benchmark a device, into one file to send us", ReportDevice,
+      "device type shapes budget")
+      ->add_option("file", arguments.report, "Such as my-gpu.json")
+      ->required();
 
-  static void AddText(CLI::App& app, const char* name, std::string& text, const char* type,
-                      const char* description) {
-    app.add_option(name, text, description)->type_name(type);
-  }
+  CLI::App* database = add(&app, "database", "Show, validate or merge databases", ShowDatabase);
+  CLI::App* show =
+      add(database, "show", "List the entries", ShowDatabase, "device type database shipped");
+  show->get_option("--device")->description("Part of a name (default: all)");
+  show->add_option("files", arguments.files, "Default: the user's database");
+  add(database, "validate", "Say what Gemm would skip, and why", ValidateDatabases,
+      "database shipped")
+      ->add_option("files", arguments.files, "Default: the user's database");
+  add(database, "merge", "Add files' entries; the faster of two stays", MergeDatabases, "database")
+      ->add_option("files", arguments.files, "Databases to take entries from")
+      ->required();
 
-  void AddDevice(CLI::App& app,
-                 const char* description = "An index, or part of a name (default: the best)") {
-    AddText(app, "-d,--device", arguments_.device, "DEVICE", description);
-  }
-
-  void AddDatabase(CLI::App& app) {
-    AddText(app, "--database", arguments_.database, "FILE", "In place of the user's database");
-  }
-
-  void AddTypes(CLI::App& app) {
-    AddList(app, "-t,--type,--types", arguments_.types, "TYPES",
-            "float, double, complex-float, complex-double, half, bfloat16, int8, all of those, "
-            "e4m3, e5m2, or a pair such as q4_k+float")
-        ->delimiter(',');
-  }
-
-  void AddProblemKind(CLI::App& app) {
-    AddDevice(app);
-    AddTypes(app);
-    AddList(app, "-m,--mode,--modes", arguments_.modes, "MODES",
-            "fp32, split, tf32, emulated or all")
-        ->delimiter(',');
-    AddDatabase(app);
-  }
-
-  void AddJobs(CLI::App& app) {
-    app.add_option("-j,--jobs", arguments_.jobs, "Builds at once (default: one for each core)")
-        ->check(CLI::Range(1, kMostJobs));
-  }
-
-  void AddWorkload(CLI::App& app) {
-    AddProblemKind(app);
-    AddList(app, "-s,--shapes", arguments_.shape_files, "FILE",
-            "A list of shapes, a record of CLGEMM_RECORD, or builtin; may be repeated");
-    AddJobs(app);
-  }
-
-  void AddWorkerOptions(CLI::App& app) {
-    AddText(app, "--timeout", arguments_.timeout, "TIME", "After which a candidate has hung");
-    app.add_flag("-v,--verbose", arguments_.verbose, "Show what drivers print");
-  }
-
-  void DefineTuning(CLI::App& app) {
-    AddWorkload(app);
-    AddText(app, "-b,--budget", arguments_.budget, "TIME",
-            "Such as 90s or 5m (default, for each type: 60s, on a CPU 120s)");
-    AddText(app, "--report", arguments_.report, "FILE", "Write an HTML page with charts");
-    AddText(app, "--journal", arguments_.journal, "FILE", "Keep every timing here, as JSON lines");
-    app.add_option("--seed", arguments_.seed, "Of the order in which shapes take turns");
-    AddWorkerOptions(app);
-    app.add_flag("-q,--quiet", arguments_.quiet, "Show no progress and no closing table");
-
-    app.option_defaults()->group("Flags of clBLAS's tuner");
-    app.add_flag("--gemm")->description("Accepted; GEMM is all there is");
-    for (const auto& [flag, type] : {std::pair{"--float", "float"},
-                                     {"--double", "double"},
-                                     {"--complex", "complex-float"},
-                                     {"--double-complex", "complex-double"}}) {
-      const auto choose = [this, name = type] { arguments_.types.emplace_back(name); };
-      app.add_flag_callback(flag, choose, std::string("The same as --type ") + type);
-    }
-    app.add_flag("--fast", arguments_.fast, "A quarter of the default budget");
-    app.add_flag("--rebuild", arguments_.rebuild, "Do not resume a run that was cut short");
-    app.add_flag("--store-kernels", arguments_.store_kernels,
-                 "Then fill the cache for the winners");
-    app.option_defaults()->group("Options");
-  }
-
-  void DefineInspection() {
-    constexpr const char* kProblem = "A row of a shape list, such as: 512 64 256 NT half";
-    CLI::App& explain = Add(
-        app_, "explain", "Show the entry, its file and the ladder for a problem", ExplainProblem);
-    CLI::App& emit = Add(app_, "emit", "Print the source that a problem runs", EmitSources);
-    emit.add_option("--variant", arguments_.variant,
-                    "Such as \"tiled tile_m=128\" (default: Gemm's)");
-    for (CLI::App* app : {&explain, &emit}) {
-      app->add_option("problem", arguments_.problem, kProblem)->required();
-      AddProblemKind(*app);
-    }
-
-    CLI::App& doctor =
-        Add(app_, "doctor", "Build and check each family and type on each device", Doctor);
-    AddDevice(doctor, "An index, or part of a name (default: all)");
-    AddTypes(doctor);
-    AddJobs(doctor);
-    AddWorkerOptions(doctor);
-  }
-
-  void DefineReport(CLI::App& report) {
-    report.add_option("file", arguments_.report, "Such as my-gpu.json")->required();
-    report.remove_option(report.get_option("--json"));
-    AddDevice(report);
-    AddTypes(report);
-    AddList(report, "-s,--shapes", arguments_.shape_files, "FILE",
-            "In place of the built-in shapes");
-    AddText(report, "-b,--budget", arguments_.budget, "TIME", "Of the tuning");
-  }
-
-  void DefineDatabase(CLI::App& database) {
-    CLI::App& show = Add(database, "show", "List the entries", ShowDatabase);
-    AddDevice(show, "Part of a name (default: all)");
-    AddTypes(show);
-    CLI::App& validate =
-        Add(database, "validate", "Say what Gemm would skip, and why", ValidateDatabases);
-    for (CLI::App* app : {&show, &validate}) {
-      app->add_option("files", arguments_.files, "Default: the user's database");
-      app->add_flag("--shipped", arguments_.shipped, "The databases built into the library");
-      AddDatabase(*app);
-    }
-    CLI::App& merge =
-        Add(database, "merge", "Add files' entries; the faster of two stays", MergeDatabases);
-    merge.add_option("files", arguments_.files, "Databases to take entries from")->required();
-    AddDatabase(merge);
-  }
-
-  CLI::App app_{"Tunes clgemm's GEMM for an OpenCL device.", "clblas-tune"};
-  Arguments arguments_;
-  Command command_ = Tune;
-};
+  CLI::App* cache = add(&app, "cache", "Show, fill or clear the cache of built kernels", ShowCache);
+  add(cache, "show", "List its files", ShowCache);
+  add(cache, "fill", "Build and prove what Gemm runs for a workload", FillCache, workload);
+  add(cache, "clear", "Remove its files", ClearCache);
+  const auto serve = [](const Arguments& given) { return ServeRequests(given.device); };
+  add(&app, "worker", "", serve, "device")->group("");
+}
 
 int Fail(std::string_view message, int code) {
   PrintError("clblas-tune: " + std::string(message));
@@ -209,8 +149,22 @@ int Fail(std::string_view message, int code) {
 }  // namespace
 
 int RunCommandLine(int argc, const char* const* argv) {
+  CLI::App app("Tunes clgemm's GEMM for an OpenCL device.", "clblas-tune");
+  Arguments arguments;
+  Command command = Tune;
   try {
-    return CommandLine().Run(platform::Arguments(argc, argv));
+    app.require_subcommand(0, 1);  // Commands inherit the limit.
+    AddCommands(app, arguments, command);
+    app.set_version_flag("--version", std::string("clblas-tune ") + Version());
+    app.footer(kFooter);
+    const std::vector<std::string> words = platform::Arguments(argc, argv);
+    // CLI11 wants them in reverse, and without the program's name.
+    app.parse(std::vector(words.rbegin(), words.rend() - 1));
+    // Selection, in this process and in its workers, then reads the file that was named.
+    if (!arguments.database.empty()) platform::SetEnv("CLGEMM_DATABASE", arguments.database);
+    return command(arguments);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? kSuccess : kBadUsage;
   } catch (const std::invalid_argument& error) {
     return Fail(error.what(), kBadUsage);
   } catch (const Error& error) {

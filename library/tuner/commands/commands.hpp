@@ -19,15 +19,15 @@ enum ExitCode : int {
   kInterrupted = 130,
 };
 
-/// As typed. What is empty or 0 was not given.
+/// What is empty or 0 was not given.
 struct Arguments {
   std::string device;
   std::vector<std::string> types;
   std::vector<std::string> modes;
   std::vector<std::string> shape_files;
   std::string database;
-  std::string budget;
-  std::string timeout;
+  double budget = 0;  ///< Seconds, as is the next.
+  double timeout = 0;
   std::string journal;
   std::string report;
   std::string variant;

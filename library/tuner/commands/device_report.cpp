@@ -46,7 +46,6 @@ Json RunStep(const CommandWords& command, const std::string& database) {
 int ReportDevice(const Arguments& arguments) {
   const std::string& path = arguments.report;
   WorkloadRequestOf(arguments);  // Mistakes show before any time is spent.
-  if (!arguments.budget.empty()) ParseDuration("--budget", arguments.budget);
   if (platform::Exists(path)) {
     throw std::invalid_argument(fmt::format("{} exists; move it, or name another file", path));
   }
@@ -70,7 +69,7 @@ int ReportDevice(const Arguments& arguments) {
   if (arguments.types.empty()) {
     for (CommandWords* command : {&tune, &bench}) command->emplace_back("--type=float,half,int8");
   }
-  if (!arguments.budget.empty()) tune.push_back("--budget=" + arguments.budget);
+  if (arguments.budget > 0) tune.push_back(fmt::format("--budget={}", arguments.budget));
   for (const std::string& file : arguments.shape_files) {
     tune.push_back("--shapes=" + file);
     if (file != "builtin") bench.push_back(file);
@@ -102,10 +101,10 @@ int ReportDevice(const Arguments& arguments) {
   report["report"] = std::move(steps);
   platform::WriteFileAtomically(path, report.dump(1) + "\n");
   platform::Remove(work_folder);
-  Print(
-      fmt::format("Wrote {0}. Please send it, also if a step failed.\n"
-                  "To use its tuning yourself: clblas-tune database merge {0}",
-                  path));
+  Print(arguments.json ? Dump({{"file", path}, {"succeeded", succeeded}})
+                       : fmt::format("Wrote {0}. Please send it, also if a step failed.\n"
+                                     "To use its tuning yourself: clblas-tune database merge {0}",
+                                     path));
   return succeeded ? kSuccess : kFailure;
 }
 

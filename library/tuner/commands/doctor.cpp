@@ -8,7 +8,7 @@
 #include "clgemm/clgemm.hpp"
 #include "library/cache/disk_cache.hpp"
 #include "library/tuner/commands/commands.hpp"
-#include "library/tuner/output/table.hpp"
+#include "library/tuner/output/summary.hpp"
 #include "library/tuner/workers/pool.hpp"
 
 namespace clgemm::tuner {
@@ -20,18 +20,23 @@ constexpr double kDefaultTimeout = 60;
 constexpr std::array<std::pair<Transpose, autogemm::Shape>, 2> kCheckedProblems = {
     {{Transpose::kNo, {208, 144, 272}}, {Transpose::kYes, {208, 2, 272}}}};
 
-Table DeviceTable(const std::vector<opencl::Device>& devices) {
+Json DeviceTable(const std::vector<opencl::Device>& devices) {
   constexpr std::array<const char*, 3> kKinds = {"GPU", "CPU", "other"};
-  Table table{{"index", "name", "kind", "architecture", "units", "memory GiB", "FP64", "OpenCL C",
-               "platform", "driver", "best"}};
+  Json table = Json::array();
   for (const opencl::Device& device : devices) {
     const autogemm::DeviceTraits& traits = device.traits;
-    table.rows.push_back(
-        {device.index, traits.name, kKinds.at(static_cast<std::size_t>(traits.kind)),
-         traits.architecture.empty() ? Json() : Json(traits.architecture), traits.compute_units,
-         static_cast<double>(traits.global_memory_bytes) / 0x1p30, traits.has_fp64,
-         fmt::format("{}.{}", traits.opencl_c_version / 100, traits.opencl_c_version / 10 % 10),
-         traits.platform, traits.driver_version, &device == &opencl::BestDevice(devices)});
+    const int version = traits.opencl_c_version;
+    table += {{"index", device.index},
+              {"name", traits.name},
+              {"kind", kKinds.at(static_cast<std::size_t>(traits.kind))},
+              {"architecture", traits.architecture.empty() ? Json() : Json(traits.architecture)},
+              {"units", traits.compute_units},
+              {"memory_gib", static_cast<double>(traits.global_memory_bytes) / 0x1p30},
+              {"fp64", traits.has_fp64},
+              {"opencl_c", fmt::format("{}.{}", version / 100, version / 10 % 10)},
+              {"platform", traits.platform},
+              {"driver", traits.driver_version},
+              {"best", &device == &opencl::BestDevice(devices)}};
   }
   return table;
 }
@@ -77,8 +82,7 @@ std::vector<Request> RequestsFor(const Space& space,
 
 std::vector<Result> RunChecks(const opencl::Device& device, const Arguments& arguments,
                               const std::vector<autogemm::InputTypes>& types) {
-  const double timeout =
-      arguments.timeout.empty() ? kDefaultTimeout : ParseDuration("--timeout", arguments.timeout);
+  const double timeout = arguments.timeout > 0 ? arguments.timeout : kDefaultTimeout;
   std::vector<Result> results;
   for (const Request& request : RequestsFor(Space(device.traits), types)) {
     results.push_back({request, {.status = Status::kAbandoned}});
@@ -103,55 +107,30 @@ std::vector<Result> RunChecks(const opencl::Device& device, const Arguments& arg
   return results;
 }
 
-std::string PrecisionOf(const database::EntryKey& key) {
-  const bool names_type = key.mode == MathMode::kFp32 || key.mode == MathMode::kEmulated;
-  return names_type ? NameOf(key.type) : std::string(autogemm::NameOf(key.mode));
-}
-
 // Families down and types across, then each failure in full.
 std::string ResultsText(const std::vector<Result>& results) {
-  Table table{{"family"}};
-  for (const Result& result : results) {
-    const std::string column = PrecisionOf(result.request.key);
-    if (std::ranges::count(table.columns, column) == 0) table.columns.push_back(column);
-  }
+  Json table;
   std::string failures;
   for (const auto& [request, outcome] : results) {
-    const Json family = request.variant.family->Name();
-    if (table.rows.empty() || table.rows.back()[0] != family) {
-      table.rows.emplace_back(table.columns.size())[0] = family;
-    }
-    const auto column = std::ranges::find(table.columns, PrecisionOf(request.key));
-    table.rows.back()[static_cast<std::size_t>(column - table.columns.begin())] =
+    const database::EntryKey& key = request.key;
+    const bool names_type = key.mode == MathMode::kFp32 || key.mode == MathMode::kEmulated;
+    const std::string_view family = request.variant.family->Name();
+    if (table.empty() || table.back()["family"] != family) table += Json{{"family", family}};
+    table.back()[names_type ? NameOf(key.type) : std::string(autogemm::NameOf(key.mode))] =
         NameOf(outcome.status);
     if (outcome.status == Status::kOk) continue;
     failures += fmt::format("\n{}, on {}\n{}: {}\n", ToString(request.variant),
                             ToString(request.key), NameOf(outcome.status), outcome.detail);
   }
-  return ToText(table) + failures;
-}
-
-std::vector<std::string> StorageNotes(const cache::DiskCache& cache,
-                                      const std::vector<opencl::Device>& devices) {
-  std::vector<std::string> notes;
-  if (!cache.Notice().empty()) notes.push_back(cache.Notice());
-  for (const opencl::Device& device : devices) {
-    for (const std::string& problem : database::LoadTunings(device.traits).problems) {
-      if (std::ranges::count(notes, problem) == 0) notes.push_back(problem);
-    }
-  }
-  return notes;
+  return TableText(table) + failures;
 }
 
 }  // namespace
 
 int ShowDevices(const Arguments& arguments) {
   const std::vector<opencl::Device> devices = opencl::ListDevices();
-  if (arguments.json) {
-    Print(Dump({{"devices", DeviceTable(devices)}}));
-  } else if (!devices.empty()) {
-    Print(ToText(DeviceTable(devices)));
-  }
+  if (arguments.json) Print(Dump({{"devices", DeviceTable(devices)}}));
+  if (!arguments.json && !devices.empty()) Print(TableText(DeviceTable(devices)));
   if (!devices.empty()) return kSuccess;
   for (const std::string& line : DriverAdvice(devices)) PrintError(line);
   return kNoDevice;
@@ -168,24 +147,26 @@ int Doctor(const Arguments& arguments) {
   const cache::DiskCache cache = cache::DiskCache::FromEnvironment();
   const std::string database = database::UserDatabasePath().value_or("none");
   std::vector<std::string> advice = DriverAdvice(devices);
-  std::ranges::move(StorageNotes(cache, chosen), std::back_inserter(advice));
+  if (!cache.Notice().empty()) advice.push_back(cache.Notice());
   const auto say = [&](const std::string& text) {
     if (!arguments.json) Print(text);
   };
   say(fmt::format("clgemm {}\nCache:    {}\nDatabase: {}", Version(), cache.Folder(), database));
-  if (!devices.empty()) say("\n" + ToText(DeviceTable(devices)));
+  if (!devices.empty()) say("\n" + TableText(DeviceTable(devices)));
 
-  Table checks{{"device", "family", "type", "mode", "variant", "status", "detail"}};
+  Json checks = Json::array();
   bool healthy = true;
   for (const opencl::Device& device : chosen) {
+    for (const std::string& problem : database::LoadTunings(device.traits).problems) {
+      if (std::ranges::count(advice, problem) == 0) advice.push_back(problem);
+    }
     say(fmt::format("\nDevice {}: {}", device.index, ToText(device.traits.name)));
     const std::vector<Result> results = RunChecks(device, arguments, types);
     say(results.empty() ? "It has none of these types." : ResultsText(results));
-    for (const auto& [request, outcome] : results) {
-      healthy = healthy && outcome.status == Status::kOk;
-      checks.rows.push_back({device.index, request.variant.family->Name(), NameOf(request.key.type),
-                             autogemm::NameOf(request.key.mode), ToString(request.variant),
-                             NameOf(outcome.status), outcome.detail});
+    for (const Result& result : results) {
+      healthy = healthy && result.outcome.status == Status::kOk;
+      checks += {{"device", device.index}, {"family", result.request.variant.family->Name()}};
+      checks.back().update(ResultJson(result));
     }
   }
   if (!healthy) {

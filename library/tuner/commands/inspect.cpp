@@ -79,16 +79,16 @@ int EmitSources(const Arguments& arguments) {
         "{} cannot run this problem on {}: {}", ToString(variant), device.traits.name,
         variant.Refuses(device.traits, problem).value_or("it needs more scratch than there is")));
   }
-  Table kernels{{"entry", "options", "source"}};
+  Json programs;
   for (const autogemm::KernelSpec& kernel : work->kernels) {
     const std::string source = autogemm::EmitSource(kernel);
-    kernels.rows.push_back({kernel.source->entry, kernel.options, source});
+    programs += {{"entry", kernel.source->entry}, {"options", kernel.options}, {"source", source}};
     if (arguments.json) continue;
     Print(fmt::format("// Program {} of {} for: {}\n// Kernel: {}\n// Options: {}\n{}",
-                      kernels.rows.size(), work->kernels.size(), ToString(variant),
+                      programs.size(), work->kernels.size(), ToString(variant),
                       kernel.source->entry, kernel.options, source));
   }
-  if (arguments.json) Print(Dump({{"variant", ToString(variant)}, {"programs", kernels}}));
+  if (arguments.json) Print(Dump({{"variant", ToString(variant)}, {"programs", programs}}));
   return kSuccess;
 }
 

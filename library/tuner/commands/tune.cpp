@@ -21,18 +21,9 @@ constexpr double kGpuBudget = 60;
 constexpr double kCpuBudget = 120;
 constexpr double kFastShare = 0.25;
 
-double BudgetOf(const Arguments& arguments, const WorkloadRequest& request,
-                const autogemm::DeviceTraits& device) {
-  if (!arguments.budget.empty()) return ParseDuration("--budget", arguments.budget);
-  const double each = device.kind == autogemm::DeviceKind::kCpu ? kCpuBudget : kGpuBudget;
-  return each * static_cast<double>(Precisions(request).size()) * (arguments.fast ? kFastShare : 1);
-}
-
-PoolOptions PoolOptionsOf(const Arguments& arguments, double budget) {
-  return {.workers = arguments.jobs,
-          .timeout = arguments.timeout.empty() ? std::clamp(budget / 4, 30.0, 120.0)
-                                               : ParseDuration("--timeout", arguments.timeout),
-          .verbose = arguments.verbose};
+double DefaultBudget(const WorkloadRequest& request, const Space& space, bool fast) {
+  const double each = (space.OnCpu() ? kCpuBudget : kGpuBudget) * (fast ? kFastShare : 1);
+  return each * static_cast<double>(Precisions(request).size());
 }
 
 // Named by what is tuned, so that the same command finds it and other tuners do not.
@@ -106,35 +97,35 @@ int Tune(const Arguments& arguments) {
   const WorkloadRequest request = WorkloadRequestOf(arguments);
   const opencl::Device device = opencl::ChooseDevice(arguments.device);
   const Space space(device.traits);
-  Summary summary{device.traits, DatabasePath(arguments),
-                  BudgetOf(arguments, request, device.traits)};
-  const PoolOptions pool_options = PoolOptionsOf(arguments, summary.budget);
+  const double budget =
+      arguments.budget > 0 ? arguments.budget : DefaultBudget(request, space, arguments.fast);
+  Summary summary{device.traits, DatabasePath(arguments), budget};
   RequireOutputs(arguments, summary.database);
   const Workload workload = ChooseWorkload(space, request, summary);
-  Journal journal(arguments.journal.empty() ? DefaultJournalPath(arguments, request, summary)
-                                            : arguments.journal,
-                  space);
-  if (arguments.rebuild) journal.StartAfresh();
+  const std::string journal_path = arguments.journal.empty()
+                                       ? DefaultJournalPath(arguments, request, summary)
+                                       : arguments.journal;
+  Journal journal(journal_path, device.traits, arguments.rebuild);
   summary.resumed = std::ssize(journal.Unfinished());
   if (!arguments.quiet) {
     PrintError(fmt::format("Tuning {} on {} for {:g} s",
                            Counted(std::ssize(workload.targets), "shape"),
-                           ToText(device.traits.name), summary.budget));
-  }
-  if (!arguments.quiet && summary.resumed > 0) {
-    PrintError(fmt::format("Resuming with {} from {}", Counted(summary.resumed, "result"),
-                           journal.Path()));
+                           ToText(device.traits.name), budget));
+    if (summary.resumed > 0)
+      PrintError("Resuming with " + Counted(summary.resumed, "result") + " from " + journal_path);
   }
 
   platform::CatchInterrupts();
   {
-    Pool pool(device, pool_options, clock);
+    const double timeout =
+        arguments.timeout > 0 ? arguments.timeout : std::clamp(budget / 4, 30.0, 120.0);
+    Pool pool(device, {arguments.jobs, timeout, true, arguments.verbose}, clock);
     const SearchOptions options{
-        .budget = summary.budget,
+        .budget = budget,
         .seed = arguments.seed,
         .history = journal.Unfinished(),
         .on_result = [&](const Result& result) { journal.Add(result, pool.Now()); },
-        .on_progress = arguments.quiet ? [](const Progress&) {} : ProgressDisplay(summary.budget),
+        .on_progress = arguments.quiet ? [](const Progress&) {} : ProgressDisplay(budget),
         .interrupted = platform::Interrupted};
     summary.result = Search(space, workload.targets, pool, options, *MakeGreedyStrategy());
   }
@@ -143,7 +134,7 @@ int Tune(const Arguments& arguments) {
   // A run that was too short to find anything is taken up again, like an interrupted one.
   if (!summary.result.interrupted && (summary.Winners() > 0 || !summary.result.failures.empty())) {
     journal.Close();
-    if (arguments.journal.empty()) platform::Remove(journal.Path());
+    if (arguments.journal.empty()) platform::Remove(journal_path);
   }
   if (arguments.json || !arguments.quiet || summary.Winners() == 0) {
     Print(arguments.json ? SummaryJson(summary) : SummaryText(summary));

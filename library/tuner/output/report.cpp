@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "library/tuner/output/summary.hpp"
 
@@ -15,16 +14,19 @@ body { font: 15px/1.45 system-ui, sans-serif; max-width: 62rem; margin: 2rem aut
 table { border-collapse: collapse; font-size: 13px; }
 th, td { border-bottom: 1px solid var(--rule); padding: 2px 8px; text-align: left; }
 td:first-child { white-space: nowrap; }
+td.bars { width: 50%; }
+td.bars div { height: 9px; margin: 1px 0; background: currentColor; }
 td.number { text-align: right; font-variant-numeric: tabular-nums; }
 svg { width: 100%; font-size: 12px; fill: currentColor; }
 line { stroke: var(--rule); }
 polyline { fill: none; stroke: var(--after); stroke-width: 2; }
-.before { fill: var(--before); color: var(--before); }
-.after { fill: var(--after); color: var(--after); }
+.before { color: var(--before); }
+.after { color: var(--after); }
 )";
 
 constexpr std::size_t kBarsShown = 40;
-constexpr double kWidth = 900;
+constexpr double kPlotWidth = 810;
+constexpr double kPlotHeight = 180;
 
 std::string Escaped(std::string_view text) {
   std::string html;
@@ -35,10 +37,10 @@ std::string Escaped(std::string_view text) {
   return html;
 }
 
-std::string HtmlOf(const Table& table) {
+std::string HtmlOf(const Json& table) {
   std::string html = "<table>\n<tr>";
-  for (const std::string& column : table.columns) html += "<th>" + Escaped(column) + "</th>";
-  for (const std::vector<Json>& row : table.rows) {
+  for (const auto& column : table.at(0).items()) html += "<th>" + Escaped(column.key()) + "</th>";
+  for (const Json& row : table) {
     html += "</tr>\n<tr>";
     for (const Json& cell : row)
       html += (cell.is_string() ? "<td>" : "<td class='number'>") + Escaped(ToText(cell)) + "</td>";
@@ -46,79 +48,43 @@ std::string HtmlOf(const Table& table) {
   return html + "</tr>\n</table>\n";
 }
 
-std::string Svg(double height, std::string_view label, std::string_view content) {
-  return fmt::format("<svg viewBox='0 0 {} {}' role='img' aria-label='{}'>\n{}</svg>\n", kWidth,
-                     height, label, content);
-}
-
-std::string Label(double x, double y, std::string_view anchor, std::string_view text) {
-  return fmt::format("<text x='{:.1f}' y='{:.1f}' text-anchor='{}'>{}</text>\n", x, y, anchor,
-                     Escaped(text));
-}
-
 // `table` is BeforeAndAfter's.
-std::string SpeedChart(const Table& table) {
-  constexpr double kLeft = 270;
-  constexpr double kRowHeight = 24;
-  constexpr std::string_view kBar = "<rect class='{}' x='{}' y='{}' width='{:.1f}' height='9'/>\n";
+std::string SpeedChart(const Json& table) {
   const auto figure = [](const Json& cell) { return cell.is_null() ? 0 : cell.get<double>(); };
   double most = 1e-9;
-  for (const auto& row : table.rows) most = std::max({most, figure(row[1]), figure(row[2])});
-  const double scale = (kWidth - kLeft - 130) / most;
-  std::string content;
-  double y = 0;
-  for (const std::vector<Json>& row : table.rows) {
-    const double before = figure(row[1]) * scale;
-    const double after = figure(row[2]) * scale;
-    content += Label(kLeft - 8, y + 14, "end", ToText(row[0])) +
-               fmt::format(kBar, "before", kLeft, y, before) +
-               fmt::format(kBar, "after", kLeft, y + 10, after) +
-               Label(kLeft + std::max(before, after) + 6, y + 14, "start",
-                     ToText(row[1]) + " \xE2\x86\x92 " + ToText(row[2]));
-    y += kRowHeight;
+  for (const Json& row : table)
+    most = std::max({most, figure(row["GFLOP/s before"]), figure(row["after"])});
+  std::string html = "<table aria-label='Speed by shape' style='width: 100%'>\n";
+  for (const Json& row : table) {
+    const Json& before = row["GFLOP/s before"];
+    html += fmt::format(
+        "<tr><td>{}</td><td class='bars'><div class='before' style='width: {:.1f}%'></div>"
+        "<div class='after' style='width: {:.1f}%'></div></td><td>{} &rarr; {}</td></tr>\n",
+        ToText(row["problem"]), 100 * figure(before) / most, 100 * figure(row["after"]) / most,
+        ToText(before), ToText(row["after"]));
   }
-  return Svg(y, "Speed by shape", content);
+  return html + "</table>\n";
 }
 
-// A round distance between ticks, so that four or five of them reach `span`.
-double TickStep(double span) {
-  const double decade = std::pow(10, std::floor(std::log10(span / 4)));
-  for (const double multiple : {1, 2, 5}) {
-    if (span <= 5 * multiple * decade) return multiple * decade;
-  }
-  return 10 * decade;
-}
-
+// The plot's origin is its lower left corner, so that heights are negative.
 std::string CourseChart(const std::vector<Progress>& course) {
-  constexpr double kLeft = 60;
-  constexpr double kTop = 10;
-  constexpr double kBottom = 190;
-  double span = 0.02;
-  for (const Progress& progress : course) span = std::max(span, progress.speedup - 1);
-  const double step = TickStep(span);
-  const int ticks = static_cast<int>(std::ceil(span / step));
   const double duration = std::max(course.back().seconds, 1.0);
-  const auto x_of = [&](double seconds) {
-    return kLeft + (kWidth - kLeft - 20) * seconds / duration;
-  };
-  const auto y_of = [&](double rise) { return kBottom - (kBottom - kTop) * rise / (ticks * step); };
-
-  std::string content;
-  for (int tick = 0; tick <= ticks; ++tick) {
-    const double y = y_of(tick * step);
-    content += fmt::format("<line x1='{}' x2='{}' y1='{:.1f}' y2='{:.1f}'/>", kLeft, kWidth, y, y) +
-               Label(kLeft - 6, y + 4, "end", fmt::format("{:g}", 1 + tick * step));
+  double span = 0.04;  // Its quarters are whole percents.
+  while (1 + span < std::ranges::max(course, {}, &Progress::speedup).speedup) span *= 2;
+  std::string html = "<svg viewBox='-60 -195 900 220' role='img' aria-label='Speedup over time'>\n";
+  for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) {
+    html += fmt::format(
+        "<line x2='{0}' y1='{1}' y2='{1}'/><text x='-6' y='{1}' text-anchor='end'>{2:g}</text>"
+        "<text x='{3}' y='18' text-anchor='middle'>{4} s</text>\n",
+        kPlotWidth, -kPlotHeight * share, 1 + span * share, kPlotWidth * share,
+        ToText(duration * share));
   }
-  for (int tick = 0; tick * TickStep(duration) <= duration; ++tick) {
-    const double seconds = tick * TickStep(duration);
-    content += Label(x_of(seconds), kBottom + 18, "middle", fmt::format("{:g} s", seconds));
-  }
-  content += "<polyline points='";
+  html += "<polyline points='";
   for (const Progress& progress : course) {
-    content += fmt::format("{:.1f},{:.1f} ", x_of(progress.seconds),
-                           y_of(std::max(progress.speedup - 1, 0.0)));
+    html += fmt::format("{:.1f},{:.1f} ", kPlotWidth * progress.seconds / duration,
+                        -kPlotHeight * std::max(progress.speedup - 1, 0.0) / span);
   }
-  return Svg(kBottom + 26, "Speedup over time", content + "'/>\n");
+  return html + "'/>\n</svg>\n";
 }
 
 }  // namespace

@@ -90,43 +90,48 @@ double Gflops(const database::EntryKey& key, double seconds) {
   return seconds > 0 ? autogemm::FlopCount(database::ProblemOf(key)) / seconds / 1e9 : 0;
 }
 
-std::vector<std::string> KeyColumns(std::vector<std::string> more) {
-  more.insert(more.begin(), {"type", "mode", "transposes", "m", "n", "k", "batch"});
-  return more;
+Json KeyJson(const database::EntryKey& key, const Json& more) {
+  Json json = {{"type", NameOf(key.type)},
+               {"mode", autogemm::NameOf(key.mode)},
+               {"transposes", TransposesOf(key)},
+               {"m", key.shape.m},
+               {"n", key.shape.n},
+               {"k", key.shape.k},
+               {"batch", key.shape.batch}};
+  json.update(more);
+  return json;
 }
 
-std::vector<Json> KeyCells(const database::EntryKey& key, std::vector<Json> more) {
-  const auto& [m, n, k, batch] = key.shape;
-  more.insert(more.begin(),
-              {NameOf(key.type), autogemm::NameOf(key.mode), TransposesOf(key), m, n, k, batch});
-  return more;
+Json ResultJson(const Result& result) {
+  const auto& [request, outcome] = result;
+  return KeyJson(request.key, {{"variant", ToString(request.variant)},
+                               {"task", NameOf(request.task)},
+                               {"status", NameOf(outcome.status)},
+                               {"detail", outcome.detail}});
 }
 
-Table BeforeAndAfter(const Summary& summary, std::size_t limit, bool whole_variants) {
-  std::vector<const Finding*> findings;
-  for (const Finding& finding : summary.result.findings) findings.push_back(&finding);
-  std::ranges::stable_sort(findings, std::greater<>(), [](const Finding* finding) {
-    return std::pair(finding->target.listed, finding->target.weight);
+Json BeforeAndAfter(const Summary& summary, std::size_t limit, bool whole_variants) {
+  std::vector<Finding> findings = summary.result.findings;
+  std::ranges::stable_sort(findings, std::greater<>(), [](const Finding& finding) {
+    return std::pair(finding.target.listed, finding.target.weight);
   });
   findings.resize(std::min(findings.size(), limit));
-  Table table{{"problem", "GFLOP/s before", "after", "speedup", "winner"}};
-  for (const Finding* finding : findings) {
-    const database::EntryKey& key = finding->target.key;
-    table.rows.push_back(
-        {ToString(key), Measured(Gflops(key, finding->current_seconds)),
-         Measured(Gflops(key, finding->seconds)),
-         Measured(finding->winner ? finding->current_seconds / finding->seconds : 0),
-         WinnerOf(*finding, whole_variants)});
+  Json table = Json::array();
+  for (const Finding& finding : findings) {
+    const database::EntryKey& key = finding.target.key;
+    const double before = finding.current_seconds;
+    table.push_back({{"problem", ToString(key)},
+                     {"GFLOP/s before", Measured(Gflops(key, before))},
+                     {"after", Measured(Gflops(key, finding.seconds))},
+                     {"speedup", Measured(finding.winner ? before / finding.seconds : 0)},
+                     {"winner", WinnerOf(finding, whole_variants)}});
   }
   return table;
 }
 
-Table FailureTable(const std::vector<Result>& failures) {
-  Table table{KeyColumns({"variant", "task", "status", "detail"})};
-  for (const auto& [request, outcome] : failures) {
-    table.rows.push_back(KeyCells(request.key, {ToString(request.variant), NameOf(request.task),
-                                                NameOf(outcome.status), outcome.detail}));
-  }
+Json FailureTable(const std::vector<Result>& failures) {
+  Json table = Json::array();
+  for (const Result& failure : failures) table.push_back(ResultJson(failure));
   return table;
 }
 
@@ -173,7 +178,7 @@ std::string SummaryText(const Summary& summary) {
       findings, [](const Finding& finding) { return finding.target.listed; }));
   const std::size_t shown = std::clamp(listed, kRowsShown, 4 * kRowsShown);
   std::string text =
-      FailuresText(summary.result.failures) + ToText(BeforeAndAfter(summary, shown, false));
+      FailuresText(summary.result.failures) + TableText(BeforeAndAfter(summary, shown, false));
   if (findings.size() > shown) text += fmt::format("and {} more\n", findings.size() - shown);
   text += "\n";
   for (const std::string& line : Conclusions(summary)) text += line + "\n";
@@ -181,14 +186,16 @@ std::string SummaryText(const Summary& summary) {
 }
 
 std::string SummaryJson(const Summary& summary) {
-  Table shapes{KeyColumns({"weight", "variant", "seconds", "seconds before", "seconds untuned",
-                           "gflops", "candidates"})};
+  Json shapes = Json::array();
   for (const Finding& finding : summary.result.findings) {
-    shapes.rows.push_back(
-        KeyCells(finding.target.key,
-                 {finding.target.weight, WinnerOf(finding, true), Measured(finding.seconds),
-                  Measured(finding.current_seconds), Measured(finding.untuned_seconds),
-                  Measured(Gflops(finding.target.key, finding.seconds)), finding.candidates}));
+    const database::EntryKey& key = finding.target.key;
+    shapes.push_back(KeyJson(key, {{"weight", finding.target.weight},
+                                   {"variant", WinnerOf(finding, true)},
+                                   {"seconds", Measured(finding.seconds)},
+                                   {"seconds_before", Measured(finding.current_seconds)},
+                                   {"seconds_untuned", Measured(finding.untuned_seconds)},
+                                   {"gflops", Measured(Gflops(key, finding.seconds))},
+                                   {"candidates", finding.candidates}}));
   }
   const Progress& end = summary.result.course.back();
   return Dump(

@@ -26,13 +26,14 @@ struct Summary {
 /// 0 if `seconds` is.
 double Gflops(const database::EntryKey& key, double seconds);
 
-/// The columns type, mode, transposes, m, n, k and batch, followed by `more`.
-std::vector<std::string> KeyColumns(std::vector<std::string> more);
-std::vector<Json> KeyCells(const database::EntryKey& key, std::vector<Json> more);
+/// The members type, mode, transposes, m, n, k and batch, followed by those of `more`.
+Json KeyJson(const database::EntryKey& key, const Json& more = Json::object());
+/// What was tried and how it ended, without the times.
+Json ResultJson(const Result& result);
 
-/// The heaviest targets first, at most `limit` of them.
-Table BeforeAndAfter(const Summary& summary, std::size_t limit, bool whole_variants);
-Table FailureTable(const std::vector<Result>& failures);
+/// A table of the heaviest targets, at most `limit` of them.
+Json BeforeAndAfter(const Summary& summary, std::size_t limit, bool whole_variants);
+Json FailureTable(const std::vector<Result>& failures);
 
 /// What was gained and what it took, in sentences.
 std::vector<std::string> Conclusions(const Summary& summary);

@@ -24,21 +24,6 @@ void Write(std::FILE* stream, std::string_view text) {
 
 }  // namespace
 
-Json RowAsJson(const std::vector<std::string>& columns, const std::vector<Json>& row) {
-  Json object;
-  for (std::size_t column = 0; column < columns.size(); ++column) {
-    std::string name = Lowercase(columns[column]);
-    std::ranges::replace(name, ' ', '_');
-    object[name] = row[column];
-  }
-  return object;
-}
-
-void to_json(Json& json, const Table& table) {
-  json = Json::array();
-  for (const std::vector<Json>& row : table.rows) json.push_back(RowAsJson(table.columns, row));
-}
-
 Json Measured(double figure) { return figure > 0 && std::isfinite(figure) ? Json(figure) : Json(); }
 
 std::string ToText(const Json& value) {
@@ -79,18 +64,19 @@ std::string Align(const std::vector<std::vector<std::string>>& rows,
   return text;
 }
 
-std::string ToText(const Table& table) {
-  std::vector<std::vector<std::string>> rows(table.rows.size() + 1);
+std::string TableText(const Json& table) {
+  Json columns = Json::object();
+  for (const Json& row : table) columns.update(row);
+  std::vector<std::vector<std::string>> lines(table.size() + 1);
   std::set<std::size_t> left;
-  for (std::size_t column = 0; column < table.columns.size(); ++column) {
-    left.insert(column);
-    rows[0].push_back(ToText(table.columns[column]));
-    for (std::size_t row = 0; row < table.rows.size(); ++row) {
-      rows[row + 1].push_back(ToText(table.rows[row][column]));
-      if (table.rows[row][column].is_number()) left.erase(column);
-    }
+  for (const auto& column : columns.items()) {
+    const auto cell = [&](const Json& row) { return row.value(column.key(), Json()); };
+    if (std::ranges::none_of(table, &Json::is_number, cell)) left.insert(lines[0].size());
+    lines[0].push_back(column.key());
+    for (std::size_t row = 0; row < table.size(); ++row)
+      lines[row + 1].push_back(ToText(cell(table[row])));
   }
-  return Align(rows, left);
+  return table.empty() ? "" : Align(lines, left);
 }
 
 std::string Dump(const Json& json, int indent) {

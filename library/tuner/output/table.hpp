@@ -12,22 +12,13 @@ namespace clgemm::tuner {
 
 using Json = nlohmann::ordered_json;
 
-struct Table {
-  std::vector<std::string> columns{};
-  std::vector<std::vector<Json>> rows{};
-};
-
-/// An object whose names are the columns' in lower case, and with underscores for spaces.
-Json RowAsJson(const std::vector<std::string>& columns, const std::vector<Json>& row);
-/// An array of those.
-void to_json(Json& json, const Table& table);
-
 /// Null for a figure that is not above 0, which is how an unmeasured one is held.
 Json Measured(double figure);
 
 /// On one line, with real numbers to three or four digits, and null as "-".
 std::string ToText(const Json& value);
-std::string ToText(const Table& table);
+/// A table is an array of objects, whose members' names head the columns. A row may lack some.
+std::string TableText(const Json& table);
 
 /// Pads texts into columns: those in `left` to the left, and the others to the right. Rows may be
 /// short.

@@ -29,8 +29,12 @@ bool IsReadyFor(Task task, const Candidate& candidate) {
 Request RequestFor(Task task, const Candidate& candidate) {
   const Row& row = *candidate.row;
   const bool is_new = !candidate.Timed() && row.leader != nullptr;
-  return {task, row.target.key, candidate.variant, is_new ? kCutoff * row.leader->seconds : 0,
-          row.target.details};
+  return {task,
+          row.target.key,
+          candidate.variant,
+          is_new ? kCutoff * row.leader->seconds : 0,
+          row.target.details,
+          candidate.estimate};
 }
 
 Explorer::Explorer(Scoreboard& scoreboard, Strategy& strategy, Runner& runner, std::uint64_t seed,
@@ -128,15 +132,15 @@ bool Explorer::PassesScreening(Candidate& candidate, double deadline) {
   const double limit = row.leader != nullptr ? kHopeless * row.leader->seconds : longest_call_;
   const Space& space = scoreboard_.GetSpace();
   const CallDetails& details = row.target.details;
-  for (const auto& key : space.SmallerProblems(row.target.key, details, candidate.variant)) {
+  const autogemm::Variant& variant = candidate.variant;
+  for (const auto& key : space.SmallerProblems(row.target.key, details, variant)) {
+    const double estimate = variant.EstimateSeconds(space.Device(), space.ProblemOf(key, details));
     const Outcome outcome =
-        Run(candidate, {Task::kScreen, key, candidate.variant, kShortestTellingCall, details},
+        Run(candidate, {Task::kScreen, key, variant, kShortestTellingCall, details, estimate},
             deadline);
     if (outcome.status != Status::kOk) return false;
-    const double scale = candidate.estimate / candidate.variant.EstimateSeconds(
-                                                  space.Device(), space.ProblemOf(key, details));
-    candidate.dropped = outcome.seconds > kShortestTellingCall &&
-                        outcome.seconds * std::min(scale, kLargestExtrapolation) > limit;
+    const double scale = std::min(candidate.estimate / estimate, kLargestExtrapolation);
+    candidate.dropped = outcome.seconds > kShortestTellingCall && outcome.seconds * scale > limit;
     if (candidate.dropped) return false;
   }
   return true;

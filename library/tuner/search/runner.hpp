@@ -27,6 +27,7 @@ struct Request {
   /// Calls that take longer than this many seconds need not be measured well. 0 if none.
   double cutoff = 0;
   CallDetails details{};
+  double estimate = 0;  ///< Seconds by the family's model, for the journal.
 };
 
 enum class Status {

@@ -5,6 +5,7 @@
 #include <sstream>
 #include <stdexcept>
 #include <system_error>
+#include <utility>
 
 #include "clgemm/clgemm.hpp"
 #include "library/platform/files.hpp"
@@ -27,18 +28,13 @@ Enum ParseName(const auto& names, const std::string& name) {
   return static_cast<Enum>(found - names.begin());
 }
 
-bool IsSound(const Result& result) {
-  const bool timed = result.request.task == Task::kTime && result.outcome.status == Status::kOk;
-  return !timed || result.outcome.seconds > 0;
-}
-
 }  // namespace
 
-std::string Encode(const Result& result, double at, double estimate) {
+std::string Encode(const Result& result, double at) {
   const auto& [request, outcome] = result;
-  Json json = RowAsJson(KeyColumns({"task", "variant", "status"}),
-                        KeyCells(request.key, {NameOf(request.task), ToString(request.variant),
-                                               NameOf(outcome.status)}));
+  Json json = ResultJson(result);
+  json["detail"] = outcome.detail.substr(0, kLongestDetail);
+  if (outcome.detail.empty()) json.erase("detail");
   const auto add_time = [&](const char* name, double seconds) {
     if (seconds > 0) json[name] = std::round(seconds * 1e9) / 1e9;
   };
@@ -47,9 +43,8 @@ std::string Encode(const Result& result, double at, double estimate) {
   add_time("load_seconds", outcome.load_seconds);
   add_time("spent", outcome.spent);
   add_time("at", at);
-  add_time("estimate", estimate);
+  add_time("estimate", request.estimate);
   if (request.details != CallDetails()) json["call"] = Trim(ToString(request.details));
-  if (!outcome.detail.empty()) json["detail"] = outcome.detail.substr(0, kLongestDetail);
   return Dump(json, -1);
 }
 
@@ -58,7 +53,7 @@ std::optional<Result> Decode(std::string_view line) {
   try {
     const Json json = Json::parse(line);
     std::string words = json.value("call", "");
-    for (const std::string& name : KeyColumns({}))
+    for (const std::string name : {"type", "mode", "transposes", "m", "n", "k", "batch"})
       words += " " + name + "=" + ToText(json.at(name));
     const ListedShape row = ParseRow(words);
     return Result{
@@ -74,14 +69,14 @@ std::optional<Result> Decode(std::string_view line) {
   }
 }
 
-Journal::Journal(std::string path, const Space& space)
-    : path_(std::move(path)),
-      space_(space),
-      start_line_(Dump({{"clgemm", Version()},
-                        {"device", space.Device().name},
-                        {"driver", space.Device().driver_version},
-                        {"platform", space.Device().platform}},
-                       -1)) {
+Journal::Journal(std::string path, const autogemm::DeviceTraits& device, bool afresh)
+    : path_(std::move(path)) {
+  // Results hold only for an equal line.
+  const std::string start_line = Dump({{"clgemm", Version()},
+                                       {"device", device.name},
+                                       {"driver", device.driver_version},
+                                       {"platform", device.platform}},
+                                      -1);
   const std::string text = platform::ReadFile(path_, kMaxJournalBytes).value_or("");
   if (!text.starts_with(kStartPrefix) && !kStartPrefix.starts_with(text)) {
     throw std::invalid_argument(path_ + " is not a journal of clblas-tune; choose another file");
@@ -89,16 +84,19 @@ Journal::Journal(std::string path, const Space& space)
   std::istringstream lines(text);
   bool ours = false;
   for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with(kStartPrefix)) ours = line == start_line_;
+    if (line.starts_with(kStartPrefix)) ours = line == start_line;
     if (!ours) continue;
     if (line == kClosingLine) unfinished_.clear();
-    if (const auto result = Decode(line); result && IsSound(*result))
-      unfinished_.push_back(*result);
+    const std::optional<Result> result = Decode(line);
+    if (!result) continue;
+    const bool timed = result->request.task == Task::kTime && result->outcome.status == Status::kOk;
+    if (!timed || result->outcome.seconds > 0) unfinished_.push_back(*result);
   }
   platform::CreateFolders(platform::ParentFolder(path_));
   // A killed run may have left half a line.
   platform::AppendToFile(path_,
-                         (text.empty() || text.ends_with('\n') ? "" : "\n") + start_line_ + "\n");
+                         (text.empty() || text.ends_with('\n') ? "" : "\n") + start_line + "\n");
+  if (afresh && !std::exchange(unfinished_, {}).empty()) Append(kClosingLine + ("\n" + start_line));
 }
 
 void Journal::Append(const std::string& line) {
@@ -110,20 +108,9 @@ void Journal::Append(const std::string& line) {
 }
 
 void Journal::Add(const Result& result, double at) {
-  if (result.outcome.status == Status::kAbandoned) return;
-  const Request& request = result.request;
-  const double estimate = request.variant.EstimateSeconds(
-      space_.Device(), space_.ProblemOf(request.key, request.details));
-  Append(Encode(result, at, estimate));
+  if (result.outcome.status != Status::kAbandoned) Append(Encode(result, at));
 }
 
 void Journal::Close() { Append(kClosingLine); }
-
-void Journal::StartAfresh() {
-  if (unfinished_.empty()) return;
-  unfinished_.clear();
-  Close();
-  Append(start_line_);
-}
 
 }  // namespace clgemm::tuner

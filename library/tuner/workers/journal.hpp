@@ -11,8 +11,8 @@
 namespace clgemm::tuner {
 
 /// One line, without its end. A request travels as a result with an empty outcome. The journal adds
-/// the run's clock and the family's estimate.
-std::string Encode(const Result& result, double at = 0, double estimate = 0);
+/// the run's clock.
+std::string Encode(const Result& result, double at = 0);
 
 /// Empty for a line that is no result, is cut short, or names what this version does not know.
 std::optional<Result> Decode(std::string_view line);
@@ -21,25 +21,21 @@ std::optional<Result> Decode(std::string_view line);
 /// and if it ended well a closing line.
 class Journal {
  public:
-  /// Throws if the file cannot be written, or holds something other than a journal.
-  Journal(std::string path, const Space& space);
+  /// `afresh` closes what was unfinished. Throws if the file cannot be written, or holds something
+  /// other than a journal.
+  Journal(std::string path, const autogemm::DeviceTraits& device, bool afresh = false);
 
-  const std::string& Path() const { return path_; }
   /// The results of this device's runs since the last one that was closed.
   const std::vector<Result>& Unfinished() const { return unfinished_; }
 
   void Add(const Result& result, double at);
   /// Makes the results so far a record that no later run takes up.
   void Close();
-  /// Closes what was unfinished, and begins again.
-  void StartAfresh();
 
  private:
   void Append(const std::string& line);
 
   std::string path_;
-  const Space& space_;
-  std::string start_line_;  ///< Results hold only for an equal one.
   std::vector<Result> unfinished_;
 };
 
