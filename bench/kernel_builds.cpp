@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <list>
 
-#include "bench/parallel.hpp"
 #include "bench/routines/sets.hpp"
 #include "clgemm/clgemm.hpp"
 #include "library/platform/child_process.hpp"
+#include "library/platform/parallel.hpp"
 
 namespace clgemm::bench {
 namespace {
@@ -34,7 +34,7 @@ void TryToPrepare(const Engine& engine, const testbed::Product& call) {
 void BuildInChildren(std::size_t calls, const RunSettings& settings) {
   constexpr std::size_t kMostChildren = 8;  // Each holds a context on the device.
   constexpr std::size_t kFewestCallsEach = 4;
-  const std::size_t shares = std::min({Cores(), kMostChildren, calls / kFewestCallsEach});
+  const std::size_t shares = std::min({platform::Cores(), kMostChildren, calls / kFewestCallsEach});
   if (shares < 2) return;
   std::list<platform::ChildProcess> children;
   for (std::size_t share = 0; share < shares; ++share) {
@@ -56,7 +56,7 @@ void BuildKernels(const Engines& engines, const std::vector<Workload>& workloads
   SetProveKernels(false);
   const Stream calls = WarmCalls(workloads, device);
   BuildInChildren(calls.size(), settings);
-  ParallelFor(engines.size() * calls.size(), [&](std::size_t task) {
+  platform::ParallelFor(engines.size() * calls.size(), [&](std::size_t task) {
     TryToPrepare(*engines[task / calls.size()], calls[task % calls.size()]);
   });
 }

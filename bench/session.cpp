@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "bench/parallel.hpp"
 #include "bench/programs/player.hpp"
+#include "library/platform/parallel.hpp"
 #include "library/testbed/describe.hpp"
 
 namespace clgemm::bench {
@@ -51,11 +51,11 @@ Session::Session(autogemm::DeviceTraits device, Engines engines, std::vector<Wor
     for (const Workload& one : {workload, workload.ForPeers()})
       pools_[{testbed::InputTypesOf(one.product.call), one.data}];
   }
-  ParallelFor(pools_.size(), [&](std::size_t index) {
+  platform::ParallelFor(pools_.size(), [&](std::size_t index) {
     auto& [key, pool] = *std::next(pools_.begin(), static_cast<std::ptrdiff_t>(index));
     pool.emplace(key.first, seed, key.second);
   });
-  ParallelFor(workloads_.size(), [&](std::size_t index) {
+  platform::ParallelFor(workloads_.size(), [&](std::size_t index) {
     const testbed::Product& product = workloads_[index].product;
     if (workloads_[index].calls || !FitsBuffers(product.call, MostBufferBytes(device_))) return;
     checks_[index].emplace(product, PoolFor(workloads_[index]).For(product), seed);

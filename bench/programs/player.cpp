@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "bench/parallel.hpp"
+#include "library/platform/parallel.hpp"
 #include "library/testbed/describe.hpp"
 
 namespace clgemm::bench {
@@ -76,8 +76,9 @@ StagedProgram::StagedProgram(Stream stream, const testbed::OperandPool& inputs,
               pool.For(std::ranges::max(calls, {}, reads_c)).c.Resized(ExtentOf(calls, Role::kC)),
               pool.For(std::ranges::max(calls, {}, &Product::BiasLength)).bias};
   checks.resize(checked_calls.size());
-  ParallelFor(checks.size(),
-              [&](std::size_t i) { checks[i].emplace(calls[checked_calls[i]], operands, seed); });
+  platform::ParallelFor(checks.size(), [&](std::size_t i) {
+    checks[i].emplace(calls[checked_calls[i]], operands, seed);
+  });
 }
 
 Stalls Pass::FindStalls() const {

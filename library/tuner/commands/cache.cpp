@@ -1,16 +1,13 @@
 // clblas-tune cache: show, fill and clear.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <array>
-#include <atomic>
-#include <future>
 #include <stdexcept>
-#include <thread>
 
 #include "clgemm/clgemm.hpp"
 #include "library/cache/disk_cache.hpp"
 #include "library/opencl/handles.hpp"
+#include "library/platform/parallel.hpp"
 #include "library/tuner/commands/commands.hpp"
 #include "library/tuner/output/table.hpp"
 
@@ -36,22 +33,17 @@ std::vector<std::string> PrepareAll(const opencl::Device& device, const CallCoun
   const opencl::Queue queue = opencl::CreateQueue(context.get(), device.id);
   const std::vector<CallCounts::value_type> calls(counts.begin(), counts.end());
   std::vector<std::string> faults(calls.size());
-  std::atomic<std::size_t> next = 0;
-  const auto prepare = [&] {
-    for (std::size_t index = next++; index < calls.size(); index = next++) {
-      const auto& [key, details] = calls[index].first;
-      const testbed::Product product = ProductOf(key, details);
-      try {
-        Prepare(queue.get(), product.ToCall(), product.ToOptions());
-      } catch (const Error& error) {
-        faults[index] = ToString(key) + ToString(details) + ": " + error.what();
-      }
+  const auto prepare = [&](std::size_t index) {
+    const auto& [key, details] = calls[index].first;
+    const testbed::Product product = ProductOf(key, details);
+    try {
+      Prepare(queue.get(), product.ToCall(), product.ToOptions());
+    } catch (const Error& error) {
+      faults[index] = ToString(key) + ToString(details) + ": " + error.what();
     }
   };
-  if (threads == 0) threads = std::max(static_cast<int>(std::thread::hardware_concurrency()), 1);
-  std::vector<std::future<void>> running(static_cast<std::size_t>(threads));
-  for (std::future<void>& thread : running) thread = std::async(std::launch::async, prepare);
-  for (std::future<void>& thread : running) thread.get();
+  platform::ParallelFor(calls.size(), prepare,
+                        threads > 0 ? static_cast<std::size_t>(threads) : platform::Cores());
   ReleaseContext(context.get());
   std::erase(faults, "");
   return faults;

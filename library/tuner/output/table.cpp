@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 #include <map>
 
 namespace clgemm::tuner {
@@ -14,12 +13,6 @@ namespace {
 std::size_t WidthOf(std::string_view text) {
   return static_cast<std::size_t>(
       std::ranges::count_if(text, [](unsigned char byte) { return (byte & 0xC0) != 0x80; }));
-}
-
-void Write(std::FILE* stream, std::string_view text) {
-  std::fwrite(text.data(), 1, text.size(), stream);
-  if (!text.ends_with('\n')) std::fputc('\n', stream);
-  std::fflush(stream);
 }
 
 }  // namespace
@@ -83,8 +76,11 @@ std::string Dump(const Json& json, int indent) {
   return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
-void Print(std::string_view text) { Write(stdout, text); }
-void PrintError(std::string_view text) { Write(stderr, text); }
+void Print(std::string_view text, std::FILE* stream) {
+  std::fwrite(text.data(), 1, text.size(), stream);
+  if (!text.ends_with('\n')) std::fputc('\n', stream);
+  std::fflush(stream);
+}
 
 std::string Counted(std::int64_t count, std::string_view singular, std::string_view plural) {
   if (count == 1) return fmt::format("1 {}", singular);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <nlohmann/json.hpp>
 #include <set>
 #include <string>
@@ -29,8 +30,8 @@ std::string Align(const std::vector<std::vector<std::string>>& rows,
 std::string Dump(const Json& json, int indent = 2);
 
 // These write a text and, if it lacks one, a line's end.
-void Print(std::string_view text);
-void PrintError(std::string_view text);
+void Print(std::string_view text, std::FILE* stream = stdout);
+inline void PrintError(std::string_view text) { Print(text, stderr); }
 
 /// "1 shape", "2 shapes".
 std::string Counted(std::int64_t count, std::string_view singular, std::string_view plural = {});

@@ -5,6 +5,7 @@
 
 #include "library/cache/disk_cache.hpp"
 #include "library/platform/files.hpp"
+#include "library/platform/parallel.hpp"
 #include "library/platform/system.hpp"
 
 namespace clgemm::tuner {
@@ -15,13 +16,10 @@ constexpr std::int64_t kGpuBytesPerWorker = std::int64_t{3} << 29;
 constexpr double kCpuLaunchSlack = 10;  // A first launch may compile.
 
 int DefaultWorkers(const autogemm::DeviceTraits& device) {
-  int workers = static_cast<int>(std::thread::hardware_concurrency());
-  if (device.kind != autogemm::DeviceKind::kCpu) {
-    // One core times.
-    workers = static_cast<int>(std::min<std::int64_t>(
-        std::min(workers, kMostWorkers) - 1, device.global_memory_bytes / kGpuBytesPerWorker));
-  }
-  return std::clamp(workers, 1, kMostWorkers);
+  const int cores = std::min(static_cast<int>(platform::Cores()), kMostWorkers);
+  if (device.kind == autogemm::DeviceKind::kCpu) return cores;
+  const auto fitting = static_cast<int>(device.global_memory_bytes / kGpuBytesPerWorker);
+  return std::max(std::min(cores - 1, fitting), 1);  // One core times.
 }
 
 }  // namespace
@@ -59,33 +57,29 @@ Pool::~Pool() {
   if (!temporary_cache_.empty()) platform::Remove(temporary_cache_);
 }
 
-void Pool::RunJobs(std::optional<Request>& job) {
-  WorkerProcess worker(setup_);
-  while (worker.AwaitReady([&] { return stopping_.load(); })) {
-    std::unique_lock lock(mutex_);
-    job_added_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
-    if (stopping_) return;
-    const Request& request = job.emplace(std::move(queue_.front()));
-    queue_.pop_front();
-    const int abandonments = abandonments_;
-    lock.unlock();
-
-    const bool disturbs = on_cpu_ || request.task == Task::kVerify;
-    Outcome outcome = worker.Run(
-        request, [&] { return stopping_ || (disturbs && abandonments_ != abandonments); });
-
-    lock.lock();
-    results_.push_back({request, std::move(outcome)});
-    job.reset();
-    job_ended_.notify_one();
-  }
-}
-
 // A device may take fewer contexts than there are cores; the workers that did start carry on.
 void Pool::Serve() {
   std::optional<Request> job;
   try {
-    RunJobs(job);
+    WorkerProcess worker(setup_);
+    while (worker.AwaitReady([&] { return stopping_.load(); })) {
+      std::unique_lock lock(mutex_);
+      job_added_.wait(lock, [&] { return stopping_ || !queue_.empty(); });
+      if (stopping_) return;
+      const Request& request = job.emplace(std::move(queue_.front()));
+      queue_.pop_front();
+      const int abandonments = abandonments_;
+      lock.unlock();
+
+      const bool disturbs = on_cpu_ || request.task == Task::kVerify;
+      Outcome outcome = worker.Run(
+          request, [&] { return stopping_ || (disturbs && abandonments_ != abandonments); });
+
+      lock.lock();
+      results_.push_back({request, std::move(outcome)});
+      job.reset();
+      job_ended_.notify_one();
+    }
   } catch (const std::exception&) {
     const std::scoped_lock lock(mutex_);
     if (job) results_.push_back({*job, {.status = Status::kAbandoned}});

@@ -40,7 +40,6 @@ class Pool : public Runner {
 
  private:
   void Serve();
-  void RunJobs(std::optional<Request>& job);
 
   Stopwatch clock_;
   bool on_cpu_;

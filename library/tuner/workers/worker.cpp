@@ -13,6 +13,7 @@
 #include "library/opencl/programs.hpp"
 #include "library/opencl/status.hpp"
 #include "library/platform/child_process.hpp"
+#include "library/tuner/output/table.hpp"
 #include "library/tuner/search/scoreboard.hpp"
 #include "library/tuner/workers/arena.hpp"
 #include "library/tuner/workers/journal.hpp"
@@ -86,11 +87,6 @@ class HostDelay {
   std::vector<double> history_;  // Ascending.
 };
 
-void Say(std::FILE* output, std::string_view line) {
-  std::fprintf(output, "%.*s\n", static_cast<int>(line.size()), line.data());
-  std::fflush(output);
-}
-
 class Worker {
  public:
   Worker(const opencl::Device& device, std::FILE* output)
@@ -128,24 +124,20 @@ class Worker {
     outcome_.status = status;
     outcome_.detail = std::move(detail);
     if (status == Status::kAbandoned) arenas_.clear();
-    if (!ContextWorks()) Say(output_, kSpentLine);
-  }
-
-  // After a kernel's fault, some drivers fail every later call on its context.
-  bool ContextWorks() const {
+    // After a kernel's fault, some drivers fail every later call on its context.
     try {
-      cl_int value = 0;
-      const opencl::Buffer buffer = opencl::CreateBuffer(context_.get(), sizeof(value), &value);
-      return clEnqueueReadBuffer(queue_.get(), buffer.get(), CL_TRUE, 0, sizeof(value), &value, 0,
-                                 nullptr, nullptr) == CL_SUCCESS;
+      std::array<std::byte, 4> bytes{};
+      const opencl::Buffer buffer =
+          opencl::CreateBuffer(context_.get(), bytes.size(), bytes.data());
+      testbed::ReaderOf(queue_.get(), buffer.get())(0, bytes);
     } catch (const Error&) {
-      return false;
+      Print(kSpentLine, output_);
     }
   }
 
   void AnnounceLaunches() {
     outcome_.load_seconds = clock_.Seconds();
-    Say(output_, kRunningLine);
+    Print(kRunningLine, output_);
   }
 
   // Drivers compile again when a binary is loaded or first launched, and keep the result in caches
@@ -242,15 +234,15 @@ int ServeRequests(std::string_view device_selector) {
   SetProveKernels(false);
   try {
     Worker worker(opencl::ChooseDevice(device_selector), output);
-    Say(output, kReadyLine);
+    Print(kReadyLine, output);
     for (std::string line; std::getline(std::cin, line);) {
       const std::optional<Result> order = Decode(line);
       if (!order) throw std::invalid_argument("a request cannot be read");
-      Say(output, Encode({order->request, worker.Handle(order->request)}));
+      Print(Encode({order->request, worker.Handle(order->request)}), output);
     }
     return 0;
   } catch (const std::exception& error) {
-    Say(output, error.what());
+    Print(error.what(), output);
     return 1;
   }
 }

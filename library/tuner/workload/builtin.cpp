@@ -23,36 +23,30 @@ constexpr std::size_t kLeastTargets = 2;
 // Programs use round sizes far more often than a random choice would.
 constexpr double kRoundSizeWeight = 3;
 
-using Orientation = std::pair<Transpose, Transpose>;
-constexpr Orientation kNN{Transpose::kNo, Transpose::kNo};
-constexpr Orientation kNT{Transpose::kNo, Transpose::kYes};
-constexpr Orientation kTN{Transpose::kYes, Transpose::kNo};
-constexpr Orientation kTT{Transpose::kYes, Transpose::kYes};
-
 // One round shape of each regime, the most common first.
-std::vector<std::pair<Shape, Orientation>> RoundShapes(std::int64_t largest) {
+std::vector<std::pair<Shape, const char*>> RoundShapes(std::int64_t largest) {
   const std::int64_t big = largest / 2;
   const std::int64_t wide = 4096;
   const auto cube = [](std::int64_t size) { return Shape{size, size, size}; };
-  return {{cube(big), kNN},
-          {cube(big / 4), kNN},
-          {cube(big), kNT},
-          {cube(big), kTN},
-          {cube(big), kTT},
-          {cube(64), kNN},
-          {{wide, 1, wide}, kTN},
-          {{wide, 1, wide}, kNN},
-          {cube(big / 2), kNN},
-          {{big, 32, big}, kNN},
-          {{big, 32, big}, kTN},
-          {{big, big, 64}, kNT},
-          {{64, 64, 8 * largest}, kTN},
-          {cube(big / 8), kNN},
-          {cube(largest), kNN},
-          {{32, big, big}, kNN},
-          {{1, wide, wide}, kNN},
-          {cube(big / 16), kNN},
-          {{32, 32, 32, largest / 8}, kNN}};
+  return {{cube(big), "NN"},
+          {cube(big / 4), "NN"},
+          {cube(big), "NT"},
+          {cube(big), "TN"},
+          {cube(big), "TT"},
+          {cube(64), "NN"},
+          {{wide, 1, wide}, "TN"},
+          {{wide, 1, wide}, "NN"},
+          {cube(big / 2), "NN"},
+          {{big, 32, big}, "NN"},
+          {{big, 32, big}, "TN"},
+          {{big, big, 64}, "NT"},
+          {{64, 64, 8 * largest}, "TN"},
+          {cube(big / 8), "NN"},
+          {cube(largest), "NN"},
+          {{32, big, big}, "NN"},
+          {{1, wide, wide}, "NN"},
+          {cube(big / 16), "NN"},
+          {{32, 32, 32, largest / 8}, "NN"}};
 }
 
 enum class Regime { kAny, kLarge, kThin, kDeep, kBatched };
@@ -62,7 +56,7 @@ constexpr std::array kRegimes = {Regime::kAny, Regime::kLarge,   Regime::kAny, R
                                  Regime::kAny, Regime::kBatched, Regime::kAny, Regime::kLarge,
                                  Regime::kAny, Regime::kThin,    Regime::kAny, Regime::kDeep,
                                  Regime::kAny};
-constexpr std::array kOrientations = {kNN, kTN, kNT, kNN, kTT, kTN, kNN};
+constexpr std::array kOrientations = {"NN", "TN", "NT", "NN", "TT", "TN", "NN"};
 constexpr std::array kIsOdd = {false, true, false, true, false};
 
 // A regime's shape number `ordinal`. Its extents are all multiples of `granule`, or all odd if that
@@ -107,13 +101,14 @@ std::vector<Target> BuiltinTargets(const autogemm::DeviceTraits& device, autogem
   const std::size_t count = std::clamp(static_cast<std::size_t>(budget * scale.targets_per_second),
                                        kLeastTargets, scale.most_targets);
   std::vector<Target> targets;
-  const auto add = [&](const Shape& shape, Orientation orientation, double weight) {
-    const auto key = WithWholeBlocks({type, mode, orientation.first, orientation.second, shape});
+  const auto add = [&](const Shape& shape, const char* transposes, double weight) {
+    const auto key = WithWholeBlocks({type, mode, *autogemm::ParseTranspose(transposes[0]),
+                                      *autogemm::ParseTranspose(transposes[1]), shape});
     if (targets.size() < count && std::ranges::count(targets, key, &Target::key) == 0)
       targets.push_back({key, weight});
   };
-  for (const auto& [shape, orientation] : RoundShapes(scale.largest))
-    add(shape, orientation, kRoundSizeWeight);
+  for (const auto& [shape, transposes] : RoundShapes(scale.largest))
+    add(shape, transposes, kRoundSizeWeight);
   const int granule = std::max(8, autogemm::kMaxAlignment / autogemm::SizeOf(type.Plain()));
   std::map<Regime, int> ordinals;
   for (std::size_t index = 0; targets.size() < count; ++index) {

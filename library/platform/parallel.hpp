@@ -8,14 +8,15 @@
 #include <thread>
 #include <vector>
 
-namespace clgemm::bench {
+namespace clgemm::platform {
 
 inline std::size_t Cores() { return std::max(std::thread::hardware_concurrency(), 1U); }
 
-inline void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& task) {
+inline void ParallelFor(std::size_t count, const std::function<void(std::size_t)>& task,
+                        std::size_t threads = Cores()) {
   std::atomic<std::size_t> next = 0;
   std::vector<std::future<void>> workers;
-  while (workers.size() < std::min(count, Cores())) {
+  while (workers.size() < std::min(count, threads)) {
     workers.push_back(std::async(std::launch::async, [&] {
       for (std::size_t index = next++; index < count; index = next++) task(index);
     }));
@@ -23,4 +24,4 @@ inline void ParallelFor(std::size_t count, const std::function<void(std::size_t)
   for (std::future<void>& worker : workers) worker.get();
 }
 
-}  // namespace clgemm::bench
+}  // namespace clgemm::platform
