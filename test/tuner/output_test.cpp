@@ -57,7 +57,7 @@ TEST(Output, JsonHasNullForWhatWasNotMeasured) {
 TEST(Output, TheBarShowsTheTimeLeft) {
   EXPECT_EQ(ProgressBar({.seconds = 30, .counts = {12, 345}, .speedup = 1.25}, 120),
             "[#####...............] 1:30 left  searching  12 built  345 timed  1.25x");
-  EXPECT_TRUE(Mentions(ProgressBar({Phase::kVerifying, 125}, 120), "#] 0:00 left  verifying"));
+  EXPECT_TRUE(Mentions(ProgressBar({"verifying", 125}, 120), "#] 0:00 left  verifying"));
 }
 
 TEST(Arguments, DurationsTakeUnits) {

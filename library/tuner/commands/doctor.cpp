@@ -93,10 +93,7 @@ std::vector<Result> RunChecks(const opencl::Device& device, const Arguments& arg
     for (std::size_t ended = 0; ended < results.size();) {
       for (const Result& done : pool.Collect(pool.Now() + 1)) {
         ++ended;
-        *std::ranges::find_if(results, [&](const Result& result) {
-          return result.request.key == done.request.key &&
-                 result.request.variant == done.request.variant;
-        }) = done;
+        *std::ranges::find(results, done.request, &Result::request) = done;
       }
     }
   } catch (const std::runtime_error& error) {
@@ -166,7 +163,7 @@ int Doctor(const Arguments& arguments) {
     for (const Result& result : results) {
       healthy = healthy && result.outcome.status == Status::kOk;
       checks += {{"device", device.index}, {"family", result.request.variant.family->Name()}};
-      checks.back().update(ResultJson(result));
+      checks.back().update(Json(result));
     }
   }
   if (!healthy) {

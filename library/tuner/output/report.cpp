@@ -108,7 +108,7 @@ std::string HtmlReport(const Summary& summary) {
           CourseChart(result.course);
   html += "<h2>Winners</h2>\n" + HtmlOf(BeforeAndAfter(summary, result.findings.size(), true));
   if (!result.failures.empty()) {
-    html += "<h2>Skipped candidates</h2>\n" + HtmlOf(FailureTable(result.failures));
+    html += "<h2>Skipped candidates</h2>\n" + HtmlOf(result.failures);
   }
   return html + "</html>\n";
 }

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <cstdio>
 
@@ -55,13 +54,12 @@ std::string FailuresText(const std::vector<Result>& failures) {
 
 std::string ProgressBar(const Progress& progress, double budget) {
   constexpr std::size_t kBarWidth = 20;
-  constexpr std::array kPhases = {"searching", "re-timing", "verifying"};
   const double done = std::clamp(progress.seconds / budget, 0.0, 1.0);
   const long left = std::lround(std::ceil(budget * (1 - done)));
   const std::string filled(static_cast<std::size_t>(done * kBarWidth), '#');
   return fmt::format("[{:.<{}}] {}:{:02} left  {}  {} built  {} timed  {:.2f}x", filled, kBarWidth,
-                     left / 60, left % 60, kPhases.at(static_cast<std::size_t>(progress.phase)),
-                     progress.counts.builds, progress.counts.timings, progress.speedup)
+                     left / 60, left % 60, progress.phase, progress.counts.builds,
+                     progress.counts.timings, progress.speedup)
       .substr(0, kLineWidth);
 }
 
@@ -102,9 +100,9 @@ Json KeyJson(const database::EntryKey& key, const Json& more) {
   return json;
 }
 
-Json ResultJson(const Result& result) {
+void to_json(Json& json, const Result& result) {
   const auto& [request, outcome] = result;
-  return KeyJson(request.key, {{"variant", ToString(request.variant)},
+  json = KeyJson(request.key, {{"variant", ToString(request.variant)},
                                {"task", NameOf(request.task)},
                                {"status", NameOf(outcome.status)},
                                {"detail", outcome.detail}});
@@ -126,12 +124,6 @@ Json BeforeAndAfter(const Summary& summary, std::size_t limit, bool whole_varian
                      {"speedup", Measured(finding.winner ? before / finding.seconds : 0)},
                      {"winner", WinnerOf(finding, whole_variants)}});
   }
-  return table;
-}
-
-Json FailureTable(const std::vector<Result>& failures) {
-  Json table = Json::array();
-  for (const Result& failure : failures) table.push_back(ResultJson(failure));
   return table;
 }
 
@@ -213,7 +205,7 @@ std::string SummaryJson(const Summary& summary) {
        {"speedup_over_untuned", Measured(Speedup(summary.result, &Finding::untuned_seconds))},
        {"notes", summary.notes},
        {"shapes", shapes},
-       {"failures", FailureTable(summary.result.failures)}});
+       {"failures", summary.result.failures}});
 }
 
 }  // namespace clgemm::tuner

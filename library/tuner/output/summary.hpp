@@ -29,11 +29,10 @@ double Gflops(const database::EntryKey& key, double seconds);
 /// The members type, mode, transposes, m, n, k and batch, followed by those of `more`.
 Json KeyJson(const database::EntryKey& key, const Json& more = Json::object());
 /// What was tried and how it ended, without the times.
-Json ResultJson(const Result& result);
+void to_json(Json& json, const Result& result);
 
 /// A table of the heaviest targets, at most `limit` of them.
 Json BeforeAndAfter(const Summary& summary, std::size_t limit, bool whole_variants);
-Json FailureTable(const std::vector<Result>& failures);
 
 /// What was gained and what it took, in sentences.
 std::vector<std::string> Conclusions(const Summary& summary);

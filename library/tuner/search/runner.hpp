@@ -28,6 +28,8 @@ struct Request {
   double cutoff = 0;
   CallDetails details{};
   double estimate = 0;  ///< Seconds by the family's model, for the journal.
+
+  bool operator==(const Request&) const = default;
 };
 
 enum class Status {

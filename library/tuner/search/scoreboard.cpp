@@ -21,10 +21,8 @@ double SumUp(std::vector<double> timings, bool on_cpu) {
                 : (timings[(timings.size() - 1) / 2] + timings[timings.size() / 2]) / 2;
 }
 
-int KernelSet::Count(KernelState state) const {
-  int count = 0;
-  for (const KernelState* kernel : kernels) count += *kernel == state ? 1 : 0;
-  return count;
+std::ptrdiff_t KernelSet::Count(KernelState state) const {
+  return std::ranges::count(kernels, state, [](const KernelState* kernel) { return *kernel; });
 }
 
 void KernelSet::Change(KernelState from, KernelState to) {

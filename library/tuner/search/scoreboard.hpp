@@ -32,7 +32,7 @@ struct KernelSet {
   bool timed = false;
   std::vector<autogemm::Variant> verified{};
 
-  int Count(KernelState state) const;
+  std::ptrdiff_t Count(KernelState state) const;
   bool Built() const { return Count(KernelState::kBuilt) == std::ssize(kernels); }
   void Change(KernelState from, KernelState to);
 };

@@ -47,7 +47,7 @@ class Run {
         const double deadline = finals_end - FinalsReserve(left);
         if (runner_.Now() >= deadline || !explorer_.Step(deadline)) break;
         again = true;
-        Report(Phase::kSearching);
+        Report("searching");
       }
       explorer_.AbandonJobs();
       RetimeFinalists(finals_end);
@@ -90,7 +90,7 @@ class Run {
           if (finalist->Usable())
             scoreboard_.Record({request, runner_.Time(request, options_.budget)});
         }
-        Report(Phase::kRetiming);
+        Report("re-timing");
       }
     }
   }
@@ -114,13 +114,13 @@ class Run {
     }
     while (explorer_.Pending(Task::kVerify) > 0 && runner_.Now() < deadline) {
       explorer_.Collect(std::min(deadline, runner_.Now() + kReportInterval));
-      Report(Phase::kVerifying);
+      Report("verifying");
     }
     explorer_.AbandonJobs();
     return settled() > settled_before;
   }
 
-  Progress Measure(Phase phase) {
+  Progress Measure(const char* phase) {
     double gain = 0;
     for (const Row& row : scoreboard_.rows) {
       if (row.leader != nullptr && row.current != nullptr && row.current->Timed()) {
@@ -130,7 +130,7 @@ class Run {
     return {phase, runner_.Now(), scoreboard_.counts, std::exp(gain)};
   }
 
-  void Report(Phase phase) {
+  void Report(const char* phase) {
     if (!course_.empty() && runner_.Now() < course_.back().seconds + kReportInterval) return;
     options_.on_progress(course_.emplace_back(Measure(phase)));
   }
@@ -141,7 +141,7 @@ class Run {
                  ? candidate->FinalSeconds()
                  : 0;
     };
-    course_.push_back(Measure(Phase::kVerifying));
+    course_.push_back(Measure("verifying"));
     SearchResult result{
         .failures = scoreboard_.failures, .course = course_, .interrupted = options_.interrupted()};
     std::set<const KernelState*> kernels;

@@ -10,10 +10,8 @@
 
 namespace clgemm::tuner {
 
-enum class Phase { kSearching, kRetiming, kVerifying };
-
 struct Progress {
-  Phase phase = Phase::kSearching;
+  const char* phase = "searching";
   double seconds = 0;
   Counts counts{};
   /// Of the leaders over what Gemm ran before: the weighted geometric mean, so far.

@@ -32,7 +32,7 @@ Enum ParseName(const auto& names, const std::string& name) {
 
 std::string Encode(const Result& result, double at) {
   const auto& [request, outcome] = result;
-  Json json = ResultJson(result);
+  Json json = result;
   json["detail"] = outcome.detail.substr(0, kLongestDetail);
   if (outcome.detail.empty()) json.erase("detail");
   const auto add_time = [&](const char* name, double seconds) {
