@@ -102,7 +102,7 @@ Speedups Printed(const Speedups& speedups) {
 
 enum class Start { kOwnProfile, kMisled };
 
-// A timing is one of those recorded, or the only one with 2% of noise.
+// Each timing is one of those recorded.
 Speedups OnRecording(std::string_view file, Start start) {
   constexpr int kRuns = 8;
   Speedups speedups;
@@ -126,8 +126,7 @@ Speedups OnRecording(std::string_view file, Start start) {
     contest.measure = [&](const Request& request, testbed::Random& noise) {
       const test::Recording::Point& point = recording.At(request.key, request.variant.config);
       const std::vector<double>& timings = point.timings;
-      return Outcome{.seconds = timings.size() > 1 ? timings[noise.Between(0, timings.size() - 1)]
-                                                   : timings[0] * (1 + 0.02 * noise.Normal()),
+      return Outcome{.seconds = timings[noise.Between(0, timings.size() - 1)],
                      .spent = point.build_seconds};
     };
     contest.Run({.budget = 10, .seed = seed}, kRuns, speedups);
@@ -169,20 +168,15 @@ Speedups OnASimulatedGpu(double model_error) {
   return Printed(speedups);
 }
 
-// From a device's own profile the seeds are good, and random draws gain about as much as a search.
-TEST(Replay, AnH100) { EXPECT_GT(OnRecording("h100.txt", Start::kOwnProfile).shipped, 1.15); }
-
-TEST(Replay, AnH100FromARadeonsSeeds) {
-  const Speedups speedups = OnRecording("h100.txt", Start::kMisled);
-  EXPECT_GT(speedups.shipped, 1.005 * speedups.random);
+void ExpectAMarginOverRandom(std::string_view file, Start start, double margin) {
+  const Speedups speedups = OnRecording(file, start);
+  EXPECT_GT(speedups.shipped, margin * speedups.random);
 }
 
-TEST(Replay, AnEpyc) { EXPECT_GT(OnRecording("epyc.txt", Start::kOwnProfile).shipped, 1.06); }
-
-TEST(Replay, AnEpycFromNeonsSeeds) {
-  const Speedups speedups = OnRecording("epyc.txt", Start::kMisled);
-  EXPECT_GT(speedups.shipped, 1.01 * speedups.random);
-}
+TEST(Replay, AnH100) { ExpectAMarginOverRandom("h100.txt", Start::kOwnProfile, 1.01); }
+TEST(Replay, AnH100FromARadeonsSeeds) { ExpectAMarginOverRandom("h100.txt", Start::kMisled, 1.01); }
+TEST(Replay, AnEpyc) { ExpectAMarginOverRandom("epyc.txt", Start::kOwnProfile, 1.02); }
+TEST(Replay, AnEpycFromNeonsSeeds) { ExpectAMarginOverRandom("epyc.txt", Start::kMisled, 1.02); }
 
 TEST(Replay, ASimulatedGpu) {
   const Speedups speedups = OnASimulatedGpu(1);
