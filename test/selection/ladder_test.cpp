@@ -76,6 +76,18 @@ TEST(Ladder, KeepsDeepProductsFromADriverThatEndsLongLoops) {
   EXPECT_NE(autogemm::ReferenceVariant().Refuses(device, deep(65528)), std::nullopt);
 }
 
+// Left to itself, Clover took 716 for this launch, and the last lanes of each group were wrong.
+TEST(Ladder, TheReferenceFillsLlvmpipesVectors) {
+  DeviceTraits device = test::AmdGpu();
+  const Problem problem = database::ProblemOf({.shape = {424, 216, 208}});
+  const auto group_size = [&] {
+    return autogemm::ReferenceVariant().MakePlan(device, problem).launches.at(0).group_size;
+  };
+  EXPECT_EQ(group_size(), 0);
+  device.loop_limit = 65535;
+  EXPECT_EQ(group_size(), 32);
+}
+
 TEST(Ladder, OnlyScalingCNeedsOnlyTheReference) {
   Problem problem = database::ProblemOf({.shape = {1024, 1024, 1024}});
   problem.shape.k = 0;

@@ -45,17 +45,19 @@ class Reference final : public Family {
     return {1, 1, 1};
   }
 
-  Plan MakePlan(const DeviceTraits& /*device*/, const Problem& problem,
+  Plan MakePlan(const DeviceTraits& device, const Problem& problem,
                 const Config& /*config*/) const override {
     // The driver picks the work-group size. Some compile anew for each size they pick, so the
     // launch is a multiple of a large one.
     constexpr std::int64_t kGranule = 256;
+    // Clover picks sizes that leave llvmpipe's last vector part empty, and its lanes then go wrong.
+    const bool on_llvmpipe = device.loop_limit > 0;
     const std::int64_t elements = problem.HasGroups()
                                       ? MostTilesOfGroups(problem, 1, 1)
                                       : problem.shape.m * problem.shape.n * problem.shape.batch;
     return {{{.kernel = GemmKernel(kReferenceKernel, problem, {}),
               .work_items = std::min(RoundUp(elements, kGranule), kMaxReferenceWorkItems),
-              .group_size = 0,
+              .group_size = on_llvmpipe ? 32 : 0,
               .arguments = GemmArguments(problem, {Argument::Long(elements)})}}};
   }
 };
