@@ -48,11 +48,11 @@ Problem KindOf(const Problem& problem) {
 bool IsThin(const Problem& kind) { return kind.shape.m != kind.shape.n; }
 
 // The aim is at most a hundred kernels for a type's wide problems. A design makes one or two for
-// aligned operands, and about five more for the rest, or a little more in float and int8.
+// aligned operands, and about five more for the rest, or more in float and narrower types.
 std::size_t SeatsFor(const Problem& problem, const Problem& kind) {
   if (IsThin(kind)) return 10;
   if (autogemm::IsAligned(problem)) return 20;
-  if (kind.InputType() == DataType::kInt8) return 11;
+  if (autogemm::SizeOf(kind.InputType()) < 4) return 11;
   return kind.InputType() == DataType::kFloat ? 12 : 13;
 }
 
