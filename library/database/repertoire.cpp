@@ -24,6 +24,11 @@ using autogemm::Variant;
 constexpr std::int64_t kThin = 8;
 constexpr std::int64_t kWide = 1024;
 
+// Of the products on which designs are compared.
+constexpr std::int64_t kTilesOnASide = 64;
+constexpr std::int64_t kShallow = 256;
+constexpr std::int64_t kDeep = 4096;
+
 constexpr int kProbes = 48;
 constexpr float kNearProbe = 2;  // In doublings of an extent.
 
@@ -79,6 +84,7 @@ Problem Probe(const Problem& kind, int index) {
 struct Nominee {
   Variant design;
   LogShape footprint{};
+  float shallow_cost = 0;  // The logarithm of its estimate for many tiles with a short k.
   double votes = 0;
 };
 
@@ -87,8 +93,10 @@ float Unlikeness(const Nominee& x, const Nominee& y) {
   const auto apart = [&](std::size_t axis) {
     return std::abs(x.footprint[axis] - y.footprint[axis]);
   };
+  // Designs with one tile may still differ in how many work-groups share a compute unit.
+  const float pace = apart(0) + apart(1) == 0 ? std::abs(x.shallow_cost - y.shallow_cost) : 0;
   return (x.design.family == y.design.family ? 0.15F : 2.15F) + 0.6F * (apart(0) + apart(1)) +
-         0.2F * apart(2);
+         0.2F * apart(2) + 4 * pace;
 }
 
 class Election {
@@ -163,15 +171,15 @@ class Election {
         std::ranges::find(nominees_, design, &Nominee::design) - nominees_.begin());
     if (index == nominees_.size()) {
       const Shape footprint = design.family->Footprint(kind_, design.config);
-      nominees_.push_back({std::move(design), LogShapeOf(footprint)});
+      const Shape shallow{kTilesOnASide * footprint.m, kTilesOnASide * footprint.n, kShallow};
+      const double cost = std::log2(design.EstimateSeconds(device_, Resized(kind_, shallow)));
+      nominees_.push_back({std::move(design), LogShapeOf(footprint), static_cast<float>(cost)});
     }
     nominees_[index].votes += weight;
     return index;
   }
 
   Repertoire::Design Describe(const Variant& variant) const {
-    constexpr std::int64_t kTilesOnASide = 64;
-    constexpr std::int64_t kDeep = 4096;
     const auto seconds = [&](const Shape& shape) {
       return variant.EstimateSeconds(device_, Resized(kind_, shape));
     };

@@ -175,6 +175,8 @@ class Mma final : public TileFamily {
             .tile_cycles = (390.0 + 0.5 * c.warp_m * c.warp_n) * warps / 4,
             .scalar_store_cycles = 0.12,
             .tile_latency = 2900.0 + 1.9 * c.warp_m * c.warp_n,
+            // About half of what reading C costs there, since selection does not know beta.
+            .lone_tile_cycles = c.tile_m * c.tile_n * SizeOf(problem.c.type) / 40.0,
             .setup_cycles = 280.0};
   }
 

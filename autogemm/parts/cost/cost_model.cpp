@@ -108,12 +108,15 @@ double GroupsCycles(const DeviceTraits& device, const Problem& problem, const Ti
   const GpuProfile& gpu = ProfileOf(device);
   const std::int64_t resident = ResidentGroups(device, gpu.unit, tiling);
   const std::int64_t full_waves = groups_per_unit / resident;
+  // The first wave has nothing to overlap with, however many groups it has.
+  const std::int64_t lone_tiles = resident == 1 ? std::max<std::int64_t>(full_waves - 1, 0) : 0;
   const auto waves = [&](double count, std::int64_t together) {
     return count > 0 && together > 0
                ? count * WaveCycles(gpu, problem, tiling, static_cast<double>(steps), together)
                : 0;
   };
-  return waves(static_cast<double>(full_waves), resident) + waves(1, groups_per_unit % resident) +
+  return static_cast<double>(lone_tiles) * tiling.lone_tile_cycles +
+         waves(static_cast<double>(full_waves), resident) + waves(1, groups_per_unit % resident) +
          waves(WavesOfStrips(cut, device.compute_units, tiling), 1);
 }
 

@@ -25,6 +25,7 @@ struct Tiling {
   double scalar_store_cycles = 0;  ///< More for each element of C, where it is not aligned.
   double mid_sector_cycles = 0;    ///< More for each line of an input whose ld is no whole sectors.
   double tile_latency = 0;         ///< Cycles to fill the pipeline and to store the tile.
+  double lone_tile_cycles = 0;     ///< More if no other tile shares the compute unit.
   double setup_cycles = 0;         ///< Once for the launch.
 };
 
