@@ -125,9 +125,11 @@ check_pocl3() {
   OCL_ICD_VENDORS=/etc/OpenCL/vendors/pocl.icd run_suite
 }
 
+# Its compiler crashes on a configuration of `decoding`, which no program gets on a CPU.
 check_pocl7() {
   use_conda_driver 'pocl-cpu=7'
-  run_suite env PATH="$tools/pocl7/bin:$PATH"
+  run_suite env PATH="$tools/pocl7/bin:$PATH" \
+    bash -c '[[ $* != *decoding* ]] || export POCL_PREGION_VALUE_REMAT=0; exec "$@"' bash
 }
 
 check_intel() {
