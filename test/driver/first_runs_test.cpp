@@ -55,6 +55,21 @@ TEST_F(FirstRuns, OneBuildServesEveryProblemOfAType) {
   EXPECT_EQ(TakeLog(), "");
 }
 
+TEST_F(FirstRuns, AnotherThreadMakesTheGeneralKernelsProofContextIfItIsNeeded) {
+  const Staged staged(Queue());
+  std::vector<std::thread::id> makers;
+  Refuse(CL_SUCCESS, [&](const DriverCall& call) {
+    if (call.function == "clCreateContext") makers.push_back(std::this_thread::get_id());
+    return false;
+  });
+  EXPECT_TRUE(staged.RunsRight());
+  ReleaseAll();  // The cache keeps the verdict.
+  EXPECT_TRUE(staged.RunsRight());
+  Behave();
+  ASSERT_EQ(makers.size(), 1U);
+  EXPECT_NE(makers[0], std::this_thread::get_id());
+}
+
 TEST_F(FirstRuns, CallsWhoseBitsMustRepeatGetTheirOwnKernelsAtOnce) {
   Staged staged(Queue());
   const opencl::Buffer workspace = opencl::CreateBuffer(Context(), 1 << 20);
