@@ -104,7 +104,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
     SELECT_EPILOGUE(work.item, addend_stride * work.item);
     Output out = OUTPUT_OF_CALL;
     out.c += c_offset + c_stride * work.part;
-    if (!IsZero(beta)) PrefetchOutput(&out, work.row, column, 16, Lane(), WARP_SIZE);
+    if (!IsZero(beta)) PrefetchOutput(&out, work.row, column);
 #if TMA_STORE
     if (!IsZero(beta)) FetchFirstOldBoxes(&out, slots, work.row, column);
     Terms terms;

@@ -12,7 +12,7 @@
 #define BOX_SUMS 16
 #define LANE_VECTORS (BOX_SUMS * OUTPUT_SIZE / C_BYTES)
 #define STORE_BATCH LESSER(LANE_VECTORS, 4)
-#include "parts/epilogue/prefetch.cl"
+#include "parts/epilogue/store_vectors.cl"
 
 typedef VECTOR_OF(acc_t, 8) SumPair;
 
@@ -31,5 +31,16 @@ ALWAYS_INLINE void StageWords(__local uchar* box, const int first, const int cou
     pair.at[0] = values[i];
     pair.at[1] = values[i + 1];
     *PairInBox(box, first + i) = pair.bits;
+  }
+}
+
+// Fetches what a non-zero beta will read while the tile is multiplied. With a loop like that of
+// mma.cl, ptxas takes FP8's main loop out of uniform registers, which costs it 4%.
+ALWAYS_INLINE void PrefetchOutput(const Output* out, const int row, const int column) {
+  const int own_column = column + (int)Lane() % 16;
+  const int line = 128 / OUTPUT_SIZE;
+  for (int own_row = row + (int)Lane() / 16 * line;
+       own_row < min(row + TILE_M, out->m) && own_column < out->n; own_row += 2 * line) {
+    PREFETCH_INTO_L2(OldVector(out, own_row, own_column));
   }
 }

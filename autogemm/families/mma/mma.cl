@@ -62,8 +62,19 @@ typedef uint word_t;
 #define STORE_BATCH (A_OCTETS * 2)
 #endif
 #include "parts/epilogue/staged_tile.cl"
-// After it, which sets STORE_BATCH.
-#include "parts/epilogue/prefetch.cl"
+
+// Fetches into the cache what a non-zero beta will read of the tile.
+ALWAYS_INLINE void PrefetchTile(const Output* out, const int row, const int column) {
+  const uint line = 128 / OUTPUT_SIZE;
+  NO_UNROLL
+  for (uint i = (uint)get_local_id(0); i < (TILE_M + line - 1) / line * TILE_N; i += THREADS) {
+    const int own_row = row + (int)(i / TILE_N * line);
+    const int own_column = column + (int)(i % TILE_N);
+    if (own_row < out->m && own_column < out->n) {
+      PREFETCH_INTO_L2(OldVector(out, own_row, own_column));
+    }
+  }
+}
 
 ALWAYS_INLINE word_t WordOfA(const word_t* words, const int octet, const int h) {
 #if IS_COMPLEX
@@ -148,9 +159,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE
 
   const Output out = OUTPUT_OF_CALL;
   // Smaller tiles share a compute unit with enough others, and lose by it.
-  if (TILE_M * TILE_N >= 128 * 64 && !IsZero(beta)) {
-    PrefetchOutput(&out, work.row, work.column, TILE_N, (uint)get_local_id(0), THREADS);
-  }
+  if (TILE_M * TILE_N >= 128 * 64 && !IsZero(beta)) PrefetchTile(&out, work.row, work.column);
 
   const uint warp = (uint)get_local_id(0) % THREADS / WARP_SIZE;
   const int warp_row = (int)(warp % WARPS_M) * WARP_M;
