@@ -16,7 +16,43 @@ namespace {
 using autogemm::Grouping;
 using Values = std::map<std::string, std::string>;
 
-// The first word of each line is a name, and all are spellings of it as Plain gives them.
+// The first word of each line is a name, and all are spellings of it as LookUp compares them.
+constexpr auto kValueNames =
+    std::to_array<std::string_view>({"m",
+                                     "n",
+                                     "k",
+                                     "transposes transpose trans",
+                                     "transa transposea atranspose opa ta at",
+                                     "transb transposeb btranspose opb tb bt",
+                                     "type dtype datatype precision atype btype",
+                                     "outputtype ctype",
+                                     "mode mathmode",
+                                     "batch batches batchcount batchsize",
+                                     "count calls",
+                                     "layout order",
+                                     "lda",
+                                     "ldb",
+                                     "ldc",
+                                     "offseta",
+                                     "offsetb",
+                                     "offsetc",
+                                     "stridea",
+                                     "strideb",
+                                     "stridec",
+                                     "listed",
+                                     "alpha",
+                                     "beta",
+                                     "bias biasvector",
+                                     "activation activationtype",
+                                     "floatbias",
+                                     "biasperitem",
+                                     "rowscales",
+                                     "columnscales",
+                                     "addend",
+                                     "ldaddend",
+                                     "offsetaddend",
+                                     "strideaddend",
+                                     "grouping"});
 constexpr auto kTypeNames = std::to_array<std::string_view>(
     {"float single float32 fp32 f32 sgemm", "double float64 fp64 f64 dgemm",
      "complex-float complexfloat complex64 cf32 f32c cgemm",
@@ -36,18 +72,17 @@ constexpr std::int64_t kMostListedItems = 1 << 24;  // The host holds each of th
 
 std::string_view FirstWord(std::string_view line) { return line.substr(0, line.find(' ')); }
 
-// Letter case and punctuation do not matter.
-std::string Plain(std::string_view word) {
+// The index of the line that has the word, in any letter case and with or without punctuation.
+std::optional<std::size_t> LookUp(std::span<const std::string_view> lines, std::string_view word) {
   std::string plain = Lowercase(word);
   std::erase_if(plain, [](char letter) { return letter == '_' || letter == '-' || letter == ' '; });
-  return plain;
-}
-
-bool Spells(std::string_view line, std::string_view plain) {
-  for (; !line.empty(); line.remove_prefix(std::min(FirstWord(line).size() + 1, line.size()))) {
-    if (FirstWord(line) == plain) return true;
+  for (std::size_t index = 0; index < lines.size(); ++index) {
+    for (std::string_view rest = lines[index]; !rest.empty();) {
+      if (FirstWord(rest) == plain) return index;
+      rest.remove_prefix(std::min(FirstWord(rest).size() + 1, rest.size()));
+    }
   }
-  return false;
+  return std::nullopt;
 }
 
 [[noreturn]] void Reject(std::string_view word, std::string_view complaint) {
@@ -56,11 +91,9 @@ bool Spells(std::string_view line, std::string_view plain) {
 
 template <typename Enum>
 Enum Choose(std::span<const std::string_view> lines, std::string_view word) {
+  if (const auto index = LookUp(lines, word)) return static_cast<Enum>(*index);
   std::vector<std::string> names;
-  for (const std::string_view line : lines) {
-    if (Spells(line, Plain(word))) return static_cast<Enum>(names.size());
-    names.emplace_back(FirstWord(line));
-  }
+  for (const std::string_view line : lines) names.emplace_back(FirstWord(line));
   Reject(word, "is none of " + ToText(names));
 }
 
@@ -89,7 +122,7 @@ void Assign(Values& values, std::string_view name, const std::string& value) {
 }
 
 // What a word without a name gives, after the values before it.
-std::string NameOfWord(const std::string& word, const Values& earlier, bool is_last) {
+std::string_view NameOfWord(const std::string& word, const Values& earlier, bool is_last) {
   if (LooksNumeric(word)) {
     for (const char* size : {"m", "n", "k"}) {
       if (!earlier.contains(size)) return size;
@@ -107,7 +140,7 @@ std::string NameOfWord(const std::string& word, const Values& earlier, bool is_l
   const bool is_mode = autogemm::ParseMathMode(Lowercase(word)).has_value();
   if (is_mode && (earlier.contains("type") || !ParseTypeName(word))) return "mode";
   if (ParseTypeName(word.substr(0, word.find('+')))) return "type";
-  if (Spells(kLayouts[0], Plain(word)) || Spells(kLayouts[1], Plain(word))) return "layout";
+  if (LookUp(kLayouts, word)) return "layout";
   Reject(word, "has no place in a row such as \"512 64 256 NT half\"; start a comment with #");
 }
 
@@ -130,46 +163,43 @@ void AssignMatrices(const NamedValues& named, Values& values) {
   Assign(values, "transb", row_major['b'] == c_by_rows ? "N" : "T");
 }
 
-// Asks `is` about each value's spellings in turn, and reads the word as the one that it picks.
-void ReadValue(const auto& is, const std::string& word, ListedShape& row) {
-  const auto known = [&](const auto& parsed, const char* complaint) {
-    if (!parsed) Reject(word, complaint);
-    return *parsed;
+void ReadValue(const std::string& name, const std::string& word, ListedShape& row) {
+  const auto type = [&] {
+    if (const std::optional<DataType> known = ParseTypeName(word)) return *known;
+    Reject(word, "is not a type that clgemm has");
   };
-  CallDetails& details = row.details;
-  if (is("m")) row.shape.m = WholeNumber(word, 1);
-  if (is("n")) row.shape.n = WholeNumber(word, 1);
-  if (is("k")) row.shape.k = WholeNumber(word, 1);
-  if (is("batch batches batchcount batchsize")) row.shape.batch = WholeNumber(word, 1);
-  if (is("count calls")) row.count = WholeNumber(word, 1);
-  if (is("transa transposea atranspose opa ta at"))
-    row.transpose_a = Choose<Transpose>(kTransposes, word);
-  if (is("transb transposeb btranspose opb tb bt"))
-    row.transpose_b = Choose<Transpose>(kTransposes, word);
-  if (is("type dtype datatype precision atype btype"))
-    row.type = known(ParseInputTypeNames(word), "is not a type that clgemm has for A and B");
-  if (is("outputtype ctype"))
-    details.output = known(ParseTypeName(word), "is not a type that clgemm has");
-  if (is("mode mathmode"))
-    row.mode = known(autogemm::ParseMathMode(Lowercase(word)), "is not a math mode");
-  for (std::size_t index = 0; const std::string name : {"a", "b", "c", "addend"}) {
-    runtime::Placement& matrix = details.matrices[index++];
-    if (is("ld" + name)) matrix.ld = WholeNumber(word, 0);
-    if (is("offset" + name)) matrix.offset = WholeNumber(word, 0);
-    if (is("stride" + name)) matrix.stride = WholeNumber(word, 0);
+  // The name of the fourth matrix, the addend, happens to end in the fourth letter.
+  const auto matrix = [&]() -> runtime::Placement& {
+    return row.details.matrices.at(static_cast<std::size_t>(name.back() - 'a'));
+  };
+  if (name == "m") row.shape.m = WholeNumber(word, 1);
+  if (name == "n") row.shape.n = WholeNumber(word, 1);
+  if (name == "k") row.shape.k = WholeNumber(word, 1);
+  if (name == "batch") row.shape.batch = WholeNumber(word, 1);
+  if (name == "count") row.count = WholeNumber(word, 1);
+  if (name == "transa") row.transpose_a = Choose<Transpose>(kTransposes, word);
+  if (name == "transb") row.transpose_b = Choose<Transpose>(kTransposes, word);
+  if (name == "type") row.type = ParseInputTypeNames(word);
+  if (name == "type" && !row.type) Reject(word, "is not a type that clgemm has for A and B");
+  if (name == "outputtype") row.details.output = type();
+  if (name == "mode") row.mode = autogemm::ParseMathMode(Lowercase(word));
+  if (name == "mode" && !row.mode) Reject(word, "is not a math mode");
+  if (name.starts_with("ld")) matrix().ld = WholeNumber(word, 0);
+  if (name.starts_with("offset")) matrix().offset = WholeNumber(word, 0);
+  if (name.starts_with("stride")) matrix().stride = WholeNumber(word, 0);
+  if (name == "listed") row.details.listed = Choose<bool>(kSwitches, word);
+  if (name == "alpha") row.details.only_scales = IsZero(word);
+  if (name == "beta") row.details.reads_c = !IsZero(word);
+  if (name == "bias") row.details.bias = Choose<Bias>(kBiases, word);
+  if (name == "floatbias") row.details.float_bias = Choose<bool>(kSwitches, word);
+  if (name == "biasperitem") row.details.bias_per_item = Choose<bool>(kSwitches, word);
+  if (name == "rowscales") row.details.row_scales = Choose<bool>(kSwitches, word);
+  if (name == "columnscales") row.details.column_scales = Choose<bool>(kSwitches, word);
+  if (name == "addend") row.details.addend = Choose<bool>(kSwitches, word);
+  if (name == "grouping") row.details.grouping = Choose<Grouping>(runtime::kGroupingNames, word);
+  if (name == "activation") {
+    row.details.activation = Choose<Activation>(runtime::kActivationNames, word);
   }
-  if (is("listed")) details.listed = Choose<bool>(kSwitches, word);
-  if (is("alpha")) details.only_scales = IsZero(word);
-  if (is("beta")) details.reads_c = !IsZero(word);
-  if (is("bias biasvector")) details.bias = Choose<Bias>(kBiases, word);
-  if (is("floatbias")) details.float_bias = Choose<bool>(kSwitches, word);
-  if (is("biasperitem")) details.bias_per_item = Choose<bool>(kSwitches, word);
-  if (is("rowscales")) details.row_scales = Choose<bool>(kSwitches, word);
-  if (is("columnscales")) details.column_scales = Choose<bool>(kSwitches, word);
-  if (is("addend")) details.addend = Choose<bool>(kSwitches, word);
-  if (is("grouping")) details.grouping = Choose<Grouping>(runtime::kGroupingNames, word);
-  if (is("activation activationtype"))
-    details.activation = Choose<Activation>(runtime::kActivationNames, word);
 }
 
 // Row-major C = A B is column-major C' = B' A', in the same memory.
@@ -188,31 +218,28 @@ void SwapInputs(ListedShape& row) {
   }
 }
 
+Epilogue EpilogueOf(const CallDetails& details, const Call& call) {
+  Epilogue epilogue{.bias = details.bias, .activation = details.activation};
+  if (details.float_bias) epilogue.bias_type = DataType::kFloat;
+  if (details.bias_per_item) epilogue.bias_stride = details.bias == Bias::kPerRow ? call.m : call.n;
+  if (details.row_scales) epilogue.row_scales = Scales{};
+  if (details.column_scales) epilogue.column_scales = Scales{};
+  return epilogue;
+}
+
 }  // namespace
 
 std::optional<DataType> ParseTypeName(std::string_view name) {
   if (name.ends_with("_r")) name.remove_suffix(2);  // ROCm's mark of a real type.
-  for (const std::string_view line : kTypeNames) {
-    if (Spells(line, Plain(name))) return autogemm::ParseDataType(FirstWord(line));
-  }
-  return autogemm::ParseDataType(Lowercase(name));
+  const std::optional<std::size_t> index = LookUp(kTypeNames, name);
+  return autogemm::ParseDataType(index ? FirstWord(kTypeNames[*index]) : Lowercase(name));
 }
 
-std::string ValueNamedBy(std::string_view heading) {
+std::string_view ValueNamedBy(std::string_view heading) {
   // hipBLASLt's D is the output, though "dtype" is the inputs' type everywhere else.
   if (heading == "d_type") return "outputtype";
-  const std::string plain = Plain(heading);
-  // These two act on other values, so RowOf reads them itself.
-  if (Spells("transposes transpose trans", plain)) return "transposes";
-  if (Spells("layout order", plain)) return "layout";
-  std::string name;
-  const auto note_and_pick_none = [&](std::string_view spellings) {
-    if (Spells(spellings, plain)) name = FirstWord(spellings);
-    return false;
-  };
-  ListedShape untouched;
-  ReadValue(note_and_pick_none, "", untouched);
-  return name;
+  const std::optional<std::size_t> index = LookUp(kValueNames, heading);
+  return index ? FirstWord(kValueNames[*index]) : "";
 }
 
 bool LooksNumeric(std::string_view word) {
@@ -235,9 +262,9 @@ ListedShape RowOf(const NamedValues& named, const std::vector<std::string>& word
   AssignMatrices(named, values);
   for (const std::string& word : words) {
     const std::size_t equals = word.find('=');
-    const std::string name = equals == std::string::npos
-                                 ? NameOfWord(word, values, &word == &words.back())
-                                 : ValueNamedBy(word.substr(0, equals));
+    const std::string_view name = equals == std::string::npos
+                                      ? NameOfWord(word, values, &word == &words.back())
+                                      : ValueNamedBy(word.substr(0, equals));
     if (name.empty()) Reject(word, "names no value of a row, such as batch, count or lda");
     Assign(values, name, word.substr(equals + 1));
   }
@@ -248,9 +275,7 @@ ListedShape RowOf(const NamedValues& named, const std::vector<std::string>& word
   }
 
   ListedShape row;
-  for (const auto& value : values)
-    ReadValue([&](std::string_view line) { return FirstWord(line) == value.first; }, value.second,
-              row);
+  for (const auto& [name, word] : values) ReadValue(name, word, row);
   if (row.shape.m == 0 || row.shape.n == 0 || row.shape.k == 0) {
     throw std::invalid_argument("a shape needs three sizes: m, n and k");
   }
@@ -298,11 +323,7 @@ testbed::Product ProductOf(const ListedShape& row) {
   testbed::SetInputTypes(call, types);
   if (details.grouping == Grouping::kCountedRows) call.m *= call.batch_count;
   if (details.grouping == Grouping::kCountedColumns) call.n *= call.batch_count;
-  Epilogue& epilogue = product.epilogue = {.bias = details.bias, .activation = details.activation};
-  if (details.float_bias) epilogue.bias_type = DataType::kFloat;
-  if (details.bias_per_item) epilogue.bias_stride = details.bias == Bias::kPerRow ? call.m : call.n;
-  if (details.row_scales) epilogue.row_scales = Scales{};
-  if (details.column_scales) epilogue.column_scales = Scales{};
+  product.epilogue = EpilogueOf(details, call);
   if (details.addend) call.d.emplace();
   for (const testbed::Role role : testbed::RolesOf(call)) {
     const auto& [ld, offset, stride] = details.matrices[static_cast<std::size_t>(role)];

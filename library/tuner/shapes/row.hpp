@@ -39,7 +39,7 @@ using NamedValues = std::vector<std::pair<std::string, std::string>>;
 
 /// The name of the value that a column or a "name=" gives, such as "batch" for "Batch Count"; empty
 /// if it gives none.
-std::string ValueNamedBy(std::string_view heading);
+std::string_view ValueNamedBy(std::string_view heading);
 
 /// The row with those values and with `words`, which name themselves. Throws std::invalid_argument
 /// for whatever is wrong or could mean two things.
