@@ -38,36 +38,54 @@ void AddDuration(CLI::App& app, const std::string& name, double& seconds, const 
   app.add_option_function<std::string>(name, parse, description)->type_name("TIME");
 }
 
-// Gives a command --json and those of the options here whose long names are in `wanted`.
-void AddOptions(CLI::App& app, Arguments& arguments, std::string_view wanted) {
-  app.add_option("-d,--device", arguments.device,
-                 "An index, or part of a name (default: the best)");
-  AddList(app, "-t,--type,--types", arguments.types,
-          "float, double, complex-float, complex-double, half, bfloat16, int8, all of those, "
-          "e4m3, e5m2, or a pair such as q4_k+float")
-      ->delimiter(',');
-  AddList(app, "-m,--mode,--modes", arguments.modes, "fp32, split, tf32, emulated or all")
-      ->delimiter(',');
-  AddList(app, "-s,--shapes", arguments.shape_files,
-          "A list of shapes, a record of CLGEMM_RECORD, or builtin; may be repeated")
-      ->type_name("FILE");
-  AddDuration(app, "-b,--budget", arguments.budget,
-              "Such as 90s or 5m (default, for each type: 60s, on a CPU 120s)");
-  app.add_option("--database", arguments.database, "A file in place of the user's database");
-  app.add_flag("--shipped", arguments.shipped, "The databases built into the library");
-  app.add_option("--variant", arguments.variant, "Such as \"tiled tile_m=128\" (default: Gemm's)");
-  app.add_option("--report", arguments.report, "An HTML file to write, with charts");
-  app.add_option("--journal", arguments.journal, "A file that keeps every timing, as JSON lines");
-  app.add_option("--seed", arguments.seed, "Of the order in which shapes take turns");
-  app.add_option("-j,--jobs", arguments.jobs, "Builds at once (default: one for each core)")
-      ->check(CLI::Range(1, kMostJobs));
-  AddDuration(app, "--timeout", arguments.timeout, "After which a candidate has hung");
-  app.add_flag("-v,--verbose", arguments.verbose, "Show what drivers print");
-  app.add_flag("-q,--quiet", arguments.quiet, "Show no progress and no closing table");
-  for (CLI::Option* option : app.get_options()) {
-    const bool is_wanted = wanted.find(option->get_lnames()[0]) != std::string_view::npos;
-    if (!is_wanted && option != app.get_help_ptr()) app.remove_option(option);
+// Gives a command --json and the options whose long names are among the words of `wanted`.
+void AddOptions(CLI::App& app, Arguments& arguments, const std::string& wanted) {
+  const auto wants = [words = " " + wanted + " "](const std::string& name) {
+    return words.find(" " + name + " ") != std::string::npos;
+  };
+  if (wants("device"))
+    app.add_option("-d,--device", arguments.device,
+                   "An index, or part of a name (default: the best)");
+  if (wants("type")) {
+    AddList(app, "-t,--type,--types", arguments.types,
+            "float, double, complex-float, complex-double, half, bfloat16, int8, all of those, "
+            "e4m3, e5m2, or a pair such as q4_k+float")
+        ->delimiter(',');
   }
+  if (wants("mode")) {
+    AddList(app, "-m,--mode,--modes", arguments.modes, "fp32, split, tf32, emulated or all")
+        ->delimiter(',');
+  }
+  if (wants("shapes")) {
+    AddList(app, "-s,--shapes", arguments.shape_files,
+            "A list of shapes, a record of CLGEMM_RECORD, or builtin; may be repeated")
+        ->type_name("FILE");
+  }
+  if (wants("budget"))
+    AddDuration(app, "-b,--budget", arguments.budget,
+                "Such as 90s or 5m (default, for each type: 60s, on a CPU 120s)");
+  if (wants("database"))
+    app.add_option("--database", arguments.database, "A file in place of the user's database");
+  if (wants("shipped"))
+    app.add_flag("--shipped", arguments.shipped, "The databases built into the library");
+  if (wants("variant"))
+    app.add_option("--variant", arguments.variant,
+                   "Such as \"tiled tile_m=128\" (default: Gemm's)");
+  if (wants("report"))
+    app.add_option("--report", arguments.report, "An HTML file to write, with charts");
+  if (wants("journal"))
+    app.add_option("--journal", arguments.journal, "A file that keeps every timing, as JSON lines");
+  if (wants("seed"))
+    app.add_option("--seed", arguments.seed, "Of the order in which shapes take turns");
+  if (wants("jobs")) {
+    app.add_option("-j,--jobs", arguments.jobs, "Builds at once (default: one for each core)")
+        ->check(CLI::Range(1, kMostJobs));
+  }
+  if (wants("timeout"))
+    AddDuration(app, "--timeout", arguments.timeout, "After which a candidate has hung");
+  if (wants("verbose")) app.add_flag("-v,--verbose", arguments.verbose, "Show what drivers print");
+  if (wants("quiet"))
+    app.add_flag("-q,--quiet", arguments.quiet, "Show no progress and no closing table");
   app.add_flag("--json", arguments.json, "Print the result as JSON");
 }
 
