@@ -168,15 +168,27 @@ Speedups OnASimulatedGpu(double model_error) {
   return Printed(speedups);
 }
 
-void ExpectAMarginOverRandom(std::string_view file, Start start, double margin) {
-  const Speedups speedups = OnRecording(file, start);
-  EXPECT_GT(speedups.shipped, margin * speedups.random);
+TEST(Replay, AnH100) {
+  const Speedups speedups = OnRecording("h100.txt", Start::kOwnProfile);
+  EXPECT_GT(speedups.shipped, 1.09);
+  EXPECT_GT(speedups.shipped, 1.01 * speedups.random);
 }
 
-TEST(Replay, AnH100) { ExpectAMarginOverRandom("h100.txt", Start::kOwnProfile, 1.01); }
-TEST(Replay, AnH100FromARadeonsSeeds) { ExpectAMarginOverRandom("h100.txt", Start::kMisled, 1.01); }
-TEST(Replay, AnEpyc) { ExpectAMarginOverRandom("epyc.txt", Start::kOwnProfile, 1.02); }
-TEST(Replay, AnEpycFromNeonsSeeds) { ExpectAMarginOverRandom("epyc.txt", Start::kMisled, 1.02); }
+TEST(Replay, AnH100FromARadeonsSeeds) {
+  const Speedups speedups = OnRecording("h100.txt", Start::kMisled);
+  EXPECT_GT(speedups.shipped, 1.01 * speedups.random);
+}
+
+TEST(Replay, AnEpyc) {
+  const Speedups speedups = OnRecording("epyc.txt", Start::kOwnProfile);
+  EXPECT_GT(speedups.shipped, 1.06);
+  EXPECT_GT(speedups.shipped, 1.02 * speedups.random);
+}
+
+TEST(Replay, AnEpycFromNeonsSeeds) {
+  const Speedups speedups = OnRecording("epyc.txt", Start::kMisled);
+  EXPECT_GT(speedups.shipped, 1.02 * speedups.random);
+}
 
 TEST(Replay, ASimulatedGpu) {
   const Speedups speedups = OnASimulatedGpu(1);
