@@ -35,7 +35,7 @@ ALWAYS_INLINE void StageWords(__local uchar* box, const int first, const int cou
 }
 
 // Fetches what a non-zero beta will read while the tile is multiplied. With a loop like that of
-// mma.cl, ptxas takes FP8's main loop out of uniform registers, which costs it 4%.
+// mma.cl, ptxas takes the main loop out of uniform registers, and FP8's grows by a third.
 ALWAYS_INLINE void PrefetchOutput(const Output* out, const int row, const int column) {
   const int own_column = column + (int)Lane() % 16;
   const int line = 128 / OUTPUT_SIZE;
