@@ -220,16 +220,6 @@ void AddPlayedFile(const std::string& path, const Selection& selection,
                    std::vector<Workload>& workloads) {
   std::vector<Workload> rows;
   AddSource({std::string(kProgramsSet), tuner::ReadShapeList(path)}, selection, rows);
-  for (const Workload& row : rows) {
-    const Epilogue& epilogue = row.product.epilogue;
-    if (row.product.HasGroups() || row.product.call.d || epilogue.row_scales ||
-        epilogue.column_scales || epilogue.bias_type || epilogue.bias_stride != 0) {
-      throw std::invalid_argument(
-          fmt::format("{} cannot be played, since a program's buffers are A, B, C and one bias; "
-                      "measure the file as a set",
-                      row.ShapeText()));
-    }
-  }
   std::map<std::string, std::vector<CountedCall>> by_type;
   for (const Workload& row : rows) by_type[row.TypeText()].push_back({row.product, row.count});
   for (const auto& [type, calls] : by_type) AddPlayed({path, Interleave(calls)}, workloads);

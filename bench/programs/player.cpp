@@ -39,7 +39,8 @@ std::vector<std::size_t> SetResultsApart(Stream& calls, std::size_t most_buffer_
   std::vector<std::size_t> moved;
   for (const std::size_t index : candidates) {
     Product call = calls[index];
-    call.call.c.offset = (end / kGranule + 1) * kGranule + call.call.c.offset % kGranule;
+    std::size_t& offset = MatrixOf(call.call, Role::kC).offset;
+    offset = (end / kGranule + 1) * kGranule + offset % kGranule;
     if (testbed::ExtentOf(call, Role::kC) > room) continue;
     end = testbed::ExtentOf(call, Role::kC);
     calls[index] = call;
@@ -48,6 +49,45 @@ std::vector<std::size_t> SetResultsApart(Stream& calls, std::size_t most_buffer_
   }
   if (moved.empty()) throw std::runtime_error("no buffer has room for a result to be checked");
   return moved;
+}
+
+/// Puts the counts of all grouped calls in one array, and points each call to its own.
+testbed::Array GatherRowCounts(Stream& calls) {
+  std::vector<std::int32_t> all;
+  for (Product& call : calls) {
+    if (call.row_counts.empty()) continue;
+    call.call.row_counts = RowCounts{.offset = all.size()};
+    all.insert(all.end(), call.row_counts.begin(), call.row_counts.end());
+  }
+  testbed::Array counts(DataType::kInt32, all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) counts.Set(i, all[i]);
+  return counts;
+}
+
+/// One buffer holds every bias, so if some are floats, all become floats.
+void GiveBiasesOneType(Stream& calls) {
+  const auto type_of = [](const Product& call) { return call.epilogue.bias_type; };
+  const std::optional<DataType> widest = type_of(std::ranges::max(calls, {}, type_of));
+  for (Product& call : calls) {
+    if (call.epilogue.bias != Bias::kNone) call.epilogue.bias_type = widest;
+  }
+}
+
+/// All calls share the operands, so each is as long as any call needs.
+testbed::Operands SharedOperands(const Stream& calls, const testbed::OperandPool& pool) {
+  const auto with_longest = [&](auto operand) {
+    const auto extent = [operand](const Product& call) { return testbed::ExtentOf(call, operand); };
+    return pool.For(std::ranges::max(calls, {}, extent));
+  };
+  // C starts as random numbers if any call reads it, and otherwise as NaN.
+  const auto reads_c = [](const Product& call) { return call.call.beta != 0.0 && !call.call.d; };
+  testbed::Operands operands = pool.For(std::ranges::max(calls, {}, reads_c));
+  operands.a = pool.a().Resized(ExtentOf(calls, Role::kA));
+  operands.b = pool.b().Resized(ExtentOf(calls, Role::kB));
+  operands.c = operands.c.Resized(ExtentOf(calls, Role::kC));
+  operands.addend = with_longest(Role::kAddend).addend;
+  for (const testbed::Term term : testbed::kTerms) operands.Of(term) = with_longest(term).Of(term);
+  return operands;
 }
 
 const Engine* EngineFor(const Product& call, const Engine& engine, const Engines& engines) {
@@ -68,13 +108,9 @@ StagedProgram::StagedProgram(Stream stream, const testbed::OperandPool& inputs,
   const auto fits = [&](const Product& call) { return FitsBuffers(call.call, most_buffer_bytes); };
   if (!std::ranges::all_of(calls, fits)) throw std::runtime_error(std::string(kTooLargeFault));
   checked_calls = SetResultsApart(calls, most_buffer_bytes, seed);
-
-  // C starts as random numbers if any call reads it, and otherwise as NaN.
-  const auto reads_c = [](const Product& call) { return call.call.beta != 0.0; };
-  operands = {pool.a().Resized(ExtentOf(calls, Role::kA)),
-              pool.b().Resized(ExtentOf(calls, Role::kB)),
-              pool.For(std::ranges::max(calls, {}, reads_c)).c.Resized(ExtentOf(calls, Role::kC)),
-              pool.For(std::ranges::max(calls, {}, &Product::BiasLength)).bias};
+  GiveBiasesOneType(calls);
+  operands = SharedOperands(calls, pool);
+  operands.row_counts = GatherRowCounts(calls);
   checks.resize(checked_calls.size());
   platform::ParallelFor(checks.size(), [&](std::size_t i) {
     checks[i].emplace(calls[checked_calls[i]], operands, seed);

@@ -66,6 +66,23 @@ TEST(Program, PlaysARecordInFreshProcessesAndEndsOnesThatTakeTooLong) {
   EXPECT_TRUE(stopped.Says("ran past --timeout")) << stopped.output;
 }
 
+TEST(Program, PlaysEveryKindOfCallThatARecordHolds) {
+  const test::ScopedFolder folder;
+  const std::string record = folder.Path("record.txt");
+  platform::WriteFileAtomically(
+      record,
+      "24 16 8 half count=2 beta=1 bias=row\n"
+      "40 8 16 half addend=yes row_scales=yes bias=row float_bias=yes\n"
+      "8 48 8 half batch=3 column_scales=yes bias=column bias_per_item=yes\n"
+      "8 16 8 half batch=4 grouping=rows count=2\n"
+      "16 8 24 half batch=3 grouping=columns\n"
+      "8 8 8 half batch=5 grouping=listed\n");
+  const Ran ran =
+      RunBench({"--play", record, "--only", "steady", "--peers", "none", "--seconds", "0.001"});
+  EXPECT_EQ(ran.exit_code, 0) << ran.output;
+  EXPECT_TRUE(ran.Says("steady state  clgemm ")) << ran.output;
+}
+
 TEST(Program, KeepsItsResultsOutOfItsShapeFile) {
   const test::ScopedFolder folder;
   const std::string shapes = folder.Path("shapes.txt");
