@@ -47,6 +47,7 @@ export -f run_one_test
 # build_here TARGET...: as the folder was configured, if it was.
 build_here() {
   [[ -f build/CMakeCache.txt ]] || build default "$@"
+  cmake build >/dev/null # Or tests would skip for want of a compiler that was just installed.
   cmake --build build --target "$@" >/dev/null
 }
 
