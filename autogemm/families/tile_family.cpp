@@ -382,6 +382,7 @@ double TileFamily::FitSchedule(const DeviceTraits& device, const Problem& proble
                                bool thorough) const {
   constexpr int kLargestMergedTile = 32 * 32;
   constexpr int kSmallestTileOfALastWave = 64 * 64;
+  constexpr int kLongestStoreBoundK = 128;
   design = DesignOf(std::move(design));
   // A batch of small matrices is seldom worth repacking, so it keeps the widest loads that it can.
   design[design.size() - kWidths] = problem.shape.batch > 1 ? kAnyWidth : kFewWidths;
@@ -412,6 +413,11 @@ double TileFamily::FitSchedule(const DeviceTraits& device, const Problem& proble
   if (form.min_alignment == kMaxAlignment && problem.shape.m > problem.shape.n &&
       search.TileColumns() * default_band <= device.compute_units) {
     design[design.size() - kBand] = 2;
+  }
+  // With a short k, storing C is most of the work. If C is not aligned, each edge of a band cuts
+  // through sectors, whose two parts reach memory apart. A tall band was measured to gain a tenth.
+  if (problem.shape.k <= kLongestStoreBoundK && OutputVectorBytes(problem) < kMaxAlignment) {
+    design[design.size() - kBand] = space_[design.size() - kBand].values.back();
   }
   return search.Seconds();
 }

@@ -142,6 +142,29 @@ TEST(Epilogue, FollowsEachBlockOfC) {
   }
 }
 
+// Tiles that store by narrow vectors count every operand from a batch's first vector. The shapes
+// have whole tiles and ragged ones, and vectors of one, two and four elements.
+TEST(Epilogue, FollowsNarrowVectorsOfC) {
+  std::vector<std::string> variants = {"tiled tile_m=32 tile_n=32 tile_k=4 thread_m=4 thread_n=4",
+                                       "tiled tile_m=96 tile_n=32 tile_k=4 thread_m=12 thread_n=4"};
+  if (SharedDevice().traits.ptx_architecture == 90)
+    variants.insert(variants.end(), {"mma", "hopper"});
+  for (const std::string& variant : variants) {
+    for (const std::size_t m : {201U, 202U, 204U}) {
+      if (!SharedDevice().IsGpu() && m != 201 && variant != variants.front()) continue;
+      testbed::Product product = DenseProduct(DataType::kHalf, m, 141, 16);
+      product.call.beta = 3;
+      product.call.d.emplace();
+      testbed::MakeDense(product.call);
+      product.call.c.ld += 8;
+      product.epilogue = {.bias = m == 201 ? Bias::kPerRow : Bias::kPerColumn,
+                          .row_scales = Scales{},
+                          .column_scales = Scales{}};
+      EXPECT_TRUE(GemmIsRight(SharedDevice().queue.get(), product, variant));
+    }
+  }
+}
+
 // Two experts, with every step of the epilogue. Its answer was worked out from the documented
 // formula.
 class ExpertLayer : public testing::Test {

@@ -166,7 +166,7 @@ class Hopper final : public TileFamily {
             .step_cycles = cycles,
             .step_latency = 1600.0 / (c.stages - 1) + 96.0,
             .tile_cycles = 940.0,
-            .scalar_store_cycles = 0.33,
+            .scalar_store_cycles = 0.29,
             .mid_sector_cycles = 1.5,  // The TMA takes every other column in 16-byte steps.
             .tile_latency = 360.0,
             .setup_cycles = 8100.0};

@@ -11,7 +11,7 @@
 // A box of 32-bit values holds 32 rows of C, which are 16 sums of each lane.
 #define BOX_SUMS 16
 #define LANE_VECTORS (BOX_SUMS * OUTPUT_SIZE / C_BYTES)
-#define STORE_BATCH LESSER(LANE_VECTORS, 4)
+#define STORE_BATCH LESSER(LANE_VECTORS, C_BYTES < 16 ? 8 : 4)
 #include "parts/epilogue/store_vectors.cl"
 
 typedef VECTOR_OF(acc_t, 8) SumPair;

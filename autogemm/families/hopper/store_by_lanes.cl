@@ -27,34 +27,34 @@ typedef int Originals;
 #define RedoUnlessFinite(out, from, sum, row, column)
 #endif
 
-// The box turns the lanes' scattered sums into runs down the columns.
+// The box turns the lanes' scattered sums into runs down the columns. Each lane keeps to its rows
+// of the box, in every C_WIDTH-th column.
 ALWAYS_INLINE void StoreByLanes(const Output* out, const Originals* originals, const acc_t* sums,
                                 __local uchar* box, const int row, const int tile_rows,
                                 const int column) {
+  const uint box_row = Lane() * C_WIDTH % 32;
+  const uint box_column = Lane() * C_WIDTH / 32;
   UNROLL
   for (int first = 0; first < SUMS; first += BOX_SUMS) {
     if (2 * first >= SQUARE && tile_rows == SQUARE) continue;
     SyncWarp();
     StageWords(box, 0, BOX_SUMS, sums + first);
     SyncWarp();
+    const int own_row = row + 2 * first + (int)box_row;
+    // The swizzle repeats after 8 columns, so every part reads the same places.
     NO_UNROLL
-    for (int batch = 0; batch < LANE_VECTORS; batch += STORE_BATCH) {
+    for (int part = 0; part < 16; part += STORE_BATCH * C_WIDTH) {
       acc_t values[STORE_BATCH * C_WIDTH];
-      int rows[STORE_BATCH];
-      int columns[STORE_BATCH];
       UNROLL
-      for (int v = 0; v < STORE_BATCH; ++v) {
-        const uint index = ((uint)(batch + v) * WARP_SIZE + Lane()) * C_WIDTH;
-        rows[v] = row + 2 * first + (int)(index % 32);
-        columns[v] = column + (int)(index / 32);
-        UNROLL
-        for (int i = 0; i < C_WIDTH; ++i) {
-          const __local uchar* piece = box + SWIZZLED(index / 32, index % 32 / 4 + i / 4);
-          values[v * C_WIDTH + i] = ((const __local acc_t*)piece)[index % 4 + i % 4];
-          RedoUnlessFinite(out, originals, &values[v * C_WIDTH + i], rows[v] + i, columns[v]);
-        }
+      for (int i = 0; i < STORE_BATCH * C_WIDTH; ++i) {
+        const int down = i % C_WIDTH;
+        const uint across = box_column + (uint)(i - down);
+        const __local uchar* piece =
+            box + part * BOX_ROW_BYTES + SWIZZLED(across, box_row / 4 + (uint)down / 4);
+        values[i] = ((const __local acc_t*)piece)[box_row % 4 + (uint)down % 4];
+        RedoUnlessFinite(out, originals, &values[i], own_row + down, column + part + (int)across);
       }
-      StoreVectors(out, values, rows, columns);
+      StoreAcross(out, values, own_row, column + part + (int)box_column, C_WIDTH);
     }
   }
 }

@@ -173,7 +173,7 @@ class Mma final : public TileFamily {
             .step_latency = std::max(memory_latency,
                                      210.0 + copy_slots + products / std::min(warps, 4.0) * 1.6),
             .tile_cycles = (390.0 + 0.5 * c.warp_m * c.warp_n) * warps / 4,
-            .scalar_store_cycles = 0.12,
+            .scalar_store_cycles = c.Staged(problem) ? 0.05 : 0.12,
             .tile_latency = 2900.0 + 1.9 * c.warp_m * c.warp_n,
             // About half of what reading C costs there, since selection does not know beta.
             .lone_tile_cycles = c.tile_m * c.tile_n * SizeOf(problem.c.type) / 40.0,

@@ -171,7 +171,7 @@ class Tiled final : public TileFamily {
                            MultiplyAddsPerCycle(device, problem.InputType()),
             .step_latency = fixed.step_latency + 0.974 * slots,
             .tile_cycles = (fixed.tile + 16.0 * c.thread_m * c.thread_n) * c.Threads() / 128,
-            .scalar_store_cycles = staged > 0 ? 0.2 : 0.946,
+            .scalar_store_cycles = staged > 0 ? 0.06 : 0.946,
             .tile_latency = fixed.tile_latency + 21.0 * c.thread_m * c.thread_n,
             .setup_cycles = fixed.setup};
   }

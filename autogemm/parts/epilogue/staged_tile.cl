@@ -5,9 +5,17 @@
 
 #include "parts/schedule/work.cl"
 
-#define TILE_VECTORS (TILE_M * TILE_N / (C_BYTES / OUTPUT_SIZE))
+#define COLUMN_VECTORS (TILE_M / (C_BYTES / OUTPUT_SIZE))
+#define TILE_VECTORS (COLUMN_VECTORS * TILE_N)
+// Narrow vectors are many, so where the tile allows it, each work-item walks along rows:
+// ROW_THREADS of them store a run of a column, and the others the next columns.
+#define ROW_THREADS (THREADS % COLUMN_VECTORS == 0 ? COLUMN_VECTORS : 32)
+#define COLUMN_STEP (THREADS / ROW_THREADS)
+#define WALKS_ROWS                                                                    \
+  (C_BYTES < 16 && THREADS % ROW_THREADS == 0 && COLUMN_VECTORS % ROW_THREADS == 0 && \
+   TILE_N * ROW_THREADS % (8 * THREADS) == 0)
 #if STAGED
-#define STORE_BATCH LESSER(4, (TILE_VECTORS + THREADS - 1) / THREADS)
+#define STORE_BATCH (WALKS_ROWS ? 8 : LESSER(4, (TILE_VECTORS + THREADS - 1) / THREADS))
 #endif
 #include "parts/epilogue/store_vectors.cl"
 
@@ -25,6 +33,13 @@ ALWAYS_INLINE acc_t SumOfLanes(const __local acc_t* staged, const int row, const
   UNROLL
   for (int lane = 1; lane < lanes; ++lane) sum += staged[STAGED_INDEX(lane, row, column)];
   return sum;
+}
+
+// Merging leaves the sum of all lanes in the first.
+ALWAYS_INLINE acc_t FinalSum(const __local acc_t* staged, const int row, const int column,
+                             const int merged) {
+  return merged ? SumOfLanes(staged, row, column, 1)
+                : SumOfLanes(staged, row, column, SERIAL_LANES);
 }
 
 #if MERGES
@@ -53,22 +68,32 @@ ALWAYS_INLINE void StoreStagedTile(const Output* out, __local acc_t* staged, con
   NO_UNROLL
   for (int first = id; first < TILE_VECTORS; first += STORE_BATCH * THREADS) {
     acc_t sums[STORE_BATCH * C_WIDTH];
+#if WALKS_ROWS
+    const uint run = (uint)first / ROW_THREADS;
+    const int row = (int)(run / TILE_N * ROW_THREADS + (uint)first % ROW_THREADS) * C_WIDTH;
+    const int column = (int)(run % TILE_N);
+    UNROLL
+    for (int i = 0; i < STORE_BATCH * C_WIDTH; ++i) {
+      sums[i] = FinalSum(staged, row + i % C_WIDTH, column + i / C_WIDTH * COLUMN_STEP, merged);
+    }
+    StoreAcross(out, sums, work.row + row, work.column + column, COLUMN_STEP);
+#else
     int rows[STORE_BATCH];
     int columns[STORE_BATCH];
     UNROLL
     for (int v = 0; v < STORE_BATCH; ++v) {
       const uint index = (uint)(first + v * THREADS);
-      const int row = (int)(index % (TILE_M / C_WIDTH)) * C_WIDTH;
-      const int column = (int)(index / (TILE_M / C_WIDTH) % TILE_N);
+      const int row = (int)(index % COLUMN_VECTORS) * C_WIDTH;
+      const int column = (int)(index / COLUMN_VECTORS % TILE_N);
       rows[v] = index < TILE_VECTORS ? work.row + row : out->m;
       columns[v] = work.column + column;
       UNROLL
       for (int i = 0; i < C_WIDTH; ++i) {
-        sums[v * C_WIDTH + i] = merged ? SumOfLanes(staged, row + i, column, 1)
-                                       : SumOfLanes(staged, row + i, column, SERIAL_LANES);
+        sums[v * C_WIDTH + i] = FinalSum(staged, row + i, column, merged);
       }
     }
     StoreVectors(out, sums, rows, columns);
+#endif
   }
 }
 #endif

@@ -81,3 +81,35 @@ ALWAYS_INLINE void StoreVectors(const Output* out, const acc_t* sums, const int*
     }
   }
 }
+
+// The same for vectors that lie side by side, `step` columns apart. Counted from the first, their
+// places are constants, which saves two thirds of the instructions where vectors are narrow.
+ALWAYS_INLINE void StoreAcross(const Output* out, const acc_t* sums, const int row,
+                               const int column, const int step) {
+  Output rest = *out;
+  rest.c += row + out->ldc * column;
+  rest.m -= row;
+  rest.n -= column;
+  // Without a bias, its offset may carry something else; see residue_sums.cl.
+  if (!BIAS_IS(out->epilogue.bias_kind, NONE)) {
+    rest.epilogue.bias_offset += BIAS_INDEX(out->epilogue.bias_kind, row, column);
+  }
+  rest.epilogue.addend += row + out->epilogue.addend_ld * column;
+  rest.epilogue.row_scales += row;
+  rest.epilogue.column_scales += column;
+  int rows[STORE_BATCH];
+  int columns[STORE_BATCH];
+  UNROLL
+  for (int v = 0; v < STORE_BATCH; ++v) {
+    rows[v] = 0;
+    columns[v] = v * step;
+  }
+  if (rest.m >= C_WIDTH && rest.n > columns[STORE_BATCH - 1]) {
+    // All lie inside C, and with constant bounds the compiler drops their tests.
+    rest.m = C_WIDTH;
+    rest.n = columns[STORE_BATCH - 1] + 1;
+    StoreVectors(&rest, sums, rows, columns);
+  } else {
+    StoreVectors(&rest, sums, rows, columns);
+  }
+}
