@@ -115,11 +115,12 @@ def draw_headline(panel: SubFigure, device: Device) -> None:
         places, heights = zip(*points)
         drawn = axes.bar(places, heights, width * 0.92, color=colour, label=label)
         backing = {"facecolor": "white", "edgecolor": "none", "pad": 0.4}
-        axes.bar_label(drawn, fmt="%.2f", fontsize=7.5, padding=2, bbox=backing)
+        rotation = 90 if len(all_series) > 8 else 0  # Side by side, the labels would overlap.
+        axes.bar_label(drawn, fmt="%.2f", fontsize=7.5, padding=2, bbox=backing, rotation=rotation)
     axes.axhline(1, color=INK, linewidth=1, linestyle="--", label=peer, zorder=0)
     axes.set_xticks(rows, [re.sub("[- ]", "\n", one.type) + one.scope(peer) for one in all_series])
     axes.set_xlim(-0.6, len(all_series) - 0.4)
-    axes.set_ylim(0, max(axes.get_ylim()[1], 1) * 1.1)
+    axes.set_ylim(0, max(axes.get_ylim()[1], 1) * 1.15)
     axes.set_ylabel(f"Speed, with {peer} = 1")
     axes.set_title(f"{device.name}: warm products, geometric means", loc="left")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
