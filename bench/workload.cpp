@@ -138,9 +138,11 @@ testbed::Product UnevenGroups(ListedShape row) {
     product.row_counts[i] = static_cast<std::int32_t>(end(i + 1) - end(i));
     const Call part = PartOf(product, i).call;
     const Call& whole = product.call;
-    groups.push_back({part.m, part.n, part.k, part.a.offset - whole.a.offset,
-                      part.b.offset - whole.b.offset, part.c.offset - whole.c.offset, 0, 0, 0,
-                      part.alpha, part.beta});
+    const auto shift = [&](testbed::Role role) {
+      return MatrixOf(part, role).offset - MatrixOf(whole, role).offset;
+    };
+    groups.push_back({part.m, part.n, part.k, shift(testbed::Role::kA), shift(testbed::Role::kB),
+                      shift(testbed::Role::kC), 0, 0, 0, part.alpha, part.beta});
   }
   if (!listed) return product;
   product.groups = std::move(groups);

@@ -75,7 +75,7 @@ class CublasLt final : public Engine {
     return (!workload.EpilogueText().empty() || autogemm::IsFloat8(workload.product.call.input)) &&
            TakesScales(workload.product) && epilogue.bias != Bias::kPerColumn &&
            epilogue.activation != Activation::kSilu && !workload.product.call.b_type &&
-           workload.product.call.batch_count == 1;
+           workload.product.call.batch_count == 1 && !workload.product.HasGroups();
   }
 
   Invoke Bind(const testbed::Product& product) const override {

@@ -145,7 +145,7 @@ TEST(Epilogue, FollowsEachBlockOfC) {
 // Tiles that store by narrow vectors count every operand from a batch's first vector. The shapes
 // have whole tiles and ragged ones, and vectors of one, two and four elements.
 TEST(Epilogue, FollowsNarrowVectorsOfC) {
-  std::vector<std::string> variants = {"tiled tile_m=32 tile_n=32 tile_k=4 thread_m=4 thread_n=4",
+  std::vector<std::string> variants = {"tiled tile_m=64 tile_n=32 tile_k=4 thread_m=8 thread_n=4",
                                        "tiled tile_m=96 tile_n=32 tile_k=4 thread_m=12 thread_n=4"};
   if (SharedDevice().traits.ptx_architecture == 90)
     variants.insert(variants.end(), {"mma", "hopper"});

@@ -76,7 +76,8 @@ TEST(Program, PlaysEveryKindOfCallThatARecordHolds) {
       "8 48 8 half batch=3 column_scales=yes bias=column bias_per_item=yes\n"
       "8 16 8 half batch=4 grouping=rows count=2\n"
       "16 8 24 half batch=3 grouping=columns\n"
-      "8 8 8 half batch=5 grouping=listed\n");
+      "8 8 8 half batch=5 grouping=listed addend=yes ldc=16\n"
+      "64 64 8 half batch=9 bias_per_item=yes\n");
   const Ran ran =
       RunBench({"--play", record, "--only", "steady", "--peers", "none", "--seconds", "0.001"});
   EXPECT_EQ(ran.exit_code, 0) << ran.output;
