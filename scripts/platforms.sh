@@ -189,6 +189,7 @@ check_nvidia() {
 # Mesa's drivers compile with no GPU behind a stand-in for the kernel's. The library steps down
 # where Adreno's reports a spill; Apple's tells only in its statistics.
 check_mesa() {
+  install_packages libclang-common-22-dev libclc-15 # Mesa looks for these in the system's folders.
   use_sid
   build_here clblas-tune
   local log=$tools/logs/mesa driver shape transposes
