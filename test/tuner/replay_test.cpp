@@ -202,12 +202,19 @@ TEST(Replay, ASimulatedGpuWhoseModelIsWrong) {
 
 // With few builds for each shape, what one shape has found has to serve the others.
 TEST(Replay, TheBuiltInShapesOnASimulatedGpu) {
+  constexpr int kRuns = 8;
   const auto speedup = [](const std::unique_ptr<Strategy>& strategy) {
-    test::Simulation simulation(test::NvidiaGpu(90), {.builtin = true}, 10);
-    simulation.model_error = 2;
-    test::FakeRunner runner({}, [&](const Request& asked) { return simulation.Measure(asked); });
-    return simulation.Speedup(
-        Search(simulation.space, simulation.targets, runner, simulation.options, *strategy));
+    double log_mean = 0;
+    for (std::uint64_t seed = 1; seed <= kRuns; ++seed) {
+      test::Simulation simulation(test::NvidiaGpu(90), {.builtin = true}, 10);
+      simulation.model_error = 2;
+      simulation.options.seed = seed;
+      test::FakeRunner runner({}, [&](const Request& asked) { return simulation.Measure(asked); });
+      const SearchResult result =
+          Search(simulation.space, simulation.targets, runner, simulation.options, *strategy);
+      log_mean += std::log(simulation.Speedup(result)) / kRuns;
+    }
+    return std::exp(log_mean);
   };
   const double plain_greedy = speedup(std::make_unique<PlainGreedy>());
   const double shipped = speedup(MakeGreedyStrategy());
