@@ -131,6 +131,11 @@ TEST_F(Soak, RightResultsAndFlatMemory) {
   SetStrict(true);
   SetLogCallback({});
   std::atomic<int> wrong = 0;
+  // PoCL 3 can abort if a kernel's largest launch so far overlaps another; see docs/platforms.md.
+  for (std::uint64_t seed = 0; seed < kSoakThreads; ++seed) {
+    wrong += MakeCalls(Device(), kCallsPerContext / kSoakThreads, seed);
+  }
+  ReleaseContext(Device().context.get());
   std::vector<Memory> memory;
   int most_references = 0;
   for (int round = 0; round < contexts; ++round) {
