@@ -69,11 +69,7 @@ void GiveBiasesOneType(Stream& calls) {
   const auto type_of = [](const Product& call) { return call.epilogue.bias_type; };
   const std::optional<DataType> widest = type_of(std::ranges::max(calls, {}, type_of));
   for (Product& call : calls) {
-    if (call.epilogue.bias != Bias::kNone) {
-      call.epilogue.bias_type = widest;
-    } else {
-      call.epilogue.bias_stride = 0;  // Or it could count as the call with the longest bias.
-    }
+    if (call.epilogue.bias != Bias::kNone) call.epilogue.bias_type = widest;
   }
 }
 

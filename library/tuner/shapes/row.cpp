@@ -218,10 +218,9 @@ void SwapInputs(ListedShape& row) {
   }
 }
 
-Epilogue EpilogueOf(const CallDetails& details, const Call& call) {
+Epilogue EpilogueOf(const CallDetails& details) {
   Epilogue epilogue{.bias = details.bias, .activation = details.activation};
   if (details.float_bias) epilogue.bias_type = DataType::kFloat;
-  if (details.bias_per_item) epilogue.bias_stride = details.bias == Bias::kPerRow ? call.m : call.n;
   if (details.row_scales) epilogue.row_scales = Scales{};
   if (details.column_scales) epilogue.column_scales = Scales{};
   return epilogue;
@@ -323,7 +322,8 @@ testbed::Product ProductOf(const ListedShape& row) {
   testbed::SetInputTypes(call, types);
   if (details.grouping == Grouping::kCountedRows) call.m *= call.batch_count;
   if (details.grouping == Grouping::kCountedColumns) call.n *= call.batch_count;
-  product.epilogue = EpilogueOf(details, call);
+  product.epilogue = EpilogueOf(details);
+  if (details.bias_per_item) product.epilogue.bias_stride = product.BiasLength();
   if (details.addend) call.d.emplace();
   for (const testbed::Role role : testbed::RolesOf(call)) {
     const auto& [ld, offset, stride] = details.matrices[static_cast<std::size_t>(role)];
