@@ -13,6 +13,7 @@
 #endif
 
 #include "library/platform/system.hpp"
+#include "library/runtime/launch/thread_spreader.hpp"
 #include "test/driver/fixture.hpp"
 
 namespace clgemm::test {
@@ -132,10 +133,12 @@ TEST_F(Soak, RightResultsAndFlatMemory) {
   SetLogCallback({});
   std::atomic<int> wrong = 0;
   // PoCL 3 can abort if a kernel's largest launch so far overlaps another; see docs/platforms.md.
-  for (std::uint64_t seed = 0; seed < kSoakThreads; ++seed) {
-    wrong += MakeCalls(Device(), kCallsPerContext / kSoakThreads, seed);
+  if (runtime::IsPocl(Device().traits)) {
+    for (std::uint64_t seed = 0; seed < kSoakThreads; ++seed) {
+      wrong += MakeCalls(Device(), kCallsPerContext / kSoakThreads, seed);
+    }
+    ReleaseContext(Device().context.get());
   }
-  ReleaseContext(Device().context.get());
   std::vector<Memory> memory;
   int most_references = 0;
   for (int round = 0; round < contexts; ++round) {
