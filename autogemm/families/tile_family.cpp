@@ -415,7 +415,8 @@ double TileFamily::FitSchedule(const DeviceTraits& device, const Problem& proble
     design[design.size() - kBand] = 2;
   }
   // With a short k, storing C is most of the work. If C is not aligned, each edge of a band cuts
-  // through sectors, whose two parts reach memory apart. A tall band was measured to gain a tenth.
+  // through sectors, whose two parts reach memory apart. A tall band was measured to gain a tenth
+  // at a k of 17 to 35, and 0 to 4% at 255.
   if (problem.shape.k <= kLongestStoreBoundK && OutputVectorBytes(problem) < kMaxAlignment) {
     design[design.size() - kBand] = space_[design.size() - kBand].values.back();
   }
