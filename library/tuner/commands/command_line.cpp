@@ -43,6 +43,12 @@ void AddOptions(CLI::App& app, Arguments& arguments, const std::string& wanted) 
   const auto wants = [words = " " + wanted + " "](const std::string& name) {
     return words.find(" " + name + " ") != std::string::npos;
   };
+  if (wants("row")) {
+    app.add_option("problem", arguments.problem,
+                   "A row of a shape list, such as: 512 64 256 NT half")
+        ->required();
+  }
+  if (wants("files")) app.add_option("files", arguments.files, "Default: the user's database");
   if (wants("device"))
     app.add_option("-d,--device", arguments.device,
                    "An index, or part of a name (default: the best)");
@@ -123,14 +129,9 @@ void AddCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
                  arguments);
   add(&app, "devices", "List the OpenCL devices", ShowDevices);
 
-  constexpr const char* kRow = "A row of a shape list, such as: 512 64 256 NT half";
   add(&app, "explain", "Show the entry, its file and the ladder for a problem", ExplainProblem,
-      problem)
-      ->add_option("problem", arguments.problem, kRow)
-      ->required();
-  add(&app, "emit", "Print the source that a problem runs", EmitSources, problem + " variant")
-      ->add_option("problem", arguments.problem, kRow)
-      ->required();
+      problem + " row");
+  add(&app, "emit", "Print the source that a problem runs", EmitSources, problem + " row variant");
   CLI::App* doctor = add(&app, "doctor", "Build and check each family and type on each device",
                          Doctor, "device type jobs timeout verbose");
   doctor->get_option("--device")->description("An index, or part of a name (default: all)");
@@ -141,12 +142,10 @@ void AddCommands(CLI::App& app, Arguments& arguments, Command& chosen) {
 
   CLI::App* database = add(&app, "database", "Show, validate or merge databases", ShowDatabase);
   CLI::App* show =
-      add(database, "show", "List the entries", ShowDatabase, "device type database shipped");
+      add(database, "show", "List the entries", ShowDatabase, "files device type database shipped");
   show->get_option("--device")->description("Part of a name (default: all)");
-  show->add_option("files", arguments.files, "Default: the user's database");
   add(database, "validate", "Say what Gemm would skip, and why", ValidateDatabases,
-      "database shipped")
-      ->add_option("files", arguments.files, "Default: the user's database");
+      "files database shipped");
   add(database, "merge", "Add files' entries; the faster of two stays", MergeDatabases, "database")
       ->add_option("files", arguments.files, "Databases to take entries from")
       ->required();

@@ -28,14 +28,11 @@ Json ReadSection(const std::string& path) {
 
 // The JSON that the command prints, and how it ended.
 Json RunStep(const CommandWords& command, const std::string& database) {
-  using Status = platform::ChildProcess::ReadStatus;
   constexpr std::chrono::minutes kSlice{1};
   platform::ChildProcess child(command, {.environment = {{"CLGEMM_DATABASE", database}}});
   std::string output;
-  Status status = Status::kTimedOut;
-  for (std::string line; (status = child.ReadLine(line, kSlice)) != Status::kClosed;) {
-    if (status == Status::kLine) output += line;
-  }
+  using enum platform::ChildProcess::ReadStatus;
+  for (std::string line; child.ReadLine(line, kSlice) != kClosed; line.clear()) output += line;
   Json section = ParseSection(output);
   section["exit_code"] = child.Wait(kSlice).value_or(kFailure);
   return section;

@@ -60,9 +60,9 @@ std::optional<Request> TypicalCheck(const Space& space, const autogemm::Family& 
   return std::nullopt;
 }
 
-std::vector<Request> RequestsFor(const Space& space,
-                                 const std::vector<autogemm::InputTypes>& types) {
-  std::vector<Request> requests;
+// Each counts as abandoned until it has run.
+std::vector<Result> ListChecks(const Space& space, const std::vector<autogemm::InputTypes>& types) {
+  std::vector<Result> checks;
   for (const autogemm::Family* family : autogemm::Families()) {
     for (const auto& [type, mode] :
          Precisions({.types = types,
@@ -74,19 +74,17 @@ std::vector<Request> RequestsFor(const Space& space,
                space.SharesKernels(space.ProblemOf(earlier.key), space.ProblemOf(check->key),
                                    check->variant);
       };
-      if (check && std::ranges::none_of(requests, repeats)) requests.push_back(*check);
+      if (check && std::ranges::none_of(checks, repeats, &Result::request))
+        checks.push_back({*check, {.status = Status::kAbandoned}});
     }
   }
-  return requests;
+  return checks;
 }
 
 std::vector<Result> RunChecks(const opencl::Device& device, const Arguments& arguments,
                               const std::vector<autogemm::InputTypes>& types) {
   const double timeout = arguments.timeout > 0 ? arguments.timeout : kDefaultTimeout;
-  std::vector<Result> results;
-  for (const Request& request : RequestsFor(Space(device.traits), types)) {
-    results.push_back({request, {.status = Status::kAbandoned}});
-  }
+  std::vector<Result> results = ListChecks(Space(device.traits), types);
   try {
     Pool pool(device, {arguments.jobs, timeout, false, arguments.verbose});
     for (const Result& result : results) pool.Submit(result.request);
