@@ -105,7 +105,7 @@ Problem Space::ProblemOf(const testbed::Product& product) const {
 }
 
 Variant Space::Untuned(const Problem& problem) const {
-  return select::BestVariant(device_, problem, *no_tunings_).variant;
+  return select::BestVariant(device_, problem, no_tunings_).variant;
 }
 
 std::optional<Work> Space::WorkOf(const Problem& problem, const Variant& variant) const {

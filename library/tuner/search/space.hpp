@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <vector>
 
@@ -79,7 +78,7 @@ class Space {
   autogemm::DeviceTraits device_;
   std::int64_t scratch_limit_;
   // Selection keeps what it has learnt of the device in here.
-  std::shared_ptr<database::Tunings> no_tunings_ = std::make_shared<database::Tunings>();
+  database::Tunings no_tunings_;
 };
 
 }  // namespace clgemm::tuner
