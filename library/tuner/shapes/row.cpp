@@ -218,14 +218,6 @@ void SwapInputs(ListedShape& row) {
   }
 }
 
-Epilogue EpilogueOf(const CallDetails& details) {
-  Epilogue epilogue{.bias = details.bias, .activation = details.activation};
-  if (details.float_bias) epilogue.bias_type = DataType::kFloat;
-  if (details.row_scales) epilogue.row_scales = Scales{};
-  if (details.column_scales) epilogue.column_scales = Scales{};
-  return epilogue;
-}
-
 }  // namespace
 
 std::optional<DataType> ParseTypeName(std::string_view name) {
@@ -304,27 +296,23 @@ ListedShape RowOf(const NamedValues& named, const std::vector<std::string>& word
 testbed::Product ProductOf(const ListedShape& row) {
   const CallDetails& details = row.details;
   const auto size = [](std::int64_t count) { return static_cast<std::size_t>(count); };
-  const autogemm::InputTypes types = row.type.value_or(DataType::kFloat);
-  testbed::Product product{.mode = row.mode.value_or(MathMode::kFp32)};
+  autogemm::Problem problem = autogemm::DenseProblem(row.type.value_or(DataType::kFloat),
+                                                     row.mode.value_or(MathMode::kFp32),
+                                                     row.transpose_a, row.transpose_b, row.shape);
+  problem.epilogue = {details.bias, details.activation, details.row_scales, details.column_scales,
+                      details.addend};
+  if (details.output) problem.SetOutputType(*details.output);
+  testbed::Product product = testbed::ProductOf(problem);
   Call& call = product.call;
-  call = {.output = details.output.value_or(autogemm::DefaultOutputOf(types.Plain())),
-          .transpose_a = row.transpose_a,
-          .transpose_b = row.transpose_b,
-          .m = size(row.shape.m),
-          .n = size(row.shape.n),
-          .k = size(row.shape.k),
-          .alpha = details.only_scales ? 0 : 1,
-          // Scaling by 1 would be no work at all.
-          .beta = !details.reads_c      ? 0
-                  : details.only_scales ? -1
-                                        : 1,
-          .batch_count = size(row.shape.batch)};
-  testbed::SetInputTypes(call, types);
+  call.transpose_a = row.transpose_a;  // A problem forgets the conjugation of real types.
+  call.transpose_b = row.transpose_b;
+  if (details.only_scales) call.alpha = 0;
+  // Scaling by 1 would be no work at all.
+  call.beta = !details.reads_c ? 0 : details.only_scales ? -1 : 1;
   if (details.grouping == Grouping::kCountedRows) call.m *= call.batch_count;
   if (details.grouping == Grouping::kCountedColumns) call.n *= call.batch_count;
-  product.epilogue = EpilogueOf(details);
+  if (details.float_bias) product.epilogue.bias_type = DataType::kFloat;
   if (details.bias_per_item) product.epilogue.bias_stride = product.BiasLength();
-  if (details.addend) call.d.emplace();
   for (const testbed::Role role : testbed::RolesOf(call)) {
     const auto& [ld, offset, stride] = details.matrices[static_cast<std::size_t>(role)];
     const testbed::Storage storage = testbed::StorageOf(call, role);
