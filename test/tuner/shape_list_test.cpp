@@ -107,6 +107,13 @@ TEST(ShapeList, OtherToolsTablesAreReadAndTheirOtherColumnsNamed) {
   }
 }
 
+TEST(ShapeList, TotalsAreSkippedByNameAndLayersThatEndAlikeAreRead) {
+  std::string note;
+  EXPECT_EQ(Read("layer,m,n,k\nloss_total,16,8,4\nHead Total,16,8,4\nMean,16,8,4\n", &note),
+            "float fp32 NN 16x8x4;");
+  EXPECT_EQ(note, "rows skipped as totals: Head Total, Mean");
+}
+
 TEST(ShapeList, RowMajorTurnsTheDetailsToo) {
   EXPECT_EQ(Read("4 8 16 NT row-major lda=20 offset_b=1 bias=column"),
             "float fp32 TN 8x4x16 offset_a=1 ldb=20 bias=row;");

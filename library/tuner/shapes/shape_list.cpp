@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <filesystem>
@@ -17,7 +18,7 @@ using Words = std::vector<std::string>;
 
 constexpr std::size_t kNowhere = std::string_view::npos;
 constexpr std::size_t kLongestLine = 4096;  // Bounds the work that any one line can cause.
-constexpr std::size_t kMostNamedColumns = 200;
+constexpr std::size_t kMostNames = 200;
 
 // UTF-8 without byte-order marks, in which lines end in "\n" and typographic signs are plain.
 std::string Decode(std::string_view bytes) {
@@ -109,6 +110,16 @@ bool LooksLikeRow(const Words& words) {
                                   words.back().size() <= 2 || words.size() == 1));
 }
 
+// What spreadsheets add below a table, or below each of its groups.
+bool IsSummaryLabel(std::string_view label) {
+  constexpr std::array kLabels = {"total", "totals", "subtotal", "sum", "average", "mean"};
+  return label.ends_with(" total") || std::ranges::count(kLabels, label) > 0;
+}
+
+void Remember(const std::string& name, Words& names) {
+  if (names.size() < kMostNames && std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
 struct Header {
   char delimiter = ' ';
   Words headings{};
@@ -151,10 +162,12 @@ class ListParser {
     const bool in_table = header_.Delimits(line) || (header_.delimiter != ' ' && line[0] == '"');
     const Words cells = in_table ? SplitCells(line, header_.delimiter) : words;
     if (cells.empty()) return false;
-    const std::string label = Lowercase(cells[0]);
-    if (label.ends_with("total") || label == "sum" || label == "average") return true;
     if (LooksLikeRow(words) || (in_table && HasSize(cells))) {
-      ReadRow(cells);
+      if (!IsSummaryLabel(Lowercase(cells[0]))) {
+        ReadRow(cells);
+      } else {
+        Remember(Excerpt(cells[0]), summaries);
+      }
     } else if (auto header = Header::Parse(line)) {
       header_ = *std::move(header);
     } else {
@@ -165,6 +178,7 @@ class ListParser {
 
   std::vector<ListedShape> rows;
   Words ignored;
+  Words summaries;
 
  private:
   // Spreadsheets head a column of row numbers with "#".
@@ -206,11 +220,8 @@ class ListParser {
         if (!text.empty()) named.emplace_back(std::move(value), text);
       } else {
         const std::string& heading = header_.headings[column];
-        const std::string name =
-            heading.empty() ? fmt::format("no. {}", column + 1) : Excerpt(heading);
-        const bool is_new =
-            ignored.size() < kMostNamedColumns && std::ranges::count(ignored, name) == 0;
-        if (is_new && !cell.empty()) ignored.push_back(name);
+        if (!cell.empty())
+          Remember(heading.empty() ? fmt::format("no. {}", column + 1) : Excerpt(heading), ignored);
         continue;  // Such a column may hold any text.
       }
       if (text != cell) break;
@@ -249,6 +260,7 @@ std::vector<ListedShape> ParseShapeList(std::string_view bytes, const Notify& no
     }
   }
   if (!parser.ignored.empty()) notify("ignored columns: " + ToText(parser.ignored));
+  if (!parser.summaries.empty()) notify("rows skipped as totals: " + ToText(parser.summaries));
   return std::move(parser.rows);
 }
 
