@@ -194,7 +194,7 @@ void AddSource(const Source& source, const Selection& selection, std::vector<Wor
   for (const TypePair types : selection.types) {
     for (std::size_t mode = 0; mode < modes.size(); ++mode) {
       for (const ListedShape& row : source.rows) {
-        if (!row.type) add(row, types, mode);
+        if (!row.type) add(row, {row.InOwnOrder(types.input), types.output}, mode);
       }
     }
   }

@@ -68,6 +68,23 @@ TEST(Workload, KeepsEveryCallForTheCacheAndTunesTheHeaviest) {
   const Workload workload = WorkloadOf({.listed = ParseShapeList(list)}, 60, test::Cpu(16));
   EXPECT_EQ(workload.calls.size(), 3001U);
   EXPECT_EQ(workload.targets.size(), kMaxListedTargets);
+  const std::string note = "Only the 1000 shapes that take the most time are tuned";
+  EXPECT_EQ(std::ranges::count(workload.notes, note), 1);
+
+  list.resize(list.find("\n1001 "));
+  const Workload whole =
+      WorkloadOf({.listed = ParseShapeList(list.substr(list.find('\n')))}, 60, test::Cpu(16));
+  EXPECT_EQ(whole.targets.size(), kMaxListedTargets);
+  EXPECT_EQ(std::ranges::count(whole.notes, note), 0);
+}
+
+TEST(Workload, APairOfTypesNamesARowMajorRowsInputsAsWritten) {
+  const auto keys = [](const char* list) {
+    return KeysOf(WorkloadOf(
+        {.listed = ParseShapeList(list), .types = {*ParseInputTypeNames("float+q4_k")}}));
+  };
+  EXPECT_EQ(keys("8 64 256 NT row-major"), keys("8 64 256 NT row-major float+q4_k"));
+  EXPECT_EQ(keys("8 64 256 NT row-major").size(), 1U);
 }
 
 TEST(Workload, ListedShapesOutweighTheBuiltInOnes) {

@@ -101,7 +101,7 @@ testbed::Product ProductOf(const Arguments& arguments) {
   if (types.size() + row.type.has_value() > 1 || modes.size() + row.mode.has_value() > 1) {
     throw std::invalid_argument("a problem has one type and one mode");
   }
-  if (!types.empty()) row.type = types[0];
+  if (!types.empty()) row.type = row.InOwnOrder(types[0]);
   if (!modes.empty()) row.mode = modes[0];
   RequireModeToApply(row);
   if (row.mode.value_or(MathMode::kDefault) == MathMode::kDefault)

@@ -80,10 +80,6 @@ Workload ChooseWorkload(const Space& space, const WorkloadRequest& request, Summ
   Workload workload = MakeWorkload(space, tunings, request, summary.budget);
   summary.notes = tunings.problems;
   std::ranges::copy(workload.notes, std::back_inserter(summary.notes));
-  if (std::ranges::count(workload.targets, true, &Target::listed) == kMaxListedTargets) {
-    summary.notes.push_back(
-        fmt::format("Only the {} shapes that take the most time are tuned", kMaxListedTargets));
-  }
   for (const std::string& note : summary.notes) PrintError(note);
   if (!workload.targets.empty()) return workload;
   throw std::invalid_argument(

@@ -206,7 +206,8 @@ void ReadValue(const std::string& name, const std::string& word, ListedShape& ro
 void SwapInputs(ListedShape& row) {
   std::swap(row.shape.m, row.shape.n);
   std::swap(row.transpose_a, row.transpose_b);
-  if (row.type) std::swap(row.type->a, row.type->b);
+  row.was_row_major = true;
+  if (row.type) row.type = row.InOwnOrder(*row.type);
   std::swap(row.details.matrices[0], row.details.matrices[1]);
   Bias& bias = row.details.bias;
   if (bias != Bias::kNone) bias = bias == Bias::kPerRow ? Bias::kPerColumn : Bias::kPerRow;

@@ -24,6 +24,13 @@ struct ListedShape {
   std::optional<std::int64_t> count{};  ///< How often the program makes the call.
   std::string section{};                ///< The last comment or title on a line of its own.
   CallDetails details{};
+  bool was_row_major = false;
+
+  /// Types that are given apart from the row name its inputs as it was written.
+  autogemm::InputTypes InOwnOrder(autogemm::InputTypes types) const {
+    if (was_row_major) std::swap(types.a, types.b);
+    return types;
+  }
 
   bool operator==(const ListedShape&) const = default;
 };

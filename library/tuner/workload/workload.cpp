@@ -62,7 +62,9 @@ std::vector<T> Applicable(const std::optional<T>& named, const std::vector<T>& w
 std::vector<std::pair<autogemm::InputTypes, MathMode>> PrecisionsOf(
     const ListedShape& row, const WorkloadRequest& request) {
   std::vector<std::pair<autogemm::InputTypes, MathMode>> precisions;
-  for (const autogemm::InputTypes type : Applicable(row.type, request.types, {DataType::kFloat})) {
+  std::vector<autogemm::InputTypes> types = request.types;
+  for (autogemm::InputTypes& type : types) type = row.InOwnOrder(type);
+  for (const autogemm::InputTypes type : Applicable(row.type, types, {DataType::kFloat})) {
     const auto applies = [&](MathMode mode) { return autogemm::AppliesTo(mode, type.Plain()); };
     // A type that has none of the modes that were asked for is tuned as it is.
     std::vector<MathMode> wanted = request.modes;
@@ -198,6 +200,10 @@ Workload MakeWorkload(const Space& space, const database::Tunings& tunings,
   AddListedCalls(space, request, workload);
   workload.targets = ListedTargets(space, workload.calls);
   const std::size_t listed = std::min(workload.targets.size(), kMaxListedTargets);
+  if (listed < workload.targets.size()) {
+    workload.notes.push_back(
+        fmt::format("Only the {} shapes that take the most time are tuned", listed));
+  }
   workload.targets.resize(listed);
   if (request.builtin) AddBuiltinTargets(space, request, budget, workload);
   Normalise(std::span(workload.targets).first(listed), kListedShare);
