@@ -20,6 +20,7 @@ testbed::Product Hardened(testbed::Product product, double beta) {
   call.a.offset += kMargin;
   call.b.offset += 2 * kMargin;
   call.c.offset += 3 * kMargin;
+  if (call.d) call.d->offset += 4 * kMargin;
   const double imaginary = autogemm::IsComplex(call.input) ? 1 : 0;
   call.alpha = {2, imaginary};
   call.beta = beta * AnyScalar(1, imaginary);
