@@ -76,7 +76,7 @@ TEST(KnownAnswer, AcceptsTheRightResultAndFindsOneWrongElement) {
     for (int round = 0; round < 6; ++round) {
       const Problem problem = RandomProof(type, random);
       SCOPED_TRACE(Describe(problem));
-      const KnownAnswer answer(problem, round % 2 == 0);
+      const KnownAnswer answer(problem, std::array{-3, 0, 1}.at(round % 3));
       const testbed::Array right = Solve(problem, answer);
       EXPECT_EQ(answer.FindFault(right.bytes()), std::nullopt);
 
@@ -110,7 +110,7 @@ TEST(KnownAnswer, NeedsEachProductOfPlanesThatAModeComputesAndNoOther) {
     const autogemm::MathScheme& scheme = autogemm::SchemeOf(mode, DataType::kHalf);
     const Problem problem =
         autogemm::DenseProblem(DataType::kFloat, mode, Transpose::kNo, Transpose::kNo, {9, 8, 130});
-    const KnownAnswer answer(problem, false);
+    const KnownAnswer answer(problem, 0);
     const testbed::Array right = Solve(problem, answer);
     EXPECT_EQ(answer.FindFault(right.bytes()), std::nullopt);
     for (int of_a = 0; of_a < scheme.planes; ++of_a) {

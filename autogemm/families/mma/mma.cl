@@ -22,6 +22,7 @@
 // A complex product is a real one of twice the rows and depth: a's element becomes the block
 // (re -im; im re) and b's the pair (re; im), in the order in which they are loaded.
 #if IS_DOUBLE
+#include "isa/ptx/fp64.cl"
 typedef double word_t;
 #define MMA_HALVES (MMA_K / 4)
 #else
@@ -79,7 +80,9 @@ ALWAYS_INLINE void PrefetchTile(const Output* out, const int row, const int colu
 ALWAYS_INLINE word_t WordOfA(const word_t* words, const int octet, const int h) {
 #if IS_COMPLEX
   const word_t word = words[octet / 2 * 2 + (octet + h) % 2];
-  return octet % 2 == 0 && h == 1 ? -word : word;
+  if (octet % 2 != 0 || h != 1) return word;
+  // The shallow instruction was measured to lose by the extra moves.
+  return MMA_K == 8 ? TimesSignOf(-1.0, word) : -word;
 #else
   return words[octet * HALVES + h];
 #endif
@@ -119,6 +122,27 @@ ALWAYS_INLINE acc_t SumAt(const real_t* sums, const int i) {
   return sums[i];
 #endif
 }
+
+// For beta 1, no epilogue and a warp's tile that lies inside C. C never enters the compute unit, so
+// nothing waits for it.
+#define ADDS_TO_C (INPUT_TYPE == TYPE_DOUBLE && !STAGED && !EXTENDED && !BIAS && !ACTIVATION)
+#if ADDS_TO_C
+ALWAYS_INLINE void AddToC(const Output* out, double* sums, const int row, const int column) {
+  // Factorisations pass 1 or -1.
+  if (fabs(out->alpha) != 1) {
+    UNROLL
+    for (int i = 0; i < WARP_SUMS; ++i) sums[i] = TimesAlpha(fabs(out->alpha), sums[i]);
+  }
+  __global double* const first =
+      out->c + (row + ROW_OF_SUM(0)) + out->ldc * (column + COLUMN_OF_SUM(0));
+  UNROLL
+  for (int i = 0; i < WARP_SUMS; ++i) {
+    AddInMemory(
+        first + out->ldc * (COLUMN_OF_SUM(i) - COLUMN_OF_SUM(0)) + (ROW_OF_SUM(i) - ROW_OF_SUM(0)),
+        TimesSignOf(out->alpha, sums[i]));
+  }
+}
+#endif
 
 // Copies are committed even when there is nothing left, so that waits can count on them.
 #define BEGIN_COPIES(buffer)                                                                      \
@@ -216,6 +240,13 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_mma(TILE
   const Merge merge = MERGE_OF_CALL;
   StoreStagedTile(&out, staged, work, merge);
 #else
+#if ADDS_TO_C
+  if (beta == 1 && out.m - work.row >= warp_row + WARP_M &&
+      out.n - work.column >= warp_column + WARP_N) {
+    AddToC(&out, sums, work.row + warp_row, work.column + warp_column);
+    return;
+  }
+#endif
   UNROLL
   for (int first = 0; first < WARP_SUMS; first += STORE_BATCH) {
     acc_t values[STORE_BATCH];

@@ -37,8 +37,8 @@ std::int64_t IndexOf(const Operand& operand, std::int64_t item, std::int64_t row
 
 }  // namespace
 
-KnownAnswer::KnownAnswer(const autogemm::Problem& problem, bool reads_c, bool graded)
-    : problem_(problem), reads_c_(reads_c), graded_(graded && !problem.Types().AreMixed()) {
+KnownAnswer::KnownAnswer(const autogemm::Problem& problem, double beta, bool graded)
+    : problem_(problem), beta_(beta), graded_(graded && !problem.Types().AreMixed()) {
   const autogemm::Shape& shape = problem.shape;
   if (shape.k > 0) {
     Fill(Slot::kA, StoredRows(problem, Side::kA), StoredColumns(problem, Side::kA));
@@ -89,8 +89,8 @@ AnyScalar KnownAnswer::Alpha(std::int64_t item) const {
 }
 
 AnyScalar KnownAnswer::Beta(std::int64_t item) const {
-  if (!reads_c_) return 0;
-  return {problem_.listed && item > 0 ? 2.0 : -3.0,
+  if (beta_ == 0) return 0;
+  return {problem_.listed && item > 0 ? 2.0 : beta_,
           autogemm::IsComplex(problem_.InputType()) ? 2.0 : 0.0};
 }
 
@@ -135,7 +135,7 @@ void KnownAnswer::Fill(Slot role, std::int64_t rows, std::int64_t columns) {
   std::vector<std::byte>& buffer = Buffer(role);
   buffer.assign(ByteOffset(end + kGuardElements, operand.type), kUnusedByte);
   const Slot old = problem_.epilogue.addend ? Slot::kAddend : Slot::kC;
-  if ((role == Slot::kC || role == Slot::kAddend) && (role != old || !reads_c_)) return;
+  if ((role == Slot::kC || role == Slot::kAddend) && (role != old || beta_ == 0)) return;
   if (autogemm::IsBlocks(operand.type)) return FillBlocks(role, columns);
 
   const bool is_input = role == Slot::kA || role == Slot::kB;

@@ -21,10 +21,11 @@ namespace clgemm::runtime {
 /// the matrices' sizes, not to the product's.
 class KnownAnswer {
  public:
-  /// `problem` comes from ProofProblem. Kernels take another path when beta is 0, so both are
-  /// posed. If `graded`, powers of two move from B to A at every other step of k. The answer stays,
-  /// but an emulation gets it only by falling back on its native kernel.
-  KnownAnswer(const autogemm::Problem& problem, bool reads_c, bool graded = false);
+  /// `problem` comes from ProofProblem. Kernels take other paths for some betas, so `beta`, a
+  /// small whole number, is the real part of the first item's. If `graded`, powers of two move from
+  /// B to A at every other step of k. The answer stays, but an emulation gets it only by falling
+  /// back on its native kernel.
+  KnownAnswer(const autogemm::Problem& problem, double beta, bool graded = false);
 
   /// What a buffer holds before the call; empty if the problem has no such buffer.
   std::span<const std::byte> Contents(autogemm::Slot slot) const;
@@ -61,7 +62,7 @@ class KnownAnswer {
   bool Accepts(const AnyScalar& expected, const AnyScalar& got) const;
 
   autogemm::Problem problem_;
-  bool reads_c_;
+  double beta_;
   bool graded_;
   std::array<std::vector<std::byte>, autogemm::kSlotCount> buffers_;  ///< By Slot.
 };

@@ -133,12 +133,16 @@ std::optional<std::string> FindFault(Kernels& source, const select::Rung& rung, 
                              context);
   for (std::size_t index = 0; index < proof.plans.size(); ++index) {
     const Problem& problem = proof.blocks[index];
-    const auto pose = [&](bool reads_c, bool graded) {
-      return ground.FindFault(problem, proof.plans[index], KnownAnswer(problem, reads_c, graded));
+    const auto pose = [&](double beta, bool graded) {
+      return ground.FindFault(problem, proof.plans[index], KnownAnswer(problem, beta, graded));
     };
-    std::optional<std::string> fault = pose(true, false);
-    if (!fault) fault = pose(false, false);
-    if (!fault && problem.mode == MathMode::kEmulated) fault = pose(false, true);
+    std::optional<std::string> fault = pose(-3, false);
+    if (!fault) fault = pose(0, false);
+    // Doubles from tensor cores are then added to C by the cache.
+    if (!fault && problem.InputType() == DataType::kDouble &&
+        rung.GetTier() > autogemm::Tier::kPortable)
+      fault = pose(1, false);
+    if (!fault && problem.mode == MathMode::kEmulated) fault = pose(0, true);
     if (fault) return fmt::format("{}: {}", Describe(problem), *fault);
   }
   return std::nullopt;
