@@ -35,8 +35,10 @@ constexpr std::array kSplits = {0, 1, 2, 3, 4, 6, 8, 12, 16};
 constexpr std::array kLikelySplits = {2};
 constexpr std::array kSplitsOfLastWave = {8};
 
+constexpr int kTallestBand = 64;
+
 // So much of the scratch limit is kept for what a product kernel reserves itself.
-constexpr std::int64_t kKernelScratchBytes = std::int64_t{256} * 1024;
+constexpr std::int64_t kKernelScratchBytes = std::int64_t{288} * 1024;
 
 int SharedValue(const Config& config, SharedParameter parameter) {
   return config[config.size() - parameter];
@@ -152,27 +154,28 @@ struct TileFamily::Schedule {
 };
 
 TileFamily::TileFamily(ParameterSpace kernel_parameters) : space_(std::move(kernel_parameters)) {
-  space_.insert(space_.end(),
-                {{"widths",
-                  {kAnyWidth, kFewWidths},
-                  kAnyWidth,
-                  "0 fits the kernels to each operand's alignment, 1 rounds that down to one of "
-                  "fewer widths, so that more shapes share a kernel"},
-                 {"split_k",
-                  {kSplits.begin(), kSplits.end()},
-                  0,
-                  "cut k until there are up to this many work-groups for each compute unit"},
-                 {"band", {1, 2, 4, 8, 16, 32, 64}, 8, "rows of tiles that are walked together"},
-                 {"repack",
-                  {kRepackPolicies.begin(), kRepackPolicies.end()},
-                  kWhereNeeded,
-                  "copy an input: 0 if the kernel cannot read it, 1 also if unaligned, 2 also into "
-                  "the form that the kernel likes best, 3 as 0 and the smaller one if unaligned"},
-                 {"merge",
-                  {kInAnotherLaunch, kInTheSameLaunch, kOnlyTheLastWave},
-                  kInAnotherLaunch,
-                  "NVIDIA only: 1 adds up a split k in the same launch, 2 also splits only the "
-                  "last wave's tiles, and only as far as pays"}});
+  space_.insert(
+      space_.end(),
+      {{"widths",
+        {kAnyWidth, kFewWidths},
+        kAnyWidth,
+        "0 fits the kernels to each operand's alignment, 1 rounds that down to one of "
+        "fewer widths, so that more shapes share a kernel"},
+       {"split_k",
+        {kSplits.begin(), kSplits.end()},
+        0,
+        "cut k until there are up to this many work-groups for each compute unit"},
+       {"band", {1, 2, 4, 8, 16, 32, kTallestBand}, 8, "rows of tiles that are walked together"},
+       {"repack",
+        {kRepackPolicies.begin(), kRepackPolicies.end()},
+        kWhereNeeded,
+        "copy an input: 0 if the kernel cannot read it, 1 also if unaligned, 2 also into "
+        "the form that the kernel likes best, 3 as 0 and the smaller one if unaligned"},
+       {"merge",
+        {kInAnotherLaunch, kInTheSameLaunch, kOnlyTheLastWave},
+        kInAnotherLaunch,
+        "NVIDIA only: 1 adds up a split k in the same launch, 2 also splits only the "
+        "last wave's tiles, and only as far as pays"}});
 }
 
 std::vector<Config> TileFamily::KernelSeeds(const DeviceTraits& device,
@@ -318,7 +321,6 @@ class TileFamily::ScheduleSearch {
 
   double Seconds() const { return seconds_; }
   int TileElements() const { return tiling_.m * tiling_.n; }
-  std::int64_t TileColumns() const { return CeilDiv(problem_.shape.n, tiling_.n); }
   bool FillsDevice() const { return tiles_ > device_.compute_units; }
 
   // Values that cut k in the same way as the one before, or not at all, are passed over.
@@ -341,6 +343,35 @@ class TileFamily::ScheduleSearch {
       return std::pair(repacking.Of(Side::kA).copied, repacking.Of(Side::kB).copied);
     };
     if (copies(policy) != copies(SharedValue(best_, kRepack))) Try({{kRepack, policy}});
+  }
+
+  // The model does not see bands, so these rules come from timings.
+  int MeasuredBand() const {
+    constexpr int kLongestStoreBoundK = 128;
+    constexpr int kLongestUpdateK = 512;
+    constexpr std::int64_t kCachedRowsBytes = 8 << 20;
+    const Shape& shape = problem_.shape;
+    const int usual = SharedValue(best_, kBand);
+    // With a short k, storing C is most of the work. If C is not aligned, each edge of a band cuts
+    // through sectors, whose two parts reach memory apart. A tall band gains a tenth at a k of 17
+    // to 35, and 0 to 4% at 255.
+    if (shape.k <= kLongestStoreBoundK && OutputVectorBytes(problem_) < kMaxAlignment)
+      return kTallestBand;
+    // Each band reads all of B, which adds a tenth to the traffic of an update in double. One whose
+    // rows of A just stay in the cache gains 2 to 4% at a k of 128 to 512.
+    if (problem_.InputType() == DataType::kDouble && shape.k <= kLongestUpdateK &&
+        ProfileOf(device_).is_timed) {
+      int band = kTallestBand;
+      while (band > usual &&
+             shape.k * band * tiling_.m * SizeOf(DataType::kDouble) > kCachedRowsBytes)
+        band /= 2;
+      return band;
+    }
+    // A wave that spans all of B anyway gains nothing from a tall band. In a low one, the tiles
+    // that share rows of A run side by side, which pays with the TMA's loads.
+    const bool spans_b = CeilDiv(shape.n, tiling_.n) * usual <= device_.compute_units;
+    const bool has_tma = family_.GetInputForm(problem_).min_alignment == kMaxAlignment;
+    return has_tma && shape.m > shape.n && spans_b ? 2 : usual;
   }
 
  private:
@@ -382,7 +413,6 @@ double TileFamily::FitSchedule(const DeviceTraits& device, const Problem& proble
                                bool thorough) const {
   constexpr int kLargestMergedTile = 32 * 32;
   constexpr int kSmallestTileOfALastWave = 64 * 64;
-  constexpr int kLongestStoreBoundK = 128;
   design = DesignOf(std::move(design));
   // A batch of small matrices is seldom worth repacking, so it keeps the widest loads that it can.
   design[design.size() - kWidths] = problem.shape.batch > 1 ? kAnyWidth : kFewWidths;
@@ -407,19 +437,7 @@ double TileFamily::FitSchedule(const DeviceTraits& device, const Problem& proble
       IsAligned(problem)) {
     search.TrySplits(kOnlyTheLastWave, kSplitsOfLastWave);
   }
-  // A wave that spans all of B anyway gains nothing from a tall band. In a low one, the tiles that
-  // share rows of A run side by side, which was measured to pay with the TMA's loads.
-  const int default_band = SharedValue(design, kBand);
-  if (form.min_alignment == kMaxAlignment && problem.shape.m > problem.shape.n &&
-      search.TileColumns() * default_band <= device.compute_units) {
-    design[design.size() - kBand] = 2;
-  }
-  // With a short k, storing C is most of the work. If C is not aligned, each edge of a band cuts
-  // through sectors, whose two parts reach memory apart. A tall band was measured to gain a tenth
-  // at a k of 17 to 35, and 0 to 4% at 255.
-  if (problem.shape.k <= kLongestStoreBoundK && OutputVectorBytes(problem) < kMaxAlignment) {
-    design[design.size() - kBand] = space_[design.size() - kBand].values.back();
-  }
+  design[design.size() - kBand] = search.MeasuredBand();
   return search.Seconds();
 }
 
@@ -463,15 +481,20 @@ Plan TileFamily::MakePlan(const DeviceTraits& device, const Problem& given,
   const std::int64_t whole_tiles =
       problem.stands_for ? std::min(schedule.whole_tiles, tiles / 2) : schedule.whole_tiles;
   const std::int64_t sliced_tiles = tiles - whole_tiles;
-  TileJob job{problem,     problem,        tiling, whole_tiles + sliced_tiles * slices,
-              whole_tiles, schedule.merges};
+  TileJob job{problem,
+              problem,
+              tiling,
+              whole_tiles + sliced_tiles * slices,
+              whole_tiles,
+              schedule.merges,
+              SharedValue(config, kBand)};
   if (schedule.repacking.Any()) job.problem = Repack(problem, schedule.repacking, plan);
   const bool reduces = slices > 1 && !job.merges;
   if (reduces) job.problem = RedirectToPartialSums(job.problem, slices, plan);
   if (reduces && SharesCsKernel(problem, config)) {
     job.problem.c.base_alignment = ColumnAlignment(problem.c);
   }
-  job.arguments = PackedArguments(job.problem, {slices, slice_k, SharedValue(config, kBand)});
+  job.arguments = PackedArguments(job.problem, {slices, slice_k, job.band});
   if (job.merges) {
     job.arguments.insert(
         job.arguments.end(),

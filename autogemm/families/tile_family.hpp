@@ -28,6 +28,7 @@ struct TileJob {
   std::int64_t tiles = 0;        ///< Counting each slice and item.
   std::int64_t whole_tiles = 0;  ///< The first of `tiles`, which are not sliced though the rest is.
   bool merges = false;           ///< The kernel adds up its slices itself.
+  std::int64_t band = 1;         ///< Rows of tiles that are walked together.
   std::vector<Argument> arguments{};  ///< TILE_PARAMETERS of work.cl.
 };
 

@@ -1,4 +1,4 @@
-// Persistent work-groups, each of which takes every get_num_groups-th tile. One producer warp keeps
+// Persistent work-groups, each of which takes one tile of every wave. One producer warp keeps
 // the TMA filling a ring of buffers, across the ends of tiles. Each consumer warpgroup multiplies
 // 64 columns of a tile with wgmma, whose rows are C's columns so that a lane's sums run down them.
 
@@ -8,6 +8,7 @@
 #include "families/hopper/store_by_tma.cl"
 #else
 #include "families/hopper/store_by_lanes.cl"
+#include "families/hopper/store_realigned.cl"
 #endif
 
 #define THREADS ((CONSUMER_WARPS + PRODUCER_WARPS) * WARP_SIZE)
@@ -22,6 +23,13 @@
 
 // An input has a layer for each plane of each item, or of one item if the batch shares it.
 #define FIRST_LAYER(layers, item) ((layers) == PLANES ? 0 : PLANES * (item))
+
+// A work-group's place moves on by `rotation` from wave to wave; see RotationOfWaves.
+#define WAVE_TILES ((int)get_num_groups(0))
+#define FOR_OWN_TILES(tile)                                                                    \
+  for (int place = (int)get_group_id(0), tile = place, step; tile < tiles;                     \
+       step = place + rotation < WAVE_TILES ? rotation : rotation - WAVE_TILES, place += step, \
+           tile += WAVE_TILES + step)
 
 // Where a last wave of tiles would leave most work-groups idle, the tiles from `whole_tiles` on are
 // strips of SQUARE rows instead.
@@ -51,6 +59,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
   const int whole_tiles = (int)more.s0, tiles = (int)more.s1;
   const int a_layers = (int)more.s2, b_layers = (int)more.s3, c_layers = (int)more.s4;
   const long maps_offset = more.s5;
+  const int rotation = (int)more.sc;
   __local uint4 memory[(BARRIERS_START + RING_BARRIER_BYTES) / 16] __attribute__((aligned(1024)));
   ASK_FOR_RESIDENT_GROUPS(RESIDENT_GROUPS);
 
@@ -59,17 +68,20 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
   Ring ring = {SHARED_ADDRESS(memory), SHARED_ADDRESS(memory) + BARRIERS_START, 0, 0};
 
   // Every work-group makes maps of its own, which costs less than a launch for them would.
-  const ulong a_map = (ulong)(scratch + maps_offset + get_group_id(0) * 3 * MAP_BYTES);
-  const ulong b_map = a_map + MAP_BYTES;
-  const ulong c_map = b_map + MAP_BYTES;
-  const uint draft = SHARED_ADDRESS(slots);
-  if (warp == 0) A_MakeMap(a_map, draft, a + a_offset, m, k, lda, a_stride, a_layers);
-  if (warp == 1) B_MakeMap(b_map, draft, b + b_offset, n, k, ldb, b_stride, b_layers);
-  if (warp == 2 && TMA_STORE) {
+  const ulong a_map = (ulong)(scratch + maps_offset + get_group_id(0) * 5 * MAP_BYTES);
+  const ulong b_map = a_map + 2 * MAP_BYTES;
+  const ulong c_map = b_map + 2 * MAP_BYTES;
+  const uint draft = SHARED_ADDRESS(memory) + SLOTS_START + warp * MAP_BYTES;
+  if (warp < 2) {
+    A_MakeMap(a_map, draft, warp == 1, a + a_offset, m, k, lda, a_stride, a_layers);
+  } else if (warp < 4) {
+    B_MakeMap(b_map, draft, warp == 3, b + b_offset, n, k, ldb, b_stride, b_layers);
+  }
+  if (warp == 4 && TMA_STORE) {
     const Tensor tensor = {(ulong)(c + c_offset), (uint)m, (uint)n, (uint)c_layers, ldc, c_stride};
     MakeMap(c_map, draft, tensor, OUTPUT_SIZE, 0, 16);
   }
-  if (get_local_id(0) == 3 * WARP_SIZE) InitRing(&ring);
+  if (get_local_id(0) == WARP_SIZE) InitRing(&ring);
   barrier(CLK_LOCAL_MEM_FENCE);
 
   DECLARE_GROUP(group);
@@ -78,12 +90,12 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
     LOWER_REGISTER_LIMIT(PRODUCER_REGISTERS);
 #endif
     if (get_local_id(0) != CONSUMER_WARPS * WARP_SIZE) return;
-    AcquireMap(a_map);
-    AcquireMap(b_map);
-    for (int tile = (int)get_group_id(0); tile < tiles; tile += (int)get_num_groups(0)) {
+    A_AcquireMaps(a_map, (int)m);
+    B_AcquireMaps(b_map, (int)n);
+    FOR_OWN_TILES(tile) {
       FIND_TILE_OR_STRIP(work, tile);
-      LoadTile(&ring, work, LoadedExtent(ROWS_OF(tile), work.row, (int)m),
-               LoadedExtent(TILE_N, work.column, (int)n), a_map, FIRST_LAYER(a_layers, work.item),
+      LoadTile(&ring, work, A_LoadedExtent(ROWS_OF(tile), work.row, (int)m),
+               B_LoadedExtent(TILE_N, work.column, (int)n), a_map, FIRST_LAYER(a_layers, work.item),
                b_map, FIRST_LAYER(b_layers, work.item));
     }
     return;
@@ -94,7 +106,7 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
 #endif
   if (TMA_STORE && Lane() == 0) AcquireMap(c_map);
   uint slot = 0;
-  for (int tile = (int)get_group_id(0); tile < tiles; tile += (int)get_num_groups(0)) {
+  FOR_OWN_TILES(tile) {
     FIND_TILE_OR_STRIP(work, tile);
     if (work.column + (int)warp / 4 * SQUARE >= (int)n) {
       SkipTile(&ring, work.k_length);
@@ -146,7 +158,11 @@ __kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void gemm_hopper(
         work.k_length};
     StoreByLanes(&out, &originals, sums, slots, work.row, ROWS_OF(tile), column);
 #else
-    StoreByLanes(&out, 0, sums, slots, work.row, ROWS_OF(tile), column);
+    if (IsZero(beta)) {
+      StoreRealigned(&out, sums, slots, work.row, ROWS_OF(tile), column);
+    } else {
+      StoreByLanes(&out, 0, sums, slots, work.row, ROWS_OF(tile), column);
+    }
 #endif
   }
 #if TMA_STORE

@@ -16,7 +16,7 @@ constexpr KernelTemplate kHopperKernel{"gemm_hopper", "families/hopper/hopper.cl
 constexpr int kBoxRowBytes = 128;
 constexpr int kStripRows = 64;
 constexpr int kProducerRegisters = 32;
-constexpr int kMapBytesPerGroup = 3 * 128;
+constexpr int kMapBytesPerGroup = 5 * 128;  // Two for each input, and one for C.
 constexpr std::int64_t kMaxTmaStrideBytes = std::int64_t{1} << 40;
 
 ParameterSpace HopperParameters() {
@@ -33,6 +33,14 @@ int Planes(const Problem& problem) { return SchemeOf(problem.mode, problem.Input
 
 // In `split` the kernel is its own guard: it sums what the planes cannot hold from the originals.
 bool RedoesSums(const Problem& problem) { return problem.mode == MathMode::kSplit; }
+
+// The last column of tiles may be narrow, and so quick. A work-group that met it in every wave
+// would end early and leave the rest to others. This rotation moves each on to the next column.
+std::int64_t RotationOfWaves(const TileJob& job, std::int64_t groups) {
+  if (job.problem.stands_for) return 1;  // A proof's two work-groups change places.
+  const std::int64_t band_tiles = job.band * CeilDiv(job.problem.shape.n, job.tiling.n);
+  return (job.band + band_tiles - groups % band_tiles) % band_tiles % groups;
+}
 
 struct HopperConfig {
   int tile_m, tile_n, stages, slots, groups;
@@ -221,7 +229,7 @@ class Hopper final : public TileFamily {
                             : job.tiles / (CeilDiv(shape.m, c.tile_m) * CeilDiv(shape.n, c.tile_n));
     AppendNumbers({job.tiles - cut, tiles, layers(a), layers(b), c_layers,
                    plan.ReserveScratch(groups * kMapBytesPerGroup, 1), OffsetOf(a), a.ld, a.stride,
-                   OffsetOf(b), b.ld, b.stride},
+                   OffsetOf(b), b.ld, b.stride, RotationOfWaves(job, groups)},
                   launch.arguments);
     launch.arguments.push_back(Argument::Buffer(Slot::kScratch));
     if (RedoesSums(problem)) {

@@ -54,13 +54,6 @@ ALWAYS_INLINE void InitRing(const Ring* ring) {
   PublishToTma();
 }
 
-// How much of a tile's `extent` from `first` on is in boxes that reach into the matrix. The TMA
-// takes several times as long to fill a box with zeros as to load one, so the other boxes keep
-// whatever they held. That reaches only sums outside C.
-ALWAYS_INLINE int LoadedExtent(const int extent, const int first, const int matrix_extent) {
-  return clamp((matrix_extent - first + SQUARE - 1) & -SQUARE, 0, extent);
-}
-
 ALWAYS_INLINE void LoadTile(Ring* ring, const Work work, const int rows, const int columns,
                             const ulong a_map, const int a_layer, const ulong b_map,
                             const int b_layer) {

@@ -1,5 +1,5 @@
-// Stores C with ordinary instructions, where it is not aligned for the TMA or sums may need
-// redoing.
+// Stores C with ordinary instructions, where sums may need redoing, or C is read and not aligned
+// for the TMA.
 
 #include "families/hopper/store.cl"
 

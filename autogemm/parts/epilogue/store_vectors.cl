@@ -21,6 +21,22 @@ typedef struct {
 #define OUTPUT_OF_CALL \
   { c, ldc, (int)m, (int)n, alpha, beta, EPILOGUE_OF_CALL }
 
+// The part of C from (row, column) on, with its epilogue's operands.
+ALWAYS_INLINE Output OutputFrom(const Output* out, const int row, const int column) {
+  Output rest = *out;
+  rest.c += row + out->ldc * column;
+  rest.m -= row;
+  rest.n -= column;
+  // Without a bias, its offset may carry something else; see residue_sums.cl.
+  if (!BIAS_IS(out->epilogue.bias_kind, NONE)) {
+    rest.epilogue.bias_offset += BIAS_INDEX(out->epilogue.bias_kind, row, column);
+  }
+  rest.epilogue.addend += row + out->epilogue.addend_ld * column;
+  rest.epilogue.row_scales += row;
+  rest.epilogue.column_scales += column;
+  return rest;
+}
+
 ALWAYS_INLINE result_t ScaleAndBias(const Output* out, const acc_t sum, const int row,
                                     const int column) {
   const Epilogue* steps = &out->epilogue;
@@ -86,17 +102,7 @@ ALWAYS_INLINE void StoreVectors(const Output* out, const acc_t* sums, const int*
 // places are constants, which saves two thirds of the instructions where vectors are narrow.
 ALWAYS_INLINE void StoreAcross(const Output* out, const acc_t* sums, const int row,
                                const int column, const int step) {
-  Output rest = *out;
-  rest.c += row + out->ldc * column;
-  rest.m -= row;
-  rest.n -= column;
-  // Without a bias, its offset may carry something else; see residue_sums.cl.
-  if (!BIAS_IS(out->epilogue.bias_kind, NONE)) {
-    rest.epilogue.bias_offset += BIAS_INDEX(out->epilogue.bias_kind, row, column);
-  }
-  rest.epilogue.addend += row + out->epilogue.addend_ld * column;
-  rest.epilogue.row_scales += row;
-  rest.epilogue.column_scales += column;
+  Output rest = OutputFrom(out, row, column);
   int rows[STORE_BATCH];
   int columns[STORE_BATCH];
   UNROLL
