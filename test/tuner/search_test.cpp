@@ -80,6 +80,23 @@ TEST(Search, OnACpuThatIsOftenSlowedDownTheGainThatItReportsIsReal) {
   EXPECT_NEAR(reported, simulation.Speedup(result), 0.03);
 }
 
+TEST(Search, AStallInTheFirstTimingIsNotReportedAsAGain) {
+  Simulation simulation = OnGpu();
+  std::set<database::EntryKey> stalled;
+  FakeRunner runner(kWorkstation, [&](const Request& request) {
+    Outcome outcome = simulation.Measure(request);
+    if (request.task == Task::kTime && stalled.insert(request.key).second) outcome.seconds += 2e-3;
+    return outcome;
+  });
+  const SearchResult result = simulation.Run(runner);
+  ExpectAWinnerEverywhere(result);
+  double reported = 1;
+  for (const Finding& finding : result.findings) {
+    reported *= std::pow(finding.untuned_seconds / finding.seconds, finding.target.weight);
+  }
+  EXPECT_NEAR(reported, simulation.Speedup(result), 0.03);
+}
+
 TEST(Search, TimesEachBuildOnManyShapes) {
   Simulation simulation(test::Cpu(16), {.builtin = true}, 120);
   FakeRunner runner = Sound(simulation, kTwoCores);

@@ -12,9 +12,15 @@ constexpr double kTolerance = 1.015;
 constexpr double kToleranceBeforeFinals = 1.03;
 
 constexpr std::size_t kFastestFinalists = 4;
-// Ratios to the time of a target's runner-up, since its leader may have been lucky.
+// A ratio to the time of a target's runner-up, since its leader may have been lucky.
 constexpr double kCloseRival = 1.07;
-constexpr double kCloseBaseline = 4;  // A busy host can more than double one timing.
+
+// A baseline is timed first, while the workers start. That can more than double its time, and on a
+// GPU add other contexts' time slices.
+bool MayBeClose(const Candidate& baseline, const Candidate& rival) {
+  constexpr double kLongestStall = 0.01;
+  return baseline.seconds <= 4 * rival.seconds + kLongestStall;
+}
 
 // Those within the tolerance of the best, the fastest first.
 Candidates Acceptable(const Row& row, bool only_verified, double tolerance) {
@@ -29,8 +35,7 @@ Candidates Acceptable(const Row& row, bool only_verified, double tolerance) {
     std::erase_if(choices, [](const Candidate* choice) { return !choice->Verified(); });
   // What was tuned earlier stays unless it has had a fair contest, or is far behind.
   if (row.current != row.untuned && std::ranges::count(choices, row.current) > 0 &&
-      row.current->final_timings.empty() &&
-      row.current->seconds <= kCloseBaseline * choices[0]->seconds) {
+      row.current->final_timings.empty() && MayBeClose(*row.current, *choices[0])) {
     return {row.current};
   }
   // Timings from before the finals cannot be compared with theirs.
@@ -89,14 +94,15 @@ std::vector<Candidates> Finalists(const Scoreboard& scoreboard) {
     const Candidates ranking = row.Ranking();
     Candidates finalists;
     for (Candidate* candidate : ranking) {
-      const double ratio = candidate->seconds / ranking[ranking.size() > 1 ? 1 : 0]->seconds;
+      const Candidate& runner_up = *ranking[ranking.size() > 1 ? 1 : 0];
       const bool is_baseline = candidate == row.current || candidate == row.untuned;
       // One set of kernels does not fill all the places.
       const bool has_place =
           finalists.size() < kFastestFinalists * (row.target.listed ? 2 : 1) &&
           std::ranges::count(finalists, candidate->kernels, &Candidate::kernels) < 2;
-      if (is_baseline ? ratio <= kCloseBaseline
-                      : ratio <= kCloseRival && (has_place || candidate == covering[all.size()])) {
+      if (is_baseline ? MayBeClose(*candidate, runner_up)
+                      : candidate->seconds <= kCloseRival * runner_up.seconds &&
+                            (has_place || candidate == covering[all.size()])) {
         finalists.push_back(candidate);
       }
     }
