@@ -56,9 +56,11 @@ void BuildKernels(const Engines& engines, const std::vector<Workload>& workloads
   SetProveKernels(false);
   const Stream calls = WarmCalls(workloads, device);
   BuildInChildren(calls.size(), settings);
-  platform::ParallelFor(engines.size() * calls.size(), [&](std::size_t task) {
+  const auto prepare = [&](std::size_t task) {
     TryToPrepare(*engines[task / calls.size()], calls[task % calls.size()]);
-  });
+  };
+  platform::ParallelFor(engines.size() * calls.size(), prepare,
+                        device.builds_in_parallel ? platform::Cores() : 1);
 }
 
 void BuildShare(const OpenClSite& site, const std::vector<Workload>& workloads,

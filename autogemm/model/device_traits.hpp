@@ -38,6 +38,7 @@ struct DeviceTraits {
   std::int64_t max_work_items = std::numeric_limits<std::int64_t>::max();  ///< Of one launch.
   /// The driver silently ends a work-item's loops after this many iterations in all; 0 if never.
   int loop_limit = 0;
+  bool builds_in_parallel = true;  ///< Several threads may build in one context at once.
 
   int compute_units = 1;
   int clock_mhz = 1000;

@@ -30,9 +30,10 @@ KernelList Kernels::For(std::span<const autogemm::Plan> plans, PastFailures past
         if (entry->kernel != nullptr) return nullptr;
         return (entry->kernel = compiler_.Compile(place_, launch.kernel, past)).get();
       };
-      // This thread makes the first missing kernel itself, and a thread is started for each other.
+      // This thread makes the first missing kernel itself. Each other may get a thread of its own.
       constexpr std::launch kHere = std::launch::deferred;
-      builds.push_back(std::async(builds.empty() ? kHere : std::launch::async | kHere, build));
+      const bool is_here = builds.empty() || !compiler_.Device().builds_in_parallel;
+      builds.push_back(std::async(is_here ? kHere : std::launch::async | kHere, build));
     }
   }
   for (auto& build : builds) {
