@@ -95,11 +95,14 @@ Candidate* Explorer::Choose(Task task, double deadline) {
     const double cost = task == Task::kTime ? row.TimingCost() : build_cost_ + kLastTimings;
     if (row.leader != nullptr && runner_.Now() + cost > deadline) continue;
     strategy_.Propose(scoreboard_, row);
-    std::vector<Candidate*> ready = row.untimed;
-    std::erase_if(ready, [&](const Candidate* each) { return !IsReadyFor(task, *each); });
-    if (ready.empty()) continue;
-    return std::ranges::min(ready, {},
-                            [&](const Candidate* each) { return strategy_.Rank(*each); });
+    Candidate* best = nullptr;
+    double lowest = 0;
+    for (Candidate* candidate : row.untimed) {
+      if (!IsReadyFor(task, *candidate)) continue;
+      const double rank = strategy_.Rank(*candidate);
+      if (best == nullptr || rank < lowest) std::tie(best, lowest) = std::pair(candidate, rank);
+    }
+    if (best != nullptr) return best;
   }
   return nullptr;
 }
