@@ -60,7 +60,7 @@ void BuildKernels(const Engines& engines, const std::vector<Workload>& workloads
     TryToPrepare(*engines[task / calls.size()], calls[task % calls.size()]);
   };
   platform::ParallelFor(engines.size() * calls.size(), prepare,
-                        device.builds_in_parallel ? platform::Cores() : 1);
+                        device.BuildsInParallel() ? platform::Cores() : 1);
 }
 
 void BuildShare(const OpenClSite& site, const std::vector<Workload>& workloads,

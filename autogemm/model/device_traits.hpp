@@ -38,7 +38,6 @@ struct DeviceTraits {
   std::int64_t max_work_items = std::numeric_limits<std::int64_t>::max();  ///< Of one launch.
   /// The driver silently ends a work-item's loops after this many iterations in all; 0 if never.
   int loop_limit = 0;
-  bool builds_in_parallel = true;  ///< Several threads may build in one context at once.
 
   int compute_units = 1;
   int clock_mhz = 1000;
@@ -50,6 +49,10 @@ struct DeviceTraits {
   std::int64_t max_allocation_bytes = 0;
 
   bool TakesPtx() const { return allows_vendor_instructions && ptx_architecture > 0; }
+  bool IsPocl() const { return platform == "Portable Computing Language"; }
+  /// OpenCL lets threads build in one context at once, but Clover then hangs and Oclgrind crashes.
+  /// So only drivers that were tried are trusted.
+  bool BuildsInParallel() const { return platform == "NVIDIA CUDA" || IsPocl(); }
 };
 
 /// The same device, for which every plan is of Tier::kPortable or lower.

@@ -118,12 +118,8 @@ DeviceTraits QueryTraits(cl_device_id device) {
   traits.opencl_c_version =
       std::min(ParseVersion(Text(device, CL_DEVICE_OPENCL_C_VERSION)), QueryApiVersion(device));
   traits.ptx_architecture = PtxArchitecture(device, traits.platform, answers);
-  const bool is_pocl = traits.platform == "Portable Computing Language";
   traits.has_fp64 = answers.HasExtension("cl_khr_fp64");
   if (traits.name.starts_with("llvmpipe")) traits.loop_limit = 65535;
-  // OpenCL allows it, but Clover then hangs and Oclgrind crashes, so only tried drivers are
-  // trusted.
-  traits.builds_in_parallel = traits.platform == "NVIDIA CUDA" || is_pocl;
   traits.compute_units = PositiveInfo<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   // Virtual machines often report no clock; the default then serves the estimates better.
   if (const int mhz = PositiveInfo<cl_uint>(device, CL_DEVICE_MAX_CLOCK_FREQUENCY); mhz > 1) {
@@ -140,7 +136,7 @@ DeviceTraits QueryTraits(cl_device_id device) {
     traits.architecture = CpuArchitecture(traits);
     // Other drivers go through SPIR, which has no assembly.
     traits.has_cpu_dot_product =
-        is_pocl && platform::HasByteDotProduct(4 * traits.float_vector_width);
+        traits.IsPocl() && platform::HasByteDotProduct(4 * traits.float_vector_width);
   }
   if (traits.kind == DeviceKind::kGpu) {
     traits.local_memory_is_global =

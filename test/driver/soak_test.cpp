@@ -13,7 +13,6 @@
 #endif
 
 #include "library/platform/system.hpp"
-#include "library/runtime/launch/thread_spreader.hpp"
 #include "test/driver/fixture.hpp"
 
 namespace clgemm::test {
@@ -133,7 +132,7 @@ TEST_F(Soak, RightResultsAndFlatMemory) {
   SetLogCallback({});
   std::atomic<int> wrong = 0;
   // PoCL 3 can abort if a kernel's largest launch so far overlaps another; see docs/platforms.md.
-  if (runtime::IsPocl(Device().traits)) {
+  if (Device().traits.IsPocl()) {
     for (std::uint64_t seed = 0; seed < kSoakThreads; ++seed) {
       wrong += MakeCalls(Device(), kCallsPerContext / kSoakThreads, seed);
     }

@@ -17,7 +17,7 @@ namespace clgemm::runtime {
 struct ContextResources {
   ContextResources(cl_context handle, const autogemm::DeviceTraits& device)
       : context(opencl::Retain(handle)),
-        events(IsPocl(device)),
+        events(device.IsPocl()),
         scratch(handle, events),
         item_tables(handle) {}
 

@@ -38,7 +38,7 @@ bool RunsNativeKernels(cl_device_id device) {
 }  // namespace
 
 ThreadSpreader::ThreadSpreader(cl_device_id device, const autogemm::DeviceTraits& traits)
-    : helps_(IsPocl(traits) && platform::GetEnv("POCL_AFFINITY") != "1" &&
+    : helps_(traits.IsPocl() && platform::GetEnv("POCL_AFFINITY") != "1" &&
              RunsNativeKernels(device)) {}
 
 void ThreadSpreader::BeforeLaunchOnEveryCore(cl_command_queue queue) {

@@ -11,10 +11,6 @@
 
 namespace clgemm::runtime {
 
-inline bool IsPocl(const autogemm::DeviceTraits& device) {
-  return device.platform == "Portable Computing Language";
-}
-
 /// Thread-safe.
 class ThreadSpreader {
  public:

@@ -32,7 +32,7 @@ KernelList Kernels::For(std::span<const autogemm::Plan> plans, PastFailures past
       };
       // This thread makes the first missing kernel itself. Each other may get a thread of its own.
       constexpr std::launch kHere = std::launch::deferred;
-      const bool is_here = builds.empty() || !compiler_.Device().builds_in_parallel;
+      const bool is_here = builds.empty() || !compiler_.Device().BuildsInParallel();
       builds.push_back(std::async(is_here ? kHere : std::launch::async | kHere, build));
     }
   }

@@ -42,7 +42,7 @@ std::vector<std::string> PrepareAll(const opencl::Device& device, const CallCoun
       faults[index] = ToString(key) + ToString(details) + ": " + error.what();
     }
   };
-  if (!device.traits.builds_in_parallel) threads = 1;
+  if (!device.traits.BuildsInParallel()) threads = 1;
   platform::ParallelFor(calls.size(), prepare,
                         threads > 0 ? static_cast<std::size_t>(threads) : platform::Cores());
   ReleaseContext(context.get());
