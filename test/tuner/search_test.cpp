@@ -238,15 +238,18 @@ TEST(Search, AVariantThatIsFastButWrongNeverWins) {
   }
 }
 
+// Also not once it has been timed on a smaller one.
 TEST(Search, ASlowCandidateNeverMeetsTheLargeProblem) {
-  Simulation simulation(test::NvidiaGpu(90), {.listed = ParseShapeList("8192 8192 8192")}, 20);
-  const autogemm::Problem problem = simulation.space.ProblemOf(simulation.targets[0].key);
-  const autogemm::Variant usual = simulation.targets[0].untuned;
+  Simulation simulation(test::NvidiaGpu(90),
+                        {.listed = ParseShapeList("8192 8192 8192\n128 128 128")}, 20);
+  const Target& large = simulation.targets[1];
+  const autogemm::Problem problem = simulation.space.ProblemOf(large.key);
+  const autogemm::Variant usual = large.untuned;
   const autogemm::KernelSpec fast = simulation.space.WorkOf(problem, usual)->kernels.at(0);
   FakeRunner runner(kWorkstation, [&](const Request& request) {
     Outcome outcome = simulation.Measure(request);
-    const Work work = simulation.space.WorkOf(problem, request.variant).value();
-    if (std::ranges::count(work.kernels, fast) == 0) outcome.seconds *= 200;
+    const std::optional<Work> work = simulation.space.WorkOf(problem, request.variant);
+    if (work && std::ranges::count(work->kernels, fast) == 0) outcome.seconds *= 200;
     return outcome;
   });
   const SearchResult result = simulation.Run(runner);

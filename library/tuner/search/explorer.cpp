@@ -128,8 +128,8 @@ Outcome Explorer::Run(Candidate& candidate, const Request& request, double deadl
 // A very slow kernel on a large problem wastes the budget, and trips a display's watchdog.
 bool Explorer::PassesScreening(Candidate& candidate, double deadline) {
   const Row& row = *candidate.row;
-  if (row.leader != nullptr && candidate.kernels->timed) return true;
   const double limit = row.leader != nullptr ? kHopeless * row.leader->seconds : longest_call_;
+  if (candidate.kernels->seconds_per_flop * FlopCount(row.problem) < limit) return true;
   const Space& space = scoreboard_.GetSpace();
   const CallDetails& details = row.target.details;
   const autogemm::Variant& variant = candidate.variant;

@@ -32,7 +32,7 @@ void KernelSet::Change(KernelState from, KernelState to) {
 }
 
 bool Candidate::Usable() const {
-  const bool given_up = kernels->family->worked == 0 && kernels->family->failed >= kFaultsToGiveUp;
+  const bool given_up = !kernels->family->worked && kernels->family->failed >= kFaultsToGiveUp;
   return !dropped && !kernels->failed && kernels->Count(KernelState::kRefused) == 0 &&
          (!given_up || kernels->Built());
 }
@@ -121,7 +121,8 @@ void Scoreboard::Record(Candidate& candidate, const Result& result) {
     ++counts.timings;
     Row& row = *candidate.row;
     if (std::erase(row.untimed, &candidate) > 0) row.timed.push_back(&candidate);
-    if (!std::exchange(set.timed, true)) ++set.family->worked;
+    set.family->worked = true;
+    set.seconds_per_flop = std::min(set.seconds_per_flop, outcome.seconds / FlopCount(row.problem));
     candidate.timings.push_back(outcome.seconds);
     candidate.seconds = SumUp(candidate.timings, row.on_cpu);
     if (row.leader == nullptr || candidate.seconds < row.leader->seconds ||

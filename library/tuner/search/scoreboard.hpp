@@ -2,6 +2,7 @@
 // are built or broken. It decides nothing.
 #pragma once
 
+#include <cmath>
 #include <deque>
 #include <functional>
 #include <map>
@@ -19,7 +20,7 @@ enum class KernelState { kUnbuilt, kBuilding, kBuilt, kRefused };
 
 /// How a family's kernels for one type have fared.
 struct FamilyRecord {
-  int worked = 0;
+  bool worked = false;
   int failed = 0;
 };
 
@@ -29,7 +30,7 @@ struct KernelSet {
   FamilyRecord* family = nullptr;
   bool failed = false;
   bool faulty = false;  ///< Wrong or crashed, which unlike a timeout no busy machine explains.
-  bool timed = false;
+  double seconds_per_flop = HUGE_VAL;  ///< The least on any row.
   std::vector<autogemm::Variant> verified{};
 
   std::ptrdiff_t Count(KernelState state) const;

@@ -160,7 +160,7 @@ class Run {
     }
     result.kernels = static_cast<int>(kernels.size());
     for (const auto& [family, record] : scoreboard_.families) {
-      if (record.worked > 0 || record.failed == 0) continue;
+      if (record.worked || record.failed == 0) continue;
       result.broken_families.push_back(
           std::string(family.first).append(" for ").append(autogemm::NameOf(family.second)));
     }
