@@ -14,7 +14,8 @@ class Faults : public ToolTest {
   Faults() { program_ = ProgramPath(FAULTY_TUNE_FILE); }
 
   // The fault strikes the first worker only: its successor is started without it.
-  void ExpectSurvived(const std::string& fault, Task task, Status status, const char* detail) {
+  void ExpectSurvived(const std::string& fault, Task task, Status status, const char* detail,
+                      const tuner::CallDetails& call = {}) {
     tuner::WorkerSetup setup{.command = {program_, "worker"}, .timeout = 300, .launch_slack = 300};
     setup.options.environment = {{"CLGEMM_TEST_FAULT", fault}, {"CLGEMM_CACHE_LIMIT", "0"}};
     setup.options.errors = platform::ChildOptions::Errors::kDiscard;
@@ -23,7 +24,8 @@ class Faults : public ToolTest {
     if (fault == "compiler hangs") setup.timeout = 0.2;
     if (fault == "kernel hangs") setup.launch_slack = 0.2;
     const auto never = [] { return false; };
-    tuner::Request request{task, {.shape = {8, 8, 8}}, autogemm::ParseVariant("reference")};
+    tuner::Request request{
+        task, {.shape = {8, 8, 8}}, autogemm::ParseVariant("reference"), 0, call};
     const tuner::Outcome outcome = worker.Run(request, never);
     EXPECT_EQ(outcome.status, status) << outcome.detail;
     EXPECT_TRUE(Mentions(outcome.detail, detail));
@@ -51,6 +53,11 @@ TEST_F(Faults, ACompilerThatRefuses) {
 
 TEST_F(Faults, ACompilerThatIsWrong) {
   ExpectSurvived("compiler is wrong", Task::kVerify, Status::kWrong, "beta=-3");
+}
+
+TEST_F(Faults, AResultApartFromCIsVerifiedAtAnOffsetOfItsOwn) {
+  ExpectSurvived("compiler is wrong", Task::kVerify, Status::kWrong, " d=+80/",
+                 {.reads_c = true, .addend = true});
 }
 
 TEST_F(Faults, AKernelThatCrashes) {
