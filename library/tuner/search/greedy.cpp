@@ -10,9 +10,8 @@ namespace clgemm::tuner {
 namespace {
 
 constexpr int kNearRows = 12;
-// What won on a similar shape is tried early, and a neighbour before a seed that looks as fast.
-constexpr double kWinnersAdvantage = 0.85;
-constexpr double kNeighboursAdvantage = 0.95;
+constexpr int kLeaps = 4;
+constexpr double kWinnersAdvantage = 0.85;  // What won on a similar shape is tried early.
 
 void AddWinner(Scoreboard& scoreboard, Row& row, const autogemm::Variant& variant) {
   if (Candidate* candidate = scoreboard.Add(row, variant)) candidate->won_elsewhere = true;
@@ -30,19 +29,38 @@ void OfferLeaderToNearRows(Scoreboard& scoreboard, const Row& row) {
   }
 }
 
-// A neighbour has another value for one parameter.
+void AddNeighbour(Scoreboard& scoreboard, const Candidate& parent, const autogemm::Variant& moved) {
+  Candidate* added = scoreboard.Add(*parent.row, moved);
+  if (added != nullptr && (added->parent == nullptr || parent.seconds < added->parent->seconds))
+    added->parent = &parent;
+}
+
+// A neighbour has another value for one parameter. Some changes pay only together, as a larger tile
+// does with more elements for each work-item, so the model also picks a few leaps: variants in
+// which two parameters are doubled or halved.
 void AddNeighbours(Scoreboard& scoreboard, Candidate& parent) {
   parent.expanded = true;
-  for (std::size_t index = 0; index < parent.variant.config.size(); ++index) {
+  const autogemm::DeviceTraits& device = scoreboard.GetSpace().Device();
+  const autogemm::Config& config = parent.variant.config;
+  std::vector<autogemm::Variant> scaled;
+  std::map<double, autogemm::Variant> leaps;  // One for each estimate.
+  for (std::size_t index = 0; index < config.size(); ++index) {
+    const std::vector<autogemm::Variant> scaled_before = scaled;
     autogemm::Variant moved = parent.variant;
     for (const int value : moved.family->Space()[index].values) {
       moved.config[index] = value;
-      Candidate* neighbour = scoreboard.Add(*parent.row, moved);
-      if (neighbour == nullptr) continue;
-      if (neighbour->parent == nullptr || parent.seconds < neighbour->parent->seconds) {
-        neighbour->parent = &parent;
+      AddNeighbour(scoreboard, parent, moved);
+      if (value == 0 || (value != 2 * config[index] && 2 * value != config[index])) continue;
+      scaled.push_back(moved);
+      for (autogemm::Variant leap : scaled_before) {
+        leap.config[index] = value;
+        if (!leap.Refuses(device, parent.row->problem))
+          leaps.emplace(leap.EstimateSeconds(device, parent.row->problem), leap);
       }
     }
+  }
+  for (int count = 0; const auto& [estimate, leap] : leaps) {
+    if (++count <= kLeaps) AddNeighbour(scoreboard, parent, leap);
   }
 }
 
@@ -89,9 +107,7 @@ class Greedy final : public Strategy {
   double Rank(const Candidate& candidate) const override {
     const Candidate* basis = candidate.parent != nullptr ? candidate.parent : candidate.row->leader;
     if (basis == nullptr) return candidate.estimate;
-    const double advantage = candidate.won_elsewhere       ? kWinnersAdvantage
-                             : candidate.parent != nullptr ? kNeighboursAdvantage
-                                                           : 1;
+    const double advantage = candidate.won_elsewhere ? kWinnersAdvantage : 1;
     return advantage * basis->seconds * candidate.estimate / basis->estimate;
   }
 };
