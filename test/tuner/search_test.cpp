@@ -238,6 +238,30 @@ TEST(Search, AVariantThatIsFastButWrongNeverWins) {
   }
 }
 
+TEST(Search, AFewNeighboursDoubleOrHalveTwoParameters) {
+  Simulation simulation(test::NvidiaGpu(90), {.listed = ParseShapeList("1024 1024 1024")}, 10);
+  Scoreboard scoreboard(simulation.space, simulation.targets);
+  Row& row = scoreboard.rows[0];
+  row.seeded = true;
+  const autogemm::Variant& leader = row.untuned->variant;
+  scoreboard.Record({{Task::kTime, row.target.key, leader}, {.seconds = 1e-4}});
+  MakeGreedyStrategy()->Propose(scoreboard, row);
+  int leaps = 0;
+  for (const Candidate* candidate : row.untimed) {
+    std::vector<double> factors;
+    for (std::size_t index = 0; index < leader.config.size(); ++index) {
+      const double value = candidate->variant.config[index];
+      if (value != leader.config[index]) factors.push_back(value / leader.config[index]);
+    }
+    if (factors.size() == 1) continue;
+    ++leaps;
+    EXPECT_EQ(std::ranges::count(factors, 2) + std::ranges::count(factors, 0.5), 2);
+    EXPECT_EQ(factors.size(), 2U);
+  }
+  EXPECT_GT(leaps, 0);
+  EXPECT_LE(leaps, 4);
+}
+
 // Also not once it has been timed on a smaller one.
 TEST(Search, ASlowCandidateNeverMeetsTheLargeProblem) {
   Simulation simulation(test::NvidiaGpu(90),
