@@ -35,33 +35,46 @@ void AddNeighbour(Scoreboard& scoreboard, const Candidate& parent, const autogem
     added->parent = &parent;
 }
 
-// A neighbour has another value for one parameter. Some changes pay only together, as a larger tile
-// does with more elements for each work-item, so the model also picks a few leaps: variants in
-// which two parameters are doubled or halved.
-void AddNeighbours(Scoreboard& scoreboard, Candidate& parent) {
-  parent.expanded = true;
+struct Step {
+  std::size_t parameter;
+  int value;
+};
+
+// Some changes pay only together, as a larger tile does with more elements for each work-item. A
+// leap takes two of the steps, and the model picks a few.
+void AddLeaps(Scoreboard& scoreboard, const Candidate& parent, const std::vector<Step>& steps) {
   const autogemm::DeviceTraits& device = scoreboard.GetSpace().Device();
-  const autogemm::Config& config = parent.variant.config;
-  std::vector<autogemm::Variant> scaled;
   std::map<double, autogemm::Variant> leaps;  // One for each estimate.
-  for (std::size_t index = 0; index < config.size(); ++index) {
-    const std::vector<autogemm::Variant> scaled_before = scaled;
-    autogemm::Variant moved = parent.variant;
-    for (const int value : moved.family->Space()[index].values) {
-      moved.config[index] = value;
-      AddNeighbour(scoreboard, parent, moved);
-      if (value == 0 || (value != 2 * config[index] && 2 * value != config[index])) continue;
-      scaled.push_back(moved);
-      for (autogemm::Variant leap : scaled_before) {
-        leap.config[index] = value;
-        if (!leap.Refuses(device, parent.row->problem))
-          leaps.emplace(leap.EstimateSeconds(device, parent.row->problem), leap);
-      }
+  for (const Step& second : steps) {
+    for (const Step& first : steps) {
+      if (first.parameter >= second.parameter) continue;
+      autogemm::Variant leap = parent.variant;
+      leap.config[first.parameter] = first.value;
+      leap.config[second.parameter] = second.value;
+      if (!leap.Refuses(device, parent.row->problem))
+        leaps.emplace(leap.EstimateSeconds(device, parent.row->problem), leap);
     }
   }
   for (int count = 0; const auto& [estimate, leap] : leaps) {
     if (++count <= kLeaps) AddNeighbour(scoreboard, parent, leap);
   }
+}
+
+// A neighbour has another value for one parameter, or has two doubled or halved.
+void AddNeighbours(Scoreboard& scoreboard, Candidate& parent) {
+  parent.expanded = true;
+  std::vector<Step> doubled_or_halved;
+  for (std::size_t index = 0; index < parent.variant.config.size(); ++index) {
+    const int old = parent.variant.config[index];
+    autogemm::Variant moved = parent.variant;
+    for (const int value : moved.family->Space()[index].values) {
+      moved.config[index] = value;
+      AddNeighbour(scoreboard, parent, moved);
+      if (value != old && (value == 2 * old || 2 * value == old))
+        doubled_or_halved.push_back({index, value});
+    }
+  }
+  AddLeaps(scoreboard, parent, doubled_or_halved);
 }
 
 // The fastest candidate whose neighbours are still to come. Those that differ from an earlier one
