@@ -272,8 +272,8 @@ TEST(Search, ASlowCandidateNeverMeetsTheLargeProblem) {
   const autogemm::KernelSpec fast = simulation.space.WorkOf(problem, usual)->kernels.at(0);
   FakeRunner runner(kWorkstation, [&](const Request& request) {
     Outcome outcome = simulation.Measure(request);
-    const std::optional<Work> work = simulation.space.WorkOf(problem, request.variant);
-    if (work && std::ranges::count(work->kernels, fast) == 0) outcome.seconds *= 200;
+    const Work work = simulation.space.WorkOf(problem, request.variant).value();
+    if (std::ranges::count(work.kernels, fast) == 0) outcome.seconds *= 200;
     return outcome;
   });
   const SearchResult result = simulation.Run(runner);
